@@ -1,0 +1,121 @@
+package subword
+
+import (
+	"cmp"
+	"container/heap"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/sugarme/tokenizer/model/bpe"
+)
+
+// bytePairs is RoBERTa's model: from single bytes, join the pair of lowest rank until none is left.
+//
+// The merge table is sugarme/tokenizer's. Its merging can't serve, because it
+// takes equal pairs in any order and so cuts "0000" or "aaa" in the wrong place.
+type bytePairs struct {
+	letters map[rune]int
+	merges  bpe.Merges
+}
+
+func newBytePairs(m modelSpec, ordinary map[string]int) (segmenter, error) {
+	if m.Dropout != 0 || m.Prefix != "" || m.Suffix != "" || m.IgnoreMerges {
+		return nil, unsupported("a BPE model with dropout, a piece prefix or suffix, or ignore_merges")
+	}
+	merges, err := bpe.CreateMerges(m.vocabulary, m.merges)
+	if err != nil {
+		return nil, fmt.Errorf("the merges don't fit the vocabulary: %s", strings.TrimSpace(err.Error()))
+	}
+	isOrdinary := make(map[int]bool, len(ordinary))
+	for _, id := range ordinary {
+		isOrdinary[id] = true
+	}
+	maps.DeleteFunc(*merges, func(_ bpe.Pair, merged bpe.PairVal) bool { return !isOrdinary[merged.NewId] })
+
+	letters := make(map[rune]int, len(byteLetters))
+	for _, letter := range byteLetters {
+		if id, ok := ordinary[string(letter)]; ok {
+			letters[letter] = id
+		} else if id, ok := m.vocabulary[m.UnknownToken]; ok {
+			letters[letter] = id
+		}
+	}
+	return bytePairs{letters, *merges}, nil
+}
+
+const none = -1
+
+// symbol is a link in the chain of a fragment's pieces. Once joined to its left neighbour, its id is none.
+type symbol struct{ id, previous, next int }
+
+func (b bytePairs) appendPieces(ids []int32, fragment string) []int32 {
+	var symbols []symbol
+	for _, letter := range fragment {
+		// Hugging Face drops a byte that has no piece when the model names no unknown token.
+		if id, ok := b.letters[letter]; ok {
+			symbols = append(symbols, symbol{id, len(symbols) - 1, len(symbols) + 1})
+		}
+	}
+	b.mergeAll(symbols)
+	for _, s := range symbols {
+		if s.id != none {
+			ids = append(ids, int32(s.id))
+		}
+	}
+	return ids
+}
+
+func (b bytePairs) mergeAll(symbols []symbol) {
+	var queue mergeQueue
+	consider := func(left int) {
+		if merged, ok := b.mergeAt(symbols, left); ok {
+			heap.Push(&queue, candidate{merged.Rank, left})
+		}
+	}
+	for left := range symbols {
+		consider(left)
+	}
+	for len(queue) > 0 {
+		best := heap.Pop(&queue).(candidate)
+		merged, ok := b.mergeAt(symbols, best.left)
+		if !ok || merged.Rank != best.rank { // An earlier merge took one of the two.
+			continue
+		}
+		left := &symbols[best.left]
+		right := &symbols[left.next]
+		left.id, left.next, right.id = merged.NewId, right.next, none
+		if left.next < len(symbols) {
+			symbols[left.next].previous = best.left
+		}
+		consider(left.previous)
+		consider(best.left)
+	}
+}
+
+func (b bytePairs) mergeAt(symbols []symbol, left int) (bpe.PairVal, bool) {
+	if left == none || symbols[left].next == len(symbols) {
+		return bpe.PairVal{}, false
+	}
+	merged, ok := b.merges[bpe.Pair{C1: symbols[left].id, C2: symbols[symbols[left].next].id}]
+	return merged, ok
+}
+
+type candidate struct{ rank, left int }
+
+// mergeQueue is a heap of candidates: the lowest rank first, then the leftmost.
+type mergeQueue []candidate
+
+func (q mergeQueue) Len() int      { return len(q) }
+func (q mergeQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *mergeQueue) Push(c any)   { *q = append(*q, c.(candidate)) }
+
+func (q mergeQueue) Less(i, j int) bool {
+	return cmp.Or(q[i].rank-q[j].rank, q[i].left-q[j].left) < 0
+}
+
+func (q *mergeQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
