@@ -1,0 +1,67 @@
+package hub
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const defaultEndpoint = "https://huggingface.co"
+
+// environment is the user's settings, read as huggingface_hub reads them.
+type environment struct {
+	cacheDir string
+	endpoint *url.URL
+	token    string
+	offline  bool
+}
+
+func readEnvironment() (environment, error) {
+	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
+	cacheDir, err := expand(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub")))
+	if err != nil {
+		return environment{}, fmt.Errorf("no folder for downloaded models: %w; set HF_HOME", err)
+	}
+	address := cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint)
+	endpoint, err := url.Parse(strings.TrimRight(address, "/"))
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" {
+		return environment{}, fmt.Errorf("HF_ENDPOINT must be an address such as %s", defaultEndpoint)
+	}
+	offline := strings.ToUpper(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE")))
+	return environment{
+		cacheDir: cacheDir,
+		endpoint: endpoint,
+		token:    readToken(home),
+		offline:  slices.Contains([]string{"1", "ON", "YES", "TRUE"}, offline),
+	}, nil
+}
+
+// readToken returns "" if there is none to read: public models need no token.
+func readToken(home string) string {
+	if token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"))); token != "" {
+		return token
+	}
+	path, err := expand(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token")))
+	if err != nil {
+		return ""
+	}
+	saved, err := os.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(saved))
+}
+
+// expand replaces a leading ~ and the variables that are set.
+func expand(path string) (string, error) {
+	path = os.Expand(path, func(name string) string { return cmp.Or(os.Getenv(name), "$"+name) })
+	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, path[1:]), err
+}

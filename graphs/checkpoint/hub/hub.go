@@ -1,0 +1,149 @@
+// Package hub turns a model's name into a folder of its files. It fetches them
+// from the Hugging Face hub into the cache that huggingface_hub uses, so a model
+// that either has downloaded serves both.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+)
+
+// Snapshot is a folder that holds a model.
+type Snapshot struct {
+	Dir      string
+	Name     string // empty for a local folder
+	Revision string // the commit; empty for a local folder
+}
+
+// Progress is told how many bytes of a file have been downloaded. The total is
+// -1 if the server doesn't give it. Files that are already cached are not reported.
+type Progress func(file string, done, total int64)
+
+// Resolve returns the folder of a model, which is an existing folder or a hub
+// name with an optional @revision. It downloads only the configuration, the
+// tokenizer and the safetensors weights, and falls back on the cache when the hub
+// can't be reached. progress may be nil.
+//
+// It honours HF_HOME, HF_HUB_CACHE, XDG_CACHE_HOME, HF_TOKEN, HF_TOKEN_PATH,
+// HF_ENDPOINT and HF_HUB_OFFLINE.
+func Resolve(ctx context.Context, model string, progress Progress) (Snapshot, error) {
+	if info, err := os.Stat(model); err == nil {
+		if !info.IsDir() {
+			return Snapshot{}, fmt.Errorf("model %s is a file; give the folder that holds its %s", model, configFile)
+		}
+		return Snapshot{Dir: model}, nil
+	}
+	ref, err := parseReference(model)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	env, err := readEnvironment()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if progress == nil {
+		progress = func(string, int64, int64) {}
+	}
+	repo := &repository{
+		reference: ref,
+		cache:     newCache(env.cacheDir, ref.name),
+		client:    newClient(env),
+		progress:  progress,
+	}
+	commit, err := repo.resolve(ctx, env.offline)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("model %s: %w", model, err)
+	}
+	return Snapshot{Dir: repo.cache.snapshotDir(commit), Name: ref.name, Revision: commit}, nil
+}
+
+// repository is one model on the hub together with its part of the cache.
+type repository struct {
+	reference
+	cache    cache
+	client   *client
+	progress Progress
+}
+
+// resolve returns a commit whose snapshot is complete.
+func (r *repository) resolve(ctx context.Context, offline bool) (string, error) {
+	cached, isCached := r.cache.completeCommit(r.revision)
+	if offline {
+		if !isCached {
+			return "", fmt.Errorf("offline mode is on and the model is not complete in %s; "+
+				"unset HF_HUB_OFFLINE (and TRANSFORMERS_OFFLINE) to download it, or give a local folder", r.cache.root)
+		}
+		return cached, nil
+	}
+
+	// With a copy at hand, waiting for the hub to come back isn't worth the user's time.
+	r.client.impatient = isCached
+	commit, err := r.update(ctx)
+	switch {
+	case err == nil:
+		return commit, nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case isCached && (isTransient(err) || errors.Is(err, errDenied)):
+		return cached, nil
+	case isTransient(err):
+		return "", fmt.Errorf("can't fetch it from %s, and it is not complete in the cache: %w; check the connection "+
+			"(or HF_ENDPOINT) and run again to resume, or give a local folder", r.client.endpoint.Redacted(), err)
+	}
+	return "", err
+}
+
+// update brings the cache up to the commit that the revision now names.
+func (r *repository) update(ctx context.Context) (string, error) {
+	commit := r.revision
+	if !r.cache.has(commit, configFile) {
+		config, err := r.client.describe(ctx, r.name, r.revision, configFile)
+		if err != nil {
+			return "", explainLookup(err, r.reference)
+		}
+		commit = config.commit
+	}
+	err := gatherFiles(r.cache.snapshotDir(commit), func(file string) (bool, error) {
+		return r.fetch(ctx, commit, file)
+	})
+	if err != nil {
+		return "", explainLookup(err, r.reference)
+	}
+	// Last, so that an interrupted update leaves the revision on its complete snapshot.
+	return commit, r.cache.setRevision(r.revision, commit)
+}
+
+// fetch puts a file in the snapshot, and reports whether the commit has it.
+func (r *repository) fetch(ctx context.Context, commit, file string) (bool, error) {
+	if r.cache.has(commit, file) {
+		return true, nil
+	}
+	if r.cache.isKnownAbsent(commit, file) {
+		return false, nil
+	}
+	remote, err := r.client.describe(ctx, r.name, commit, file)
+	switch {
+	case errors.Is(err, errNoFile):
+		r.cache.markAbsent(commit, file)
+		return false, nil
+	case errors.Is(err, errNotFound): // Mirrors don't say what is missing, so it isn't recorded.
+		return false, nil
+	case err != nil:
+		return false, err
+	}
+
+	unlock, err := r.cache.lock(ctx, remote.hash)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	if blob := r.cache.blobPath(remote.hash); !isFile(blob) {
+		report := func(done int64) { r.progress(file, done, remote.size) }
+		if err := r.client.download(ctx, remote, blob, report); err != nil {
+			return false, fmt.Errorf("downloading %s: %w", file, err)
+		}
+	}
+	return true, r.cache.link(commit, file, remote.hash)
+}
