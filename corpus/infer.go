@@ -1,0 +1,166 @@
+package corpus
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	sampleLines = 1000
+	sampleBytes = 1 << 20
+
+	saveAsColumns = "save a word and its tag on each line, a tab between them, with a blank line after each sentence and no header"
+)
+
+var (
+	jsonStart  = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("|$)`)
+	columnName = regexp.MustCompile(`(?i)^(id|words?|tokens?|form|text|sent(ence)?s?([ _]?(id|#|no))?|((ner|pos)[ _]?)?(tags?|labels?)|ner|u?pos|entity)$`)
+)
+
+// sample returns the first lines that are neither blank nor possible comments.
+func (d *document) sample() []line {
+	var plain, hashed []line
+	for line := range d.lines() {
+		switch text := strings.TrimSpace(line.text); {
+		case text == "" || strings.HasPrefix(text, documentStart):
+		case text[0] != '#':
+			plain = append(plain, line)
+		case len(hashed) < sampleLines:
+			hashed = append(hashed, line)
+		}
+		if len(plain) == sampleLines || len(plain) > 0 && line.offset > sampleBytes {
+			break
+		}
+	}
+	if len(plain) == 0 {
+		return hashed
+	}
+	return plain
+}
+
+func share[T any](items []T, test func(T) bool) float64 {
+	count := 0
+	for _, item := range items {
+		if test(item) {
+			count++
+		}
+	}
+	return float64(count) / float64(len(items))
+}
+
+func inferFormat(file File, sample []line) (string, error) {
+	first, s := sample[0], shapeOf(sample)
+	switch {
+	case share(sample, isCoNLLULine) >= 0.5:
+		return FormatCoNLLU, nil
+	case isJSON(sample):
+		return "", file.errorAt(first.number, "this looks like JSON, which can't be read; %s, or give plain text", saveAsColumns)
+	case isSpreadsheet(sample):
+		return "", file.errorAt(first.number, "this looks like a spreadsheet's export, which can't be read; %s (if it is plain text, use --format text)", saveAsColumns)
+	case file.Columns != "":
+		return FormatColumns, nil
+	case s.tabs && !s.tagged && share(sample, hasPhraseCell) > 0.5:
+		return "", file.errorAt(first.number, "the columns hold whole sentences, not words; keep only the text, a sentence a line, or use --format text to read all of it")
+	case s.tabs || isWordList(sample) || isSpaceSeparated(sample, s):
+		return FormatColumns, nil
+	}
+	return FormatText, nil
+}
+
+func hasPhraseCell(l line) bool {
+	return slices.ContainsFunc(l.cells(), func(c cell) bool { return strings.Count(c.text, " ") >= 2 })
+}
+
+func isJSON(sample []line) bool {
+	first := strings.TrimSpace(sample[0].text)
+	switch first {
+	case "{", "[": // or the first word of a word list
+		return len(sample) > 1 && (strings.Contains(sample[1].text, `":`) || jsonStart.MatchString(sample[1].text))
+	}
+	return jsonStart.MatchString(first) || first[0] == '[' && strings.Contains(first, `"`) && json.Valid([]byte(first))
+}
+
+// isSpreadsheet looks for a header row, or for tags or row numbers between commas or semicolons.
+func isSpreadsheet(sample []line) bool {
+	for _, delimiter := range ",;\t" {
+		records := make([][]string, len(sample))
+		for i, line := range sample {
+			reader := csv.NewReader(strings.NewReader(line.text))
+			reader.Comma, reader.LazyQuotes = delimiter, true
+			records[i], _ = reader.Read() // a line that doesn't parse is just no evidence
+		}
+		// A title may stand above the header.
+		if slices.ContainsFunc(records[:min(3, len(records))], isHeader) {
+			return true
+		}
+		if delimiter != '\t' && (share(records, isTaggedRecord) > 0.5 || len(records) > 2 && share(records, isNumberedRecord) > 0.8) {
+			return true
+		}
+	}
+	return false
+}
+
+func isHeader(fields []string) bool {
+	names := 0
+	for _, field := range fields {
+		if isKnownTag(field) {
+			return false
+		}
+		if columnName.MatchString(strings.TrimSpace(field)) {
+			names++
+		}
+	}
+	// "word POS" is a possessive in the Penn Treebank's tags.
+	return names >= 2 && (len(fields) > 2 || fields[1] != "POS")
+}
+
+func isTaggedRecord(fields []string) bool {
+	return len(fields) > 1 && slices.ContainsFunc(fields[1:], func(field string) bool { return isKnownTag(strings.TrimSpace(field)) })
+}
+
+func isNumberedRecord(fields []string) bool {
+	return len(fields) > 1 && isNumber(fields[0]) && !strings.HasPrefix(fields[1], " ")
+}
+
+// isWordList reports whether each line is one word. Words can hold spaces and
+// sentences can lack them, but only a word list has lone punctuation on many lines.
+func isWordList(sample []line) bool {
+	const longWord = 30
+	words := share(sample, func(l line) bool {
+		text := strings.TrimSpace(l.text)
+		length := utf8.RuneCountInString(text)
+		return length == 1 || length <= longWord && !strings.ContainsAny(text, " \t。，、！？")
+	})
+	punctuation := share(sample, func(l line) bool {
+		text := strings.TrimSpace(l.text)
+		return utf8.RuneCountInString(text) == 1 && strings.ContainsFunc(text, unicode.IsPunct)
+	})
+	return words > 0.9 || words > 0.5 && punctuation > 0.03
+}
+
+// isSpaceSeparated reports whether the lines are too regular to be prose.
+func isSpaceSeparated(sample []line, s shape) bool {
+	const enoughLines = 10
+	regular := share(sample, func(l line) bool { return len(l.cells()) == s.width })
+	for column := 1; s.tagged && column < s.width; column++ {
+		if share(sample, func(l line) bool {
+			cells := l.cells()
+			// Counted from the end, because words with spaces shift the columns after them.
+			at := column + len(cells) - s.width
+			return at > 0 && isKnownTag(cells[at].text) && (s.width <= 4 && len(cells) <= 4 || len(sample) > 1 && regular > 0.8)
+		}) > 0.5 {
+			return true
+		}
+	}
+	endsInTag := share(sample, func(l line) bool {
+		cells := l.cells()
+		last := cells[len(cells)-1].text
+		return last == strings.ToUpper(last) && otherPOSTag.MatchString(last) || len(sample) >= enoughLines && otherPOSTag.MatchString(last) && !strings.HasSuffix(last, ".")
+	})
+	return s.width > 1 && regular > 0.9 && len(sample) > 1 && (endsInTag > 0.5 || s.indexed && s.width <= 3)
+}

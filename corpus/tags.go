@@ -1,0 +1,139 @@
+package corpus
+
+import (
+	"slices"
+	"strings"
+)
+
+// UniversalTags are the 17 part-of-speech tags of Universal Dependencies v2.
+var UniversalTags = []string{
+	"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
+	"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
+}
+
+// chunkTypes are the phrases of CoNLL-2000, whose tags have the shape of entity tags.
+var chunkTypes = []string{"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+
+const (
+	outside     = "O"
+	placeholder = "_"
+)
+
+// isUniversalTag also accepts CONJ, the one tag that v2 renamed.
+func isUniversalTag(tag string) bool {
+	return tag == "CONJ" || slices.Contains(UniversalTags, tag)
+}
+
+func isEntityTag(tag string) bool {
+	prefix, _ := SplitTag(tag)
+	return prefix != 0 && !strings.ContainsAny(tag, " \t,;|\"")
+}
+
+// isKnownTag reports whether text is likely to be a tag rather than a word.
+func isKnownTag(text string) bool {
+	upper := strings.ToUpper(text)
+	return isEntityTag(upper) || isUniversalTag(upper) || text == placeholder
+}
+
+// SplitTag splits "B-PER" into 'B' and "PER", and "O" into 'O' and "". The
+// prefix is 0, and the type is the whole tag, if it belongs to no tag scheme.
+func SplitTag(tag string) (prefix byte, entityType string) {
+	if tag == outside {
+		return 'O', ""
+	}
+	if len(tag) > 2 && tag[1] == '-' && strings.IndexByte("BIESLUM", tag[0]) >= 0 {
+		return tag[0], tag[2:]
+	}
+	return 0, tag
+}
+
+// Span is an entity: the words from Start up to, but not including, End.
+type Span struct {
+	Type  string `json:"type"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+}
+
+// Spans returns the entities of a sentence as conlleval counts them: an I- tag
+// that continues nothing opens one. It reads IOB1, IOB2, BIOES, BILOU and BMES.
+func Spans(tags []string) []Span {
+	var spans []Span
+	open := false
+	for i, tag := range tags {
+		prefix, entityType := SplitTag(tag)
+		begins := prefix == 'B' || prefix == 'S' || prefix == 'U'
+		switch {
+		case prefix == 'O':
+		case open && !begins && spans[len(spans)-1].Type == entityType:
+			spans[len(spans)-1].End++
+		default:
+			spans = append(spans, Span{entityType, i, i + 1})
+		}
+		open = strings.IndexByte("OELSU", prefix) < 0
+	}
+	return spans
+}
+
+// scheme is the prefix that a word gets for its place in an entity.
+type scheme struct {
+	first, middle, last, only string
+	adjacent                  string // if set, starts an entity that touches one of its own type
+}
+
+var (
+	iob1  = scheme{first: "I-", middle: "I-", last: "I-", only: "I-", adjacent: "B-"}
+	iob2  = scheme{first: "B-", middle: "I-", last: "I-", only: "B-"}
+	bioes = scheme{first: "B-", middle: "I-", last: "E-", only: "S-"}
+	bilou = scheme{first: "B-", middle: "I-", last: "L-", only: "U-"}
+	bmes  = scheme{first: "B-", middle: "M-", last: "E-", only: "S-"}
+)
+
+// schemeOf tells IOB1 from IOB2 by majority, because IOB2 corpora have stray I- tags.
+func schemeOf(sentences [][]string) scheme {
+	var anywhere, opening [256]int
+	for _, tags := range sentences {
+		for _, tag := range tags {
+			prefix, _ := SplitTag(tag)
+			anywhere[prefix]++
+		}
+		for _, span := range Spans(tags) {
+			if span.Start == 0 || !strings.HasSuffix(tags[span.Start-1], "-"+span.Type) {
+				prefix, _ := SplitTag(tags[span.Start])
+				opening[prefix]++
+			}
+		}
+	}
+	switch {
+	case anywhere['M'] > 0:
+		return bmes
+	case anywhere['L']+anywhere['U'] > 0:
+		return bilou
+	case anywhere['E']+anywhere['S'] > 0:
+		return bioes
+	case opening['I'] > opening['B']:
+		return iob1
+	}
+	return iob2
+}
+
+// convert writes the entities that tags mark, in any scheme, in this one.
+func (s scheme) convert(tags []string) []string {
+	converted := slices.Repeat([]string{outside}, len(tags))
+	var previous Span
+	for _, span := range Spans(tags) {
+		for i := span.Start + 1; i < span.End-1; i++ {
+			converted[i] = s.middle + span.Type
+		}
+		converted[span.End-1] = s.last + span.Type
+		switch {
+		case s.adjacent != "" && previous.End == span.Start && previous.Type == span.Type:
+			converted[span.Start] = s.adjacent + span.Type
+		case span.End-span.Start == 1:
+			converted[span.Start] = s.only + span.Type
+		default:
+			converted[span.Start] = s.first + span.Type
+		}
+		previous = span
+	}
+	return converted
+}

@@ -1,0 +1,167 @@
+package corpus
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+)
+
+// Prediction is a tag for each word of a sentence and, optionally, its probability.
+type Prediction struct {
+	Tags        []string
+	Confidences []float32
+}
+
+// CheckWritable returns the error that Write would give for the file's layout,
+// so that a caller can learn of it before running a model.
+func (c *Corpus) CheckWritable(task Task) error {
+	if c.document == nil {
+		return c.File.errorf("the corpus was not read from a file, so it has no layout to write")
+	}
+	if c.table == nil {
+		return nil
+	}
+	_, err := c.table.tagColumn(task)
+	return err
+}
+
+// Write writes the file back, uncompressed, with a prediction for each sentence
+// in place of its tags. The layout, encoding and tag scheme stay as they were.
+// Plain text becomes word-and-tag columns for NER, and CoNLL-U for POS.
+func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
+	if err := c.CheckWritable(task); err != nil {
+		return err
+	}
+	if err := c.checkPredictions(task, predictions); err != nil {
+		return err
+	}
+	var text string
+	var err error
+	switch {
+	case c.table != nil:
+		text, err = c.table.retag(c.document.text, task, predictions)
+	case task == NER:
+		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.document.lineEnd())
+	default:
+		text = strings.ReplaceAll(c.asCoNLLU(predictions), "\n", c.document.lineEnd())
+	}
+	if err != nil {
+		return err
+	}
+	if text, err = c.document.encoding.NewEncoder().String(text); err != nil {
+		return c.File.errorf("a predicted tag can't be written in %s (%w); convert the file to UTF-8", c.File.Encoding, err)
+	}
+	_, err = io.WriteString(w, text)
+	return err
+}
+
+func (c *Corpus) checkPredictions(task Task, predictions []Prediction) error {
+	if len(predictions) != len(c.Sentences) {
+		return c.File.errorf("%d predictions for %d sentences", len(predictions), len(c.Sentences))
+	}
+	for i, prediction := range predictions {
+		words, confidences := len(c.Sentences[i].Words), len(prediction.Confidences)
+		if len(prediction.Tags) != words || confidences != 0 && confidences != words {
+			return c.File.errorAt(c.Sentences[i].Line, "%d predicted tags and %d confidences for %d words", len(prediction.Tags), confidences, words)
+		}
+		for j, tag := range prediction.Tags {
+			if tag == "" || strings.ContainsFunc(tag, unicode.IsSpace) || task == NER && !isEntityTag(tag) {
+				return fmt.Errorf("%s: the predicted tag %q is not valid for %s; check the model's labels", c.Place(i, j), tag, task)
+			}
+		}
+	}
+	return nil
+}
+
+// retag returns text, which the table was read from, with the predictions in its slots.
+func (t *table) retag(text string, task Task, predictions []Prediction) (string, error) {
+	column, err := t.tagColumn(task)
+	if err != nil {
+		return "", err
+	}
+	if len(predictions) != len(t.sentences) {
+		return "", t.file.errorf("%d predictions for the file's %d sentences", len(predictions), len(t.sentences))
+	}
+	fileScheme := schemeOf(t.tags(task, column))
+	var out strings.Builder
+	copied := 0
+	for i, rows := range t.sentences {
+		tags := predictions[i].Tags
+		if task == NER {
+			tags = fileScheme.convert(tags)
+		}
+		for j, row := range rows {
+			slot := t.slot(task, column, row)
+			out.WriteString(text[copied:slot.offset] + slot.lead + tags[j])
+			copied = slot.end()
+		}
+	}
+	out.WriteString(text[copied:])
+	return out.String(), nil
+}
+
+func (c *Corpus) asColumns(predictions []Prediction) string {
+	var out strings.Builder
+	for i, sentence := range c.Sentences {
+		for j, tag := range iob2.convert(predictions[i].Tags) {
+			out.WriteString(sentence.Words[j] + "\t" + tag + "\n")
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
+
+func (c *Corpus) asCoNLLU(predictions []Prediction) string {
+	var out strings.Builder
+	for i, sentence := range c.Sentences {
+		rest := c.texts[i]
+		fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", i+1, rest)
+		for j, word := range sentence.Words {
+			_, rest, _ = strings.Cut(rest, word)
+			misc := placeholder
+			if j+1 < len(sentence.Words) && strings.HasPrefix(rest, sentence.Words[j+1]) {
+				misc = "SpaceAfter=No"
+			}
+			fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t_\t_\t_\t%s\n", j+1, word, predictions[i].Tags[j], misc)
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
+
+type jsonSentence struct {
+	Words       []string     `json:"words"`
+	Labels      []string     `json:"labels"`
+	Confidences []float32    `json:"confidences,omitempty"`
+	Entities    []jsonEntity `json:"entities,omitzero"`
+}
+
+type jsonEntity struct {
+	Span
+	Text string `json:"text"`
+}
+
+// WriteJSONL writes a line of JSON for each sentence, in UTF-8: its words,
+// labels and confidences and, for NER, its entities.
+func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) error {
+	if err := c.checkPredictions(task, predictions); err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for i, sentence := range c.Sentences {
+		record := jsonSentence{Words: sentence.Words, Labels: predictions[i].Tags, Confidences: predictions[i].Confidences}
+		if task == NER {
+			record.Labels, record.Entities = iob2.convert(record.Labels), []jsonEntity{}
+			for _, span := range Spans(record.Labels) {
+				record.Entities = append(record.Entities, jsonEntity{span, strings.Join(sentence.Words[span.Start:span.End], " ")})
+			}
+		}
+		if err := encoder.Encode(record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
