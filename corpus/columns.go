@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -28,13 +29,19 @@ func shapeOf(sample []line) shape {
 	if !s.tabs && !s.tagged && isWordList(sample) {
 		s.width = 1
 	}
-	numbered := share(sample, func(l line) bool { return isNumber(l.cells()[0].text) }) > 0.8
-	numbersAreWords := share(sample, func(l line) bool {
-		cells := l.cells()
-		return len(cells) < 2 || isEntityTag(cells[1].text) || isUniversalTag(cells[1].text)
-	}) == 1 && (s.width == 2 || sample[0].cells()[0].text != "1")
-	s.indexed = s.width > 1 && numbered && !numbersAreWords
+	s.indexed = s.width > 1 && isIndexed(sample, s.width)
 	return s
+}
+
+func isIndexed(sample []line, width int) bool {
+	if share(sample, func(l line) bool { return isNumber(l.cells()[0].text) }) <= 0.8 {
+		return false
+	}
+	// In a very short file, the words themselves may all be numbers.
+	return len(sample) >= enoughLines || width > 2 && sample[0].cells()[0].text == "1" || share(sample, func(l line) bool {
+		cells := l.cells()
+		return len(cells) > 1 && !isKnownTag(cells[1].text)
+	}) > 0
 }
 
 func hasTag(cells []cell) bool {
@@ -53,7 +60,8 @@ func readColumns(file File, doc *document, sample []line) (*table, error) {
 	if err := t.nameColumns(); err != nil {
 		return nil, err
 	}
-	t.indexed = t.indexed && file.Columns == ""
+	s.indexed = s.indexed && t.wordColumn > 0
+	t.indexed = s.indexed && file.Columns == ""
 	for line := range doc.lines() {
 		if line.isBlank() {
 			t.endSentence()
@@ -63,18 +71,51 @@ func readColumns(file File, doc *document, sample []line) (*table, error) {
 		switch first := cells[0].text; {
 		case first == documentStart || len(cells) > t.wordColumn && cells[t.wordColumn].text == documentStart:
 			t.endSentence()
-		case s.indexed && (first[0] == '#' || !isNumber(first) && rangeOrEmptyNode.MatchString(first)):
+		case s.indexed && !isNumber(first) && rangeOrEmptyNode.MatchString(first):
+		case s.indexed && first[0] == '#' && (!line.hasTabs() || len(cells) != s.width || !hasTag(cells)):
 		case !t.inSentence && s.isComment(cells):
 		default:
 			if cells = s.fit(line, cells, t.wordColumn); len(cells) != s.width {
-				return nil, file.errorAt(line.number, "%.60q has %d of the %d columns that other lines have; fill every column, and put tabs between them if a word holds a space", line.text, len(cells), s.width)
+				return nil, file.errorAt(line.number, "the number of columns in %.60q is %d, not %d as on other lines; fill every column, and put tabs between them if a word holds a space", line.text, len(cells), s.width)
 			}
 			if err := t.add(row{line.number, cells}); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return t, nil
+	if len(t.sentences) == 0 || file.Columns != "" {
+		return t, nil
+	}
+	if err := t.checkWordColumn(); err != nil {
+		return nil, err
+	}
+	return t, t.checkRestarts()
+}
+
+// checkWordColumn keeps tags or a mangled index from being taken for the words.
+func (t *table) checkWordColumn() error {
+	isNoWord := func(text string) bool {
+		_, err := strconv.ParseFloat(text, 64)
+		return err == nil && t.width > 2 || isEntityTag(text) || isUniversalTag(text)
+	}
+	if (len(t.sentences) > 1 || len(t.sentences[0]) > 2) && t.mostly(t.wordColumn, isNoWord) {
+		return t.file.errorAt(t.firstLine(), "column %d holds tags or numbers, not words; name the columns with --columns WORD,TAG", t.wordColumn+1)
+	}
+	return nil
+}
+
+// checkRestarts finds a stray blank line, in a file whose index restarts with each sentence.
+func (t *table) checkRestarts() error {
+	restarts := func(rows []row) bool { return rows[0].cells[0].text == t.sentences[0][0].cells[0].text }
+	if !t.indexed || !slices.ContainsFunc(t.sentences[1:], restarts) {
+		return nil
+	}
+	for _, rows := range t.sentences {
+		if !restarts(rows) {
+			return t.file.errorAt(rows[0].line, "a sentence starts at word number %.20s, unlike the first; remove the blank line before it, or renumber it", rows[0].cells[0].text)
+		}
+	}
+	return nil
 }
 
 // isComment tells "# sent_id = 1" from "# O" and "#tag O", which are words.

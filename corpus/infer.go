@@ -12,7 +12,8 @@ import (
 
 const (
 	sampleLines = 1000
-	sampleBytes = 1 << 20
+	sampleBytes = 1 << 18
+	enoughLines = 10 // for a pattern in them to be more than chance
 
 	saveAsColumns = "save a word and its tag on each line, a tab between them, with a blank line after each sentence and no header"
 )
@@ -25,15 +26,17 @@ var (
 // sample returns the first lines that are neither blank nor possible comments.
 func (d *document) sample() []line {
 	var plain, hashed []line
+	size := 0
 	for line := range d.lines() {
+		line.text = line.text[:min(len(line.text), sampleBytes)]
 		switch text := strings.TrimSpace(line.text); {
 		case text == "" || strings.HasPrefix(text, documentStart):
 		case text[0] != '#':
-			plain = append(plain, line)
+			plain, size = append(plain, line), size+len(line.text)
 		case len(hashed) < sampleLines:
 			hashed = append(hashed, line)
 		}
-		if len(plain) == sampleLines || len(plain) > 0 && line.offset > sampleBytes {
+		if len(plain) == sampleLines || size >= sampleBytes {
 			break
 		}
 	}
@@ -53,7 +56,7 @@ func share[T any](items []T, test func(T) bool) float64 {
 	return float64(count) / float64(len(items))
 }
 
-func inferFormat(file File, sample []line) (string, error) {
+func inferFormat(file File, sample []line, needsTags bool) (string, error) {
 	first, s := sample[0], shapeOf(sample)
 	switch {
 	case share(sample, isCoNLLULine) >= 0.5:
@@ -62,7 +65,7 @@ func inferFormat(file File, sample []line) (string, error) {
 		return "", file.errorAt(first.number, "this looks like JSON, which can't be read; %s, or give plain text", saveAsColumns)
 	case isSpreadsheet(sample):
 		return "", file.errorAt(first.number, "this looks like a spreadsheet's export, which can't be read; %s (if it is plain text, use --format text)", saveAsColumns)
-	case file.Columns != "":
+	case file.Columns != "" || needsTags && s.tagged:
 		return FormatColumns, nil
 	case s.tabs && !s.tagged && share(sample, hasPhraseCell) > 0.5:
 		return "", file.errorAt(first.number, "the columns hold whole sentences, not words; keep only the text, a sentence a line, or use --format text to read all of it")
@@ -85,8 +88,11 @@ func isJSON(sample []line) bool {
 	return jsonStart.MatchString(first) || first[0] == '[' && strings.Contains(first, `"`) && json.Valid([]byte(first))
 }
 
-// isSpreadsheet looks for a header row, or for tags or row numbers between commas or semicolons.
+// isSpreadsheet looks for a header row, quoted cells, or tags or row numbers between commas or semicolons.
 func isSpreadsheet(sample []line) bool {
+	if share(sample, func(l line) bool { return strings.Contains(l.text, "\"\t\"") }) > 0.5 {
+		return true
+	}
 	for _, delimiter := range ",;\t" {
 		records := make([][]string, len(sample))
 		for i, line := range sample {
@@ -120,7 +126,7 @@ func isHeader(fields []string) bool {
 }
 
 func isTaggedRecord(fields []string) bool {
-	return len(fields) > 1 && slices.ContainsFunc(fields[1:], func(field string) bool { return isKnownTag(strings.TrimSpace(field)) })
+	return len(fields) > 1 && slices.ContainsFunc(fields[1:], func(field string) bool { return isKnownTag(strings.ToUpper(strings.TrimSpace(field))) })
 }
 
 func isNumberedRecord(fields []string) bool {
@@ -143,24 +149,30 @@ func isWordList(sample []line) bool {
 	return words > 0.9 || words > 0.5 && punctuation > 0.03
 }
 
-// isSpaceSeparated reports whether the lines are too regular to be prose.
+// isSpaceSeparated reports whether the lines are too regular to be prose. It
+// asks for much evidence, because prose read as columns would lose words.
 func isSpaceSeparated(sample []line, s shape) bool {
-	const enoughLines = 10
 	regular := share(sample, func(l line) bool { return len(l.cells()) == s.width })
-	for column := 1; s.tagged && column < s.width; column++ {
-		if share(sample, func(l line) bool {
-			cells := l.cells()
-			// Counted from the end, because words with spaces shift the columns after them.
-			at := column + len(cells) - s.width
-			return at > 0 && isKnownTag(cells[at].text) && (s.width <= 4 && len(cells) <= 4 || len(sample) > 1 && regular > 0.8)
-		}) > 0.5 {
-			return true
-		}
+	switch {
+	case s.width == 1 || regular <= 0.6:
+		return false
+	case len(sample) == 1:
+		return s.tagged && s.width == 2
+	case s.tagged || s.indexed && s.width == 2 && regular > 0.9:
+		return true
 	}
-	endsInTag := share(sample, func(l line) bool {
-		cells := l.cells()
-		last := cells[len(cells)-1].text
-		return last == strings.ToUpper(last) && otherPOSTag.MatchString(last) || len(sample) >= enoughLines && otherPOSTag.MatchString(last) && !strings.HasSuffix(last, ".")
+	// Tags of an unknown set are capitals, or a few strings that come again and again.
+	lastCells := make([]string, len(sample))
+	for i, line := range sample {
+		cells := line.cells()
+		lastCells[i] = cells[len(cells)-1].text
+	}
+	capitals := share(lastCells, func(text string) bool {
+		return otherPOSTag.MatchString(text) && text == strings.ToUpper(text) && !strings.HasSuffix(text, ".")
 	})
-	return s.width > 1 && regular > 0.9 && len(sample) > 1 && (endsInTag > 0.5 || s.indexed && s.width <= 3)
+	tagLike := share(lastCells, func(text string) bool {
+		return otherPOSTag.MatchString(text) && !strings.HasSuffix(text, ".") || isKnownTag(strings.ToUpper(text))
+	})
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(lastCells))))
+	return capitals > 0.6 || tagLike > 0.6 && len(sample) >= enoughLines && 2*distinct <= len(sample)
 }

@@ -59,7 +59,7 @@ func read(file File, needsTags bool) (*Corpus, error) {
 		return nil, emptyError(file)
 	}
 	if c.format == "" {
-		if c.format, err = inferFormat(file, sample); err != nil {
+		if c.format, err = inferFormat(file, sample, needsTags); err != nil {
 			return nil, err
 		}
 	}

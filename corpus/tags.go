@@ -31,8 +31,7 @@ func isEntityTag(tag string) bool {
 
 // isKnownTag reports whether text is likely to be a tag rather than a word.
 func isKnownTag(text string) bool {
-	upper := strings.ToUpper(text)
-	return isEntityTag(upper) || isUniversalTag(upper) || text == placeholder
+	return isEntityTag(text) || isUniversalTag(text) || text == placeholder
 }
 
 // SplitTag splits "B-PER" into 'B' and "PER", and "O" into 'O' and "". The

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/sentences"
 	"github.com/clipperhouse/uax29/v2/words"
@@ -15,6 +16,8 @@ const (
 	maxJoinedSegments = 6
 	// maxBrokenShare is the share of labelled words that splitting may get wrong.
 	maxBrokenShare = 0.1
+	// minBrokenWords keeps a handful of labelled words from deciding that.
+	minBrokenWords = 5
 )
 
 var (
@@ -93,13 +96,26 @@ func (c *Corpus) readPlain(s splitter) error {
 			}
 			continue
 		}
-		for iterator := sentences.FromString(line.text); iterator.Next(); {
+		text := strings.TrimSpace(line.text)
+		// The sentence rules take quadratic time to look across such a run.
+		if longestRunWithoutLetters(text) > MaxWordCharacters {
+			return c.File.errorAt(line.number, "more than %d characters in a row have no letter; remove them, or use --format tokens", MaxWordCharacters)
+		}
+		for iterator := sentences.FromString(text); iterator.Next(); {
 			if err := c.addPlain(line.number, iterator.Value(), s.words(iterator.Value())); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func longestRunWithoutLetters(text string) int {
+	longest := 0
+	for run := range strings.FieldsFuncSeq(text, unicode.IsLetter) {
+		longest = max(longest, utf8.RuneCountInString(run))
+	}
+	return longest
 }
 
 func (c *Corpus) addPlain(line int, text string, words iter.Seq[string]) error {
@@ -139,7 +155,7 @@ func (c *Corpus) SplitLike(labeled []Sentence) error {
 			}
 		}
 	}
-	if len(broken) > maxJoinedSegments && float64(len(broken)) > maxBrokenShare*float64(total) {
+	if len(broken) >= minBrokenWords && float64(len(broken)) > maxBrokenShare*float64(total) {
 		return c.File.errorf("Unicode's rules would break %d%% of the labelled words, such as %.40q; split the text as they are, a sentence a line with spaces between words, and use --format tokens",
 			100*len(broken)/total, broken[0])
 	}

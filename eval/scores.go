@@ -75,7 +75,7 @@ func (s Scores) Headline() float64 {
 
 // String returns a report for people, with a row for each entity type.
 func (s Scores) String() string {
-	heading := fmt.Sprintf("%d sentences, %d words", s.Sentences, s.Words)
+	heading := counted(s.Sentences, "sentence") + ", " + counted(s.Words, "word")
 	if s.Task == corpus.POS {
 		return fmt.Sprintf("%s\naccuracy %.2f", heading, s.Accuracy)
 	}
@@ -92,6 +92,13 @@ func (s Scores) String() string {
 		lines = append(lines, row(name, s.Types[name]))
 	}
 	return strings.Join(append(lines, row(totalName, s.total())), "\n")
+}
+
+func counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
 }
 
 // scoreFields is Scores without its JSON methods.

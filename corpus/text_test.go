@@ -1,0 +1,50 @@
+package corpus_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+func TestReadUnlabeled(t *testing.T) {
+	for name, test := range map[string]struct{ format, content, want string }{
+		"paragraph":       {"", "A two-week trip costs 3.50. Isn't it?\n", "A|two-week|trip|costs|3.50|. ¶ Isn't|it|?"},
+		"equal lengths":   {"", "Ana met Bo\nBo met Ana\n", "Ana|met|Bo ¶ Bo|met|Ana"},
+		"tag-like words":  {"", "Ana comeu o bolo\nBo leu o livro\n", "Ana|comeu|o|bolo ¶ Bo|leu|o|livro"},
+		"one such line":   {"", "Die U-Bahn kommt\n", "Die|U-Bahn|kommt"},
+		"lower-case tags": {"", strings.Repeat("a noun\n", 10), strings.Repeat("a|", 9) + "a"},
+		"commas":          {"", "Yes, we can\nNo, we can't\n", "Yes|,|we|can ¶ No|,|we|can't"},
+		"hashtags":        {"", "#go is fun - mail a@b.org\n", "#go|is|fun|-|mail|a@b.org"},
+		"no spaces":       {"", "我来了。\n", "我|来|了|。"},
+		"tokens":          {"tokens", "Dr. Bo 's  26\u00a0000 . Yes\n\nNo\n", "Dr.|Bo|'s|26\u00a0000|.|Yes ¶ No"},
+		"word list":       {"", "Dr.\nBo\n#tag\n\n#\nYes\n", "Dr.|Bo|#tag ¶ #|Yes"},
+		"spaces in list":  {"", "Hà Nội\nđẹp\n.\n", "Hà Nội|đẹp|."},
+		"indexed list":    {"", "1\tAna\n2\tvino\n", "Ana|vino"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			equal(t, summary(readWords(t, test.content, corpus.File{Format: test.format})), test.want)
+		})
+	}
+}
+
+func sentences(lines ...string) []corpus.Sentence {
+	var all []corpus.Sentence
+	for _, line := range lines {
+		all = append(all, corpus.Sentence{Words: strings.Fields(line)})
+	}
+	return all
+}
+
+func TestSplitLike(t *testing.T) {
+	c := readWords(t, "'Yan two-week 'trip'\n", corpus.File{})
+	check(t, c.SplitLike(sentences("ga 'yan sanda", "a one-day trip")))
+	equal(t, summary(c), "'Yan|two-week|'|trip|'")
+
+	check(t, c.SplitLike(sentences("a one - day trip")))
+	equal(t, summary(c), "'|Yan|two|-|week|'|trip|'")
+
+	chinese := sentences("我们 喜欢 北京", "他们 明天 回家")
+	wantError(t, c.SplitLike(chinese), "--format tokens")
+	check(t, readWords(t, "我们 回家\n", corpus.File{Format: corpus.FormatTokens}).SplitLike(chinese))
+}
