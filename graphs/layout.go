@@ -1,0 +1,77 @@
+package graphs
+
+import "slices"
+
+// Reshape gives the elements another shape. At most one free dimension may change its axis.
+func (v Value) Reshape(shape ...Dim) Value {
+	if slices.Equal(v.Shape(), shape) {
+		return v
+	}
+	const copied, inferred = 0, -1 // ONNX's codes
+	sizes := make([]int, len(shape))
+	for axis, dim := range shape {
+		switch {
+		case !dim.isFree():
+			sizes[axis] = dim.size
+		case axis < len(v.Shape()) && v.Shape()[axis] == dim:
+			sizes[axis] = copied
+		default:
+			require(!slices.Contains(sizes, inferred), "Reshape", v.Shape(), shape)
+			sizes[axis] = inferred
+		}
+	}
+	return operator("Reshape", shape, v, integers(sizes...))
+}
+
+// Rows looks up rows of the matrix v: the result has index's shape and then v's width.
+func (v Value) Rows(index Value) Value {
+	require(len(v.Shape()) == 2, "Rows", v.Shape())
+	return operator("Gather", append(slices.Clone(index.Shape()), v.Shape().Last()), v, index)
+}
+
+// Regroup moves the rows of v (its vectors along the last axis) into the layout of index,
+// which names a row of v for each place. inverse, in v's layout, leads back.
+//
+// Its gradient is the move back, which is far cheaper than that of Rows. Either layout
+// may have spare places that name any row, provided that nothing computed from them
+// reaches the other places.
+func (v Value) Regroup(index, inverse Value) Value {
+	require(slices.Equal(v.Shape()[:len(v.Shape())-1], inverse.Shape()), "Regroup", v.Shape(), inverse.Shape())
+	return composite("Regroup", v.matrix().Rows(index), v, index, inverse)
+}
+
+// Column returns one position of the last axis, which keeps length 1.
+func (v Value) Column(position int) Value {
+	return v.columns(integers(position), integers(position+1), one)
+}
+
+// Stack joins values whose last axis has length 1 along that axis.
+func Stack(columns ...Value) Value {
+	shape := columns[0].Shape()
+	for _, column := range columns {
+		require(slices.Equal(column.Shape(), shape.withLast(one)), "Stack", shape, column.Shape())
+	}
+	return operator("Concat", shape.withLast(Fixed(len(columns))), columns...).with("axis", -1)
+}
+
+func (v Value) columns(start, end Value, width Dim) Value {
+	return operator("Slice", v.Shape().withLast(width), v, start, end, integers(-1))
+}
+
+// matrix merges all axes but the last.
+func (v Value) matrix() Value {
+	if len(v.Shape()) == 2 {
+		return v
+	}
+	return operator("Flatten", Shape{Free("merged"), v.Shape().Last()}, v).with("axis", len(v.Shape())-1)
+}
+
+// lengths returns the run-time lengths of v's axes from start up to end.
+func (v Value) lengths(start, end int) Value {
+	return operator("Shape", Shape{Fixed(end - start)}, v).with("start", start).with("end", end).typed(Int64)
+}
+
+// expandLike broadcasts v to the shape of like.
+func (v Value) expandLike(like Value) Value {
+	return operator("Expand", like.Shape(), v, like.lengths(0, len(like.Shape())))
+}

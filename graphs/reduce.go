@@ -1,0 +1,52 @@
+package graphs
+
+import "slices"
+
+// Sum adds up all elements, giving shape [1].
+func (v Value) Sum() Value { return v.sumTo(Shape{one}) }
+
+// SumLast sums along the last axis, which keeps length 1.
+func (v Value) SumLast() Value { return v.sumTo(v.Shape().withLast(one)) }
+
+// Softmax normalizes along the last axis.
+func (v Value) Softmax() Value { return v.unary("Softmax") }
+
+// LogSoftmax returns the logarithm of Softmax, computed stably.
+func (v Value) LogSoftmax() Value { return v.unary("LogSoftmax") }
+
+// LayerNorm standardizes along the last axis, then applies gain and bias.
+func (v Value) LayerNorm(gain, bias Value, epsilon float64) Value {
+	width := Shape{v.Shape().Last()}
+	require(slices.Equal(gain.Shape(), width) && slices.Equal(bias.Shape(), width), "LayerNorm", v.Shape(), gain.Shape(), bias.Shape())
+	normalized := operator("LayerNormalization", v.Shape(), v, gain, bias).with("epsilon", float32(epsilon))
+	// The gradient reuses the operator's other outputs: the mean and 1/deviation.
+	statistic := v.Shape().withLast(one)
+	normalized.node.shapes = append(normalized.node.shapes, statistic, statistic)
+	return normalized
+}
+
+func (v Value) meanLast() Value { return v.SumLast().Scale(1 / float64(v.Shape().Last().Size())) }
+
+// sumTo sums over the axes along which shape would be broadcast to v's.
+func (v Value) sumTo(shape Shape) Value {
+	kept := shape.padded(len(v.Shape()))
+	var summed []int
+	for axis, dim := range v.Shape() {
+		if kept[axis] != dim {
+			require(kept[axis] == one, "ReduceSum", v.Shape(), shape)
+			summed = append(summed, axis)
+		}
+	}
+	if len(summed) > 0 {
+		v = operator("ReduceSum", kept, v, integers(summed...))
+	}
+	return v.Reshape(shape...)
+}
+
+func axes(rank int) []int {
+	all := make([]int, rank)
+	for axis := range all {
+		all[axis] = axis
+	}
+	return all
+}

@@ -1,0 +1,102 @@
+package graphs
+
+import "math"
+
+// A rule takes the gradient g of the result y = op(x...), and returns those of the leading
+// inputs. Inputs after them are indices or axes. Unused gradients are never emitted.
+type rule func(g, y Value, x []Value) []Value
+
+var rules = map[string]rule{
+	"Add": broadcasting(func(g, _, _, _ Value) (Value, Value) { return g, g }),
+	"Sub": broadcasting(func(g, _, _, _ Value) (Value, Value) { return g, g.Scale(-1) }),
+	"Mul": broadcasting(func(g, _, a, b Value) (Value, Value) { return g.Mul(b), g.Mul(a) }),
+	"Div": broadcasting(func(g, y, _, b Value) (Value, Value) { return g.Div(b), g.Mul(y).Div(b).Scale(-1) }),
+
+	"Exp":  single(func(g, y, _ Value) Value { return g.Mul(y) }),
+	"Log":  single(func(g, _, x Value) Value { return g.Div(x) }),
+	"Sqrt": single(func(g, y, _ Value) Value { return g.Div(y).Scale(0.5) }),
+	"Gelu": single(geluRule),
+
+	"Softmax":    single(func(g, y, _ Value) Value { return g.Sub(g.Dot(y)).Mul(y) }),
+	"LogSoftmax": single(func(g, y, _ Value) Value { return g.Sub(y.Exp().Mul(g.SumLast())) }),
+	"ReduceSum":  single(func(g, _, x Value) Value { return g.expandLike(x) }),
+	"Reshape":    single(func(g, _, x Value) Value { return g.Reshape(x.Shape()...) }),
+
+	"Product":            productRule,
+	"Linear":             linearRule,
+	"LayerNormalization": layerNormRule,
+	"Gather":             rowsRule,
+	"Regroup":            func(g, _ Value, x []Value) []Value { return []Value{g.Regroup(x[2], x[1])} },
+	"Concat":             stackRule,
+	"Slice":              columnsRule,
+}
+
+func single(derive func(g, y, x Value) Value) rule {
+	return func(g, y Value, x []Value) []Value { return []Value{derive(g, y, x[0])} }
+}
+
+func broadcasting(derive func(g, y, a, b Value) (Value, Value)) rule {
+	return func(g, y Value, x []Value) []Value {
+		a, b := derive(g, y, x[0], x[1])
+		return []Value{a.sumTo(x[0].Shape()), b.sumTo(x[1].Shape())}
+	}
+}
+
+// geluRule: the slope of x·Φ(x) is Φ(x) + x·φ(x).
+func geluRule(g, _, x Value) Value {
+	cumulative := x.Scale(1 / math.Sqrt2).unary("Erf").Scale(0.5).Shift(0.5)
+	density := x.Mul(x).Scale(-0.5).Exp().Scale(1 / math.Sqrt(2*math.Pi))
+	return g.Mul(cumulative.Add(x.Mul(density)))
+}
+
+func productRule(g, y Value, x []Value) []Value {
+	a, b, flags := x[0], x[1], y.node.attributes["transposed"].(transposed)
+	forA := product(g, b, transposed{right: !flags.right})
+	if flags.left {
+		forA = product(b, g, transposed{left: flags.right, right: true})
+	}
+	forB := product(a, g, transposed{left: !flags.left})
+	if flags.right {
+		forB = product(g, a, transposed{left: true, right: flags.left})
+	}
+	return []Value{forA, forB}
+}
+
+func linearRule(g, _ Value, x []Value) []Value {
+	input, weight, bias := x[0], x[1], x[2]
+	return []Value{g.MatMul(weight), product(g, input, transposed{left: true}), g.sumTo(bias.Shape())}
+}
+
+func layerNormRule(g, y Value, x []Value) []Value {
+	input, gain, bias := x[0], x[1], x[2]
+	mean, inverseDeviation := Value{y.node, 1}, Value{y.node, 2}
+	standard := input.Sub(mean).Mul(inverseDeviation)
+	h := g.Mul(gain)
+	forInput := h.Sub(h.meanLast()).Sub(standard.Mul(h.Mul(standard).meanLast())).Mul(inverseDeviation)
+	return []Value{forInput, g.Mul(standard).sumTo(gain.Shape()), g.sumTo(bias.Shape())}
+}
+
+// rowsRule adds each row's gradient to the row that it came from. ScatterND would be the
+// obvious operator, but on several threads it loses updates when an index repeats.
+func rowsRule(g, _ Value, x []Value) []Value {
+	table, index, updates := x[0], x[1], g.matrix()
+	places := operator("Reshape", updates.Shape().withLast(one), index, integers(-1, 1)).expandLike(updates)
+	zeros := operator("ConstantOfShape", table.Shape(), table.lengths(0, 2)).typed(Float32)
+	return []Value{operator("ScatterElements", table.Shape(), zeros, places, updates).with("reduction", "add")}
+}
+
+func stackRule(g, _ Value, x []Value) []Value {
+	columns := make([]Value, len(x))
+	for position := range columns {
+		columns[position] = g.Column(position)
+	}
+	return columns
+}
+
+// columnsRule puts zeros on both sides of the slice's gradient.
+func columnsRule(g, _ Value, x []Value) []Value {
+	whole, start, end := x[0], x[1], x[2]
+	after := integers(whole.Shape().Last().Size()).Sub(end)
+	margins := operator("Concat", Shape{Fixed(2)}, start, after).with("axis", 0)
+	return []Value{operator("Pad", whole.Shape(), g, margins, scalar[float32](0), integers(-1))}
+}

@@ -1,0 +1,118 @@
+package graphs
+
+// Value is a tensor in a graph. The zero Value stands for none.
+type Value struct {
+	node   *node
+	output int // which of the node's outputs
+}
+
+// node is a leaf, an ONNX operator, or a composite: a group of operators with one gradient rule.
+type node struct {
+	op         string
+	inputs     []Value
+	attributes map[string]any // int, float32, string or []int
+	kind       Type
+	shapes     []Shape // one per output
+
+	name   string // of a leaf
+	tensor Tensor // of a leaf that brings its own elements
+	body   Value  // of a composite: what is emitted in its place
+}
+
+// The leaves. The lower-case names can't clash with an ONNX operator.
+const (
+	opInput     = "input"
+	opParameter = "parameter"
+	opResident  = "resident"
+	opConstant  = "constant"
+)
+
+// Input returns a value that each run must be given under this name.
+func Input(name string, kind Type, shape ...Dim) Value {
+	return Value{node: &node{op: opInput, name: name, kind: kind, shapes: []Shape{shape}}}
+}
+
+// ScalarInput returns an input that holds one float32, with shape [1].
+func ScalarInput(name string) Value { return Input(name, Float32, one) }
+
+// Parameter returns a trainable value. Sessions read the tensor where it lies, so
+// every graph built on it sees its updates.
+func Parameter(name string, tensor Tensor) Value { return leaf(opParameter, name, tensor) }
+
+// Constant returns a value that is written into the ONNX model. It suits small tensors.
+func Constant(tensor Tensor) Value { return leaf(opConstant, "", tensor) }
+
+// resident is like Parameter, but has no gradient.
+func resident(name string, tensor Tensor) Value { return leaf(opResident, name, tensor) }
+
+func scalar[E Element](element E) Value { return Constant(NewTensor([]E{element})) }
+
+func integers(elements ...int) Value {
+	wide := make([]int64, len(elements))
+	for i, element := range elements {
+		wide[i] = int64(element)
+	}
+	return Constant(Vector(wide...))
+}
+
+func leaf(op, name string, tensor Tensor) Value {
+	shapes := []Shape{fixedShape(tensor.Dims)}
+	return Value{node: &node{op: op, name: name, tensor: tensor, kind: tensor.Type, shapes: shapes}}
+}
+
+// operator adds an ONNX operator whose result has the element type of its first input.
+func operator(op string, shape Shape, inputs ...Value) Value {
+	return Value{node: &node{op: op, inputs: inputs, kind: inputs[0].node.kind, shapes: []Shape{shape}}}
+}
+
+// composite computes body, and is differentiated by op's rule as a function of inputs.
+func composite(op string, body Value, inputs ...Value) Value {
+	return Value{node: &node{op: op, inputs: inputs, body: body, kind: body.node.kind, shapes: []Shape{body.Shape()}}}
+}
+
+// with sets an attribute of a node that was just made.
+func (v Value) with(attribute string, setting any) Value {
+	if v.node.attributes == nil {
+		v.node.attributes = map[string]any{}
+	}
+	v.node.attributes[attribute] = setting
+	return v
+}
+
+// typed sets the element type of a node that was just made.
+func (v Value) typed(kind Type) Value {
+	v.node.kind = kind
+	return v
+}
+
+// Shape returns the value's dimensions. The caller must not change them.
+func (v Value) Shape() Shape { return v.node.shapes[v.output] }
+
+// Name returns the name of an input or parameter.
+func (v Value) Name() string { return v.node.name }
+
+// Tensor returns the elements of a parameter.
+func (v Value) Tensor() Tensor { return v.node.tensor }
+
+// Detach returns the same value, but no gradient flows back through it.
+func (v Value) Detach() Value { return composite("Detach", v) }
+
+func (v Value) exists() bool { return v.node != nil }
+
+// ancestors lists the nodes that the roots depend on, each after its own inputs.
+func ancestors(inputsOf func(*node) []Value, roots ...Value) []*node {
+	var order []*node
+	seen := map[*node]bool{}
+	var visit func([]Value)
+	visit = func(values []Value) {
+		for _, value := range values {
+			if !seen[value.node] {
+				seen[value.node] = true
+				visit(inputsOf(value.node))
+				order = append(order, value.node)
+			}
+		}
+	}
+	visit(roots)
+	return order
+}

@@ -1,0 +1,112 @@
+package runtime
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	goruntime "runtime"
+
+	"github.com/google/renameio/v2"
+)
+
+// wheel is one platform's build of Microsoft's onnxruntime package.
+type wheel struct {
+	platform      string // pip's tag
+	librarySHA256 string
+}
+
+var wheels = map[string]wheel{
+	"linux/amd64":  {"manylinux_2_28_x86_64", "fc44112fbe06d7d689c57e11d3862031f64711007e4ee020f8eed5185fd2c1d3"},
+	"linux/arm64":  {"manylinux_2_28_aarch64", "8aa3b76b28c778a2b1dd660d34161adb1d508c9ccd04ff9dc80e26eca5df8467"},
+	"darwin/arm64": {"macosx_14_0_arm64", "d586cbe89effc085a09d3341b3cfbd5c322517f9d397aeb20814af21433f2b36"},
+}
+
+const manualRemedy = "set " + LibraryVariable + " to the shared library of ONNX Runtime 1.31"
+
+// cachedLibrary returns the library in the user's cache, fetching it if it is absent or damaged.
+func cachedLibrary(ctx context.Context) (Library, error) {
+	platform := goruntime.GOOS + "/" + goruntime.GOARCH
+	pinned, ok := wheels[platform]
+	if !ok {
+		return Library{}, fmt.Errorf("there is no ONNX Runtime to fetch for %s; %s", platform, manualRemedy)
+	}
+	cache, err := CacheDir()
+	if err != nil {
+		return Library{}, fmt.Errorf("%w; %s", err, manualRemedy)
+	}
+	path := filepath.Join(cache, "onnxruntime", libraryNames()[0])
+	if content, err := os.ReadFile(path); err == nil && pinned.matches(content) {
+		return Library{Path: path, Origin: "in the cache"}, nil
+	}
+	if err := pinned.install(ctx, path); err != nil {
+		return Library{}, fmt.Errorf("ONNX Runtime was not found and could not be fetched; "+
+			"run `polyview setup` with pip and a network, or %s: %w", manualRemedy, err)
+	}
+	return Library{Path: path, Origin: "fetched with pip"}, nil
+}
+
+func (w wheel) matches(library []byte) bool {
+	return fmt.Sprintf("%x", sha256.Sum256(library)) == w.librarySHA256
+}
+
+func (w wheel) install(ctx context.Context, path string) error {
+	scratch, err := os.MkdirTemp("", "polyview-wheel-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	archive, err := w.download(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = archive.Close() }()
+
+	library, err := fs.ReadFile(archive, "onnxruntime/capi/"+filepath.Base(path))
+	if err != nil {
+		return err
+	}
+	if !w.matches(library) {
+		return errors.New("the library in the wheel does not have the pinned SHA-256")
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, library, 0o644)
+}
+
+// download leaves the index, proxy and certificates to pip's own settings. It names a
+// Python version so that the result doesn't depend on the user's; no code of the wheel runs.
+func (w wheel) download(ctx context.Context, dir string) (*zip.ReadCloser, error) {
+	pip, err := findPip()
+	if err != nil {
+		return nil, err
+	}
+	command := exec.CommandContext(ctx, pip[0], append(pip[1:], "download", "--quiet", "--no-deps",
+		"--only-binary=:all:", "--python-version=3.12", "--platform="+w.platform, "--dest="+dir, "onnxruntime=="+Version)...)
+	command.Dir = dir // `python3 -m` would prefer a pip.py in the user's folder
+	if output, err := command.CombinedOutput(); err != nil {
+		lines := bytes.Split(bytes.TrimSpace(output), []byte("\n"))
+		return nil, fmt.Errorf("pip: %w: %s", err, lines[len(lines)-1])
+	}
+	found, _ := fs.Glob(os.DirFS(dir), "onnxruntime-*.whl") // the pattern is valid
+	if len(found) != 1 {
+		return nil, errors.New("pip left no wheel")
+	}
+	return zip.OpenReader(filepath.Join(dir, found[0]))
+}
+
+func findPip() ([]string, error) {
+	for _, command := range [][]string{{"pip3"}, {"pip"}, {"python3", "-m", "pip"}} {
+		if _, err := exec.LookPath(command[0]); err == nil {
+			return command, nil
+		}
+	}
+	return nil, errors.New("pip is not installed")
+}
