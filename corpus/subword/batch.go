@@ -1,0 +1,86 @@
+package subword
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Batch lays the pieces of several sentences end to end, with no padding.
+type Batch struct {
+	IDs, Positions []int64 // [pieces]; positions start again with each window
+	Firsts         []int64 // [words]: each word's first piece
+	Owners         []int64 // [words]: each word's sentence
+	Starts         []int64 // [sentences]: the start token of each sentence's first window
+	Grid           Grid
+}
+
+// Grid arranges a batch for attention, which needs rows of one length. Short windows share
+// a row, so little of it is padding even when one window is far longer than the rest.
+type Grid struct {
+	Rows, Length int
+	Slots        []int64 // [pieces]: row·Length + column
+	Windows      []int64 // [Rows·Length]: the window in each slot, counted from 1; 0 is padding
+}
+
+// NewBatch joins sentences, in the order given.
+func NewBatch(sentences []Sentence) Batch {
+	var batch Batch
+	var extents []extent
+	for owner, sentence := range sentences {
+		batch.Starts = append(batch.Starts, int64(len(batch.IDs)))
+		for _, window := range sentence {
+			offset := len(batch.IDs)
+			extents = append(extents, extent{offset, len(window.Pieces)})
+			for position, id := range window.Pieces {
+				batch.IDs = append(batch.IDs, int64(id))
+				batch.Positions = append(batch.Positions, int64(position))
+			}
+			for _, first := range window.Firsts {
+				batch.Firsts = append(batch.Firsts, int64(offset)+int64(first))
+				batch.Owners = append(batch.Owners, int64(owner))
+			}
+		}
+	}
+	batch.Grid = newGrid(extents, len(batch.IDs))
+	return batch
+}
+
+// extent is a window's place among the pieces of a batch.
+type extent struct{ offset, length int }
+
+// newGrid puts each window, longest first, into the first row that has room for it.
+func newGrid(windows []extent, pieces int) Grid {
+	slices.SortStableFunc(windows, func(a, b extent) int { return cmp.Compare(b.length, a.length) })
+	grid := Grid{Length: windows[0].length, Slots: make([]int64, pieces)}
+	var filled []int
+	for number, window := range windows {
+		row := slices.IndexFunc(filled, func(used int) bool { return used+window.length <= grid.Length })
+		if row < 0 {
+			row, filled = len(filled), append(filled, 0)
+			grid.Windows = append(grid.Windows, make([]int64, grid.Length)...)
+		}
+		for i := range window.length {
+			slot := row*grid.Length + filled[row] + i
+			grid.Slots[window.offset+i], grid.Windows[slot] = int64(slot), int64(number+1)
+		}
+		filled[row] += window.length
+	}
+	grid.Rows = len(filled)
+	return grid
+}
+
+// Split cuts order, a list of indices into sentences, into batches of at most the given
+// numbers of sentences and pieces. A sentence with more pieces is a batch of its own.
+func Split(order []int, sentences []Sentence, maxSentences, maxPieces int) [][]int {
+	var batches [][]int
+	for len(order) > 0 {
+		taken, pieces := 1, sentences[order[0]].Pieces()
+		for ; taken < min(maxSentences, len(order)); taken++ {
+			if pieces += sentences[order[taken]].Pieces(); pieces > maxPieces {
+				break
+			}
+		}
+		batches, order = append(batches, order[:taken:taken]), order[taken:]
+	}
+	return batches
+}

@@ -1,0 +1,59 @@
+package checkpoint
+
+import (
+	"encoding/json"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/task"
+)
+
+// SaveTagger writes a tagger that was trained from this encoder into dir, so that both
+// Open and transformers' AutoModelForTokenClassification load it.
+func (c *Checkpoint) SaveTagger(dir string, weights graphs.Tensors, labels []string) error {
+	for name, content := range c.Tokenizer.Files() {
+		if err := renameio.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
+			return err
+		}
+	}
+	stored := graphs.Tensors{}
+	for name, tensor := range weights {
+		if name != task.HeadWeight && name != task.HeadBias {
+			name = c.Config.Family().Prefix + name
+		}
+		stored[name] = tensor
+	}
+	if err := WriteTensors(filepath.Join(dir, weightsFile), stored); err != nil {
+		return err
+	}
+	return WriteJSON(filepath.Join(dir, configFile), c.taggerConfig(labels))
+}
+
+// WriteJSON writes an indented JSON file, atomically.
+func WriteJSON(path string, value any) error {
+	content, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, append(content, '\n'), 0o644)
+}
+
+func (c *Checkpoint) taggerConfig(labels []string) map[string]any {
+	config := map[string]any{}
+	for key, setting := range c.rawConfig {
+		config[key] = setting
+	}
+	// These describe the encoder's own folder, head or precision.
+	for _, key := range []string{"_name_or_path", "_num_labels", "num_labels", "classifier_dropout", "dtype", "torch_dtype"} {
+		delete(config, key)
+	}
+	names, ids := map[int]string{}, map[string]int{}
+	for id, label := range labels {
+		names[id], ids[label] = label, id
+	}
+	config["id2label"], config["label2id"] = names, ids
+	config["architectures"] = []string{c.Config.Family().Class + "ForTokenClassification"}
+	return config
+}

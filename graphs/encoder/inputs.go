@@ -1,0 +1,79 @@
+package encoder
+
+import (
+	"slices"
+
+	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/graphs"
+)
+
+// The free dimensions of a batch.
+var (
+	Words     = graphs.Free("words")
+	Sentences = graphs.Free("sentences")
+
+	pieces       = graphs.Free("pieces")
+	rows, length = graphs.Free("rows"), graphs.Free("length")
+)
+
+// inputs describe a batch to the graph.
+type inputs struct {
+	ids, positions graphs.Value
+	// windows numbers the window in each slot of the grid; windowsAcross is the same along the keys' axis.
+	windows, windowsAcross graphs.Value
+	// toGrid and fromGrid move each head of each piece to its slot and back.
+	toGrid, fromGrid graphs.Value
+	// read lists the pieces whose last state is wanted; words and sentences index it.
+	read, words, sentences graphs.Value
+	owners                 graphs.Value
+}
+
+func (c Config) inputs() inputs {
+	index := func(name string, shape ...graphs.Dim) graphs.Value { return graphs.Input(name, graphs.Int64, shape...) }
+	heads, one := graphs.Fixed(c.Heads), graphs.Fixed(1)
+	return inputs{
+		ids:           index("ids", pieces),
+		positions:     index("positions", pieces),
+		windows:       index("windows", rows, length),
+		windowsAcross: index("windows_across", rows, one, one, length),
+		toGrid:        index("to_grid", rows, heads, length),
+		fromGrid:      index("from_grid", pieces, heads),
+		read:          index("read", graphs.Free("read")),
+		words:         index("words", Words),
+		sentences:     index("sentences", Sentences),
+		owners:        index("owners", Words),
+	}
+}
+
+// Feed returns the inputs of [Encoder.Forward] for a batch.
+func (c Config) Feed(batch subword.Batch) graphs.Tensors {
+	grid, heads := batch.Grid, int64(c.Heads)
+	rowLength := int64(grid.Length)
+	toGrid := make([]int64, len(grid.Windows)*c.Heads) // padding reads row 0
+	fromGrid := make([]int64, len(grid.Slots)*c.Heads)
+	positions := make([]int64, len(grid.Slots))
+	for piece, slot := range grid.Slots {
+		positions[piece] = batch.Positions[piece] + int64(c.firstPosition())
+		for head := range heads {
+			flat, placed := int64(piece)*heads+head, (slot/rowLength*heads+head)*rowLength+slot%rowLength
+			toGrid[placed], fromGrid[flat] = flat, placed
+		}
+	}
+	read := slices.Concat(batch.Firsts, batch.Starts)
+	numbers := make([]int64, len(read))
+	for i := range numbers {
+		numbers[i] = int64(i)
+	}
+	return graphs.Tensors{
+		"ids":            graphs.Vector(batch.IDs...),
+		"positions":      graphs.Vector(positions...),
+		"windows":        graphs.NewTensor(grid.Windows, grid.Rows, grid.Length),
+		"windows_across": graphs.NewTensor(grid.Windows, grid.Rows, 1, 1, grid.Length),
+		"to_grid":        graphs.NewTensor(toGrid, grid.Rows, c.Heads, grid.Length),
+		"from_grid":      graphs.NewTensor(fromGrid, len(grid.Slots), c.Heads),
+		"read":           graphs.Vector(read...),
+		"words":          graphs.Vector(numbers[:len(batch.Firsts)]...),
+		"sentences":      graphs.Vector(numbers[len(batch.Firsts):]...),
+		"owners":         graphs.Vector(batch.Owners...),
+	}
+}

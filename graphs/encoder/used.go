@@ -1,0 +1,55 @@
+package encoder
+
+import (
+	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/graphs"
+)
+
+// UsedRows is the part of the embedding table that a corpus reads. The other rows never
+// get a gradient and the table is not decayed, so training this part alone is exact,
+// and it spares the optimizer up to two thirds of a multilingual model's weights.
+type UsedRows struct {
+	// Table stands in for the weight PieceTable.
+	Table graphs.Tensor
+	full  graphs.Tensor
+	rowOf map[int64]int64
+}
+
+// NewUsedRows copies the rows of full that the sentences read.
+func NewUsedRows(full graphs.Tensor, sentences []subword.Sentence) UsedRows {
+	used := UsedRows{full: full, rowOf: map[int64]int64{}}
+	for _, sentence := range sentences {
+		for _, window := range sentence {
+			for _, id := range window.Pieces {
+				if _, seen := used.rowOf[int64(id)]; !seen {
+					used.rowOf[int64(id)] = int64(len(used.rowOf))
+				}
+			}
+		}
+	}
+	used.Table = graphs.Zeros(len(used.rowOf), full.Dims[1])
+	for id, position := range used.rowOf {
+		copy(row(used.Table, position), row(full, id))
+	}
+	return used
+}
+
+// Renumber replaces the piece ids among a batch's inputs by rows of Table.
+func (u UsedRows) Renumber(inputs graphs.Tensors) {
+	ids := graphs.View[int64](inputs["ids"].Bytes)
+	for i, id := range ids {
+		ids[i] = u.rowOf[id]
+	}
+}
+
+// WriteBack copies the trained rows into the full table.
+func (u UsedRows) WriteBack() {
+	for id, position := range u.rowOf {
+		copy(row(u.full, id), row(u.Table, position))
+	}
+}
+
+func row(table graphs.Tensor, number int64) []float32 {
+	width := int64(table.Dims[1])
+	return table.Floats()[number*width : (number+1)*width]
+}

@@ -1,0 +1,66 @@
+package encoder
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/polyview/polyview/graphs"
+)
+
+// The names of weights, as in transformers and without the family's prefix.
+const (
+	// PieceTable is the embedding table, [vocabulary, hidden].
+	PieceTable    = "embeddings.word_embeddings.weight"
+	positionTable = "embeddings.position_embeddings.weight"
+	typeTable     = "embeddings.token_type_embeddings.weight"
+	embeddingNorm = "embeddings.LayerNorm"
+
+	queryDense, keyDense, valueDense = "attention.self.query", "attention.self.key", "attention.self.value"
+	attentionDense, attentionNorm    = "attention.output.dense", "attention.output.LayerNorm"
+	expandDense                      = "intermediate.dense"
+	contractDense, outputNorm        = "output.dense", "output.LayerNorm"
+)
+
+// IsEmbedding reports whether a weight belongs to the embedding layer.
+func IsEmbedding(name string) bool { return strings.HasPrefix(name, "embeddings.") }
+
+func layerPrefix(layer int) string { return fmt.Sprintf("encoder.layer.%d.", layer) }
+
+// Shapes lists the weights that the encoder needs.
+func (c Config) Shapes() map[string][]int {
+	shapes := map[string][]int{
+		PieceTable:    {c.Vocabulary, c.Hidden},
+		positionTable: {c.PositionRows, c.Hidden},
+		typeTable:     {c.TokenTypes, c.Hidden},
+	}
+	add := func(name string, dims ...int) { shapes[name+".weight"], shapes[name+".bias"] = dims, dims[:1] }
+	add(embeddingNorm, c.Hidden)
+	for layer := range c.Layers {
+		prefix := layerPrefix(layer)
+		for _, name := range []string{queryDense, keyDense, valueDense, attentionDense} {
+			add(prefix+name, c.Hidden, c.Hidden)
+		}
+		add(prefix+expandDense, c.Intermediate, c.Hidden)
+		add(prefix+contractDense, c.Hidden, c.Intermediate)
+		add(prefix+attentionNorm, c.Hidden)
+		add(prefix+outputNorm, c.Hidden)
+	}
+	return shapes
+}
+
+// scope finds the weights under one prefix.
+type scope struct {
+	weights graphs.Tensors
+	prefix  string
+	epsilon float64
+}
+
+func (s scope) parameter(name string) graphs.Value { return s.weights.Parameter(s.prefix + name) }
+
+func (s scope) dense(name string, x graphs.Value) graphs.Value {
+	return x.Linear(s.parameter(name+".weight"), s.parameter(name+".bias"))
+}
+
+func (s scope) norm(name string, x graphs.Value) graphs.Value {
+	return x.LayerNorm(s.parameter(name+".weight"), s.parameter(name+".bias"), s.epsilon)
+}
