@@ -1,0 +1,82 @@
+package aggregation
+
+import (
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/task"
+)
+
+// complete keeps each source from voting against labels that it doesn't know, by filling
+// those in from a guide: the target view, or without one the sources that know them.
+func (v View) complete(sources []graphs.Value, target *task.Tagged) []graphs.Value {
+	known := make([][]bool, len(sources))
+	for k, source := range v.Sources {
+		known[k] = source.Mapping.known(v.Task, v.Labels)
+	}
+	guide := v.meanOfKnowing(sources, known)
+	if target != nil {
+		guide = target.Logits.Detach().Softmax()
+	}
+	completed := slices.Clone(sources)
+	for k, source := range sources {
+		if !slices.Contains(known[k], false) {
+			continue
+		}
+		filled := guide.Mul(v.perLabel(func(label int) float32 { return indicator(!known[k][label]) }))
+		if v.Task == corpus.NER {
+			completed[k] = v.shareOutside(source, guide, filled)
+		} else {
+			completed[k] = filled.Add(source.Mul(filled.SumLast().Complement().AtLeast(0)))
+		}
+	}
+	return completed
+}
+
+// shareOutside reads a source's O as "O, or a type that I don't know", and splits it as the guide would.
+func (v View) shareOutside(source, guide, unknown graphs.Value) graphs.Value {
+	isOutside := v.isOutside()
+	// The shift leaves O its mass where the guide has none on any of these labels.
+	shares := unknown.Add(guide.Shift(tiny).Mul(isOutside))
+	return source.Mul(isOutside.Complement()).Add(shares.Div(shares.SumLast()).Mul(source.Dot(isOutside)))
+}
+
+func (v View) meanOfKnowing(sources []graphs.Value, known [][]bool) graphs.Value {
+	sum := sources[0]
+	for _, source := range sources[1:] {
+		sum = sum.Add(source)
+	}
+	mean := sum.Mul(v.perLabel(func(label int) float32 {
+		var knowing float32
+		for _, labels := range known {
+			knowing += indicator(labels[label])
+		}
+		return 1 / max(knowing, 1)
+	}))
+	if v.Task != corpus.NER {
+		return mean
+	}
+	// The sources mean different things by O, so it gets what the entities leave.
+	entities := mean.Mul(v.isOutside().Complement())
+	return entities.Add(entities.SumLast().Complement().AtLeast(0).Mul(v.isOutside()))
+}
+
+func (v View) isOutside() graphs.Value {
+	return v.perLabel(func(label int) float32 { return indicator(v.Labels[label] == outside) })
+}
+
+func (v View) perLabel(value func(label int) float32) graphs.Value {
+	values := make([]float32, len(v.Labels))
+	for label := range values {
+		values[label] = value(label)
+	}
+	return graphs.Constant(graphs.Vector(values...))
+}
+
+func indicator(set bool) float32 {
+	if set {
+		return 1
+	}
+	return 0
+}

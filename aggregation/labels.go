@@ -1,0 +1,97 @@
+package aggregation
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+const outside = "O"
+
+// TargetLabels returns the label set for the given tags. A few sentences never show every
+// label, so each entity type gets both B- and I-, and universal tags bring in all the others.
+// For NER a tag may also be a bare type.
+func TargetLabels(task corpus.Task, tags []string) []string {
+	var labels []string
+	for _, tag := range distinct(tags) {
+		if task != corpus.NER {
+			labels = append(labels, tag)
+		} else if _, entityType := splitLabel(tag); entityType != "" {
+			labels = append(labels, "B-"+entityType, "I-"+entityType)
+		}
+	}
+	if task == corpus.NER {
+		return append([]string{outside}, distinct(labels)...)
+	}
+	if !slices.ContainsFunc(labels, func(tag string) bool { return !slices.Contains(corpus.UniversalTags, tag) }) {
+		return distinct(corpus.UniversalTags)
+	}
+	return labels
+}
+
+// SharedLabels returns the label set that covers several sources, with one name for each label.
+func SharedLabels(task corpus.Task, sources ...[]string) []string {
+	var tags []string
+	named := map[string]bool{}
+	for _, label := range slices.Concat(sources...) {
+		name := label
+		if task == corpus.NER {
+			_, name = splitLabel(label)
+		}
+		if !named[commonName(name)] {
+			named[commonName(name)] = true
+			tags = append(tags, label)
+		}
+	}
+	return TargetLabels(task, tags)
+}
+
+// TaskOf tells from a model's labels whether it tags entities or parts of speech.
+func TaskOf(labels []string) corpus.Task {
+	if slices.Contains(labels, outside) && !slices.Contains(labels, "NOUN") {
+		return corpus.NER
+	}
+	return corpus.POS
+}
+
+var placeholder = regexp.MustCompile(`^LABEL_\d+$`)
+
+// Unnamed reports whether a model's labels are the placeholders of transformers.
+func Unnamed(labels []string) bool { return slices.ContainsFunc(labels, placeholder.MatchString) }
+
+var schemePrefix, schemeSuffix = regexp.MustCompile(`^(?i)([BIESLU])[-_](.+)$`), regexp.MustCompile(`^(?i)(.+)[-_]([BIESLU])$`)
+
+// splitLabel reads an entity label of any scheme. It returns "B-" if the label opens an
+// entity, else "I-", and the type, which is empty for O.
+func splitLabel(label string) (prefix, entityType string) {
+	position, entityType := "I", label
+	if parts := schemePrefix.FindStringSubmatch(label); parts != nil {
+		position, entityType = parts[1], parts[2]
+	} else if parts := schemeSuffix.FindStringSubmatch(label); parts != nil {
+		position, entityType = parts[2], parts[1]
+	} else if strings.EqualFold(label, outside) {
+		return "", ""
+	}
+	if strings.ContainsAny(position, "BSUbsu") {
+		return "B-", entityType
+	}
+	return "I-", entityType
+}
+
+var synonyms = map[string]string{
+	"PERSON": "PER", "PERS": "PER", "LOCATION": "LOC", "ORGANIZATION": "ORG", "ORGANISATION": "ORG",
+	"MISCELLANEOUS": "MISC",
+	"CONJ":          "CCONJ", // Universal Dependencies 1
+}
+
+func commonName(name string) string {
+	upper := strings.ToUpper(name)
+	if synonym, ok := synonyms[upper]; ok {
+		return synonym
+	}
+	return upper
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

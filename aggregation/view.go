@@ -1,0 +1,143 @@
+package aggregation
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/x448/float16"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
+)
+
+// Level says how finely the sources' weights α may vary (§2.2).
+type Level string
+
+// The levels, from coarse to fine.
+const (
+	Uniform Level = "uniform" // every source counts the same
+	Lang    Level = "lang"    // one learnt weight per source
+	Sent    Level = "sent"    // by attention, per sentence
+	Sub     Level = "sub"     // by attention, per word
+)
+
+const (
+	// WeightPrefix starts the name of each of the aggregator's weights.
+	WeightPrefix = "aggregator."
+	langWeight   = WeightPrefix + "lang"
+)
+
+// View is the aggregated source view.
+type View struct {
+	Task    corpus.Task
+	Labels  []string
+	Level   Level
+	Sources []Source
+	// SharedAttention gives all sources one matrix W.
+	SharedAttention bool
+	Weights         graphs.Tensors
+}
+
+// Aggregated is the view's reading of a batch.
+type Aggregated struct {
+	Distribution graphs.Value // p_S, [words, labels]
+	Trust        graphs.Value // α, [words, sources]
+}
+
+// Initialize gives the view the weights that make α uniform, for a target of the given hidden size.
+func (v *View) Initialize(hidden int) error {
+	v.Weights = graphs.Tensors{}
+	if v.Level == Lang {
+		v.Weights[langWeight] = graphs.Zeros(len(v.Sources))
+	}
+	if !v.attends() {
+		return nil
+	}
+	for k, source := range v.Sources {
+		if v.SharedAttention && source.Hidden != v.Sources[0].Hidden {
+			return errors.New("--shared-attention needs sources of one hidden size")
+		}
+		v.Weights[v.attentionWeight(k)] = graphs.Zeros(hidden, source.Hidden)
+	}
+	return nil
+}
+
+// Forward mixes the sources: p_S = Σ_k α_k · p_k. It sends no gradient into the target view,
+// which may be nil at the Uniform level.
+func (v View) Forward(target *task.Tagged) Aggregated {
+	sources := make([]graphs.Value, len(v.Sources))
+	for k := range sources {
+		sources[k] = graphs.Input(sourceInput(k, "labels"), graphs.Float32, encoder.Words, graphs.Fixed(len(v.Labels)))
+	}
+	zeros := graphs.Stack(slices.Repeat([]graphs.Value{sources[0].Column(0).Scale(0)}, len(sources))...)
+	scores := zeros
+	switch v.Level {
+	case Uniform:
+	case Lang:
+		scores = zeros.Add(v.Weights.Parameter(langWeight))
+	case Sent:
+		scores = v.attend(target.Sentences).Rows(target.Owners)
+	case Sub:
+		scores = v.attend(target.Words)
+	}
+	trust := scores.Softmax()
+
+	completed := v.complete(sources, target)
+	mixture := completed[0].Mul(trust.Column(0))
+	for k := 1; k < len(completed); k++ {
+		mixture = mixture.Add(completed[k].Mul(trust.Column(k)))
+	}
+	return Aggregated{Distribution: mixture, Trust: trust}
+}
+
+// attend scores each source by query · W_k · key_k / √d, giving [queries, sources].
+func (v View) attend(states graphs.Value) graphs.Value {
+	query := states.Detach()
+	projected := map[string]graphs.Value{} // a shared W is applied once
+	scores := make([]graphs.Value, len(v.Sources))
+	for k, source := range v.Sources {
+		name := v.attentionWeight(k)
+		if _, done := projected[name]; !done {
+			projected[name] = query.MatMul(v.Weights.Parameter(name))
+		}
+		key := graphs.Input(sourceInput(k, "states"), graphs.Float16, query.Shape()[0], graphs.Fixed(source.Hidden))
+		scores[k] = projected[name].Dot(key.Float()).Scale(1 / math.Sqrt(float64(source.Hidden)))
+	}
+	return graphs.Stack(scores...)
+}
+
+// Feed adds the inputs of Forward. batch holds the soft labels by sentence, then by source.
+func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels) {
+	for k, source := range v.Sources {
+		aligner := NewAligner(v.Task, source, v.Labels)
+		var probabilities []float32
+		var states []float16.Float16
+		for _, sentence := range batch {
+			probabilities = append(probabilities, aligner.Align(sentence[k].Probabilities)...)
+			switch v.Level {
+			case Uniform, Lang:
+			case Sent:
+				states = append(states, sentence[k].States[:source.Hidden]...)
+			case Sub:
+				states = append(states, sentence[k].States[source.Hidden:]...)
+			}
+		}
+		inputs[sourceInput(k, "labels")] = graphs.NewTensor(probabilities, len(probabilities)/len(v.Labels), len(v.Labels))
+		inputs[sourceInput(k, "states")] = graphs.NewTensor(states, len(states)/source.Hidden, source.Hidden)
+	}
+}
+
+func (v View) attends() bool { return v.Level == Sent || v.Level == Sub }
+
+func (v View) attentionWeight(k int) string {
+	if v.SharedAttention {
+		return WeightPrefix + "attention"
+	}
+	return fmt.Sprintf("%sattention.%d", WeightPrefix, k)
+}
+
+func sourceInput(k int, part string) string { return fmt.Sprintf("source.%d.%s", k, part) }

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+func corpusFlags() []cli.Flag {
+	return []cli.Flag{
+		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, text or tokens (default: by content)"),
+		listFlag("columns", "find words and tags in `[GLOB=]WORD,TAG`, counted from 1 (default: by content)"),
+		listFlag("encoding", "decode files as `[GLOB=]NAME`, such as latin1 (default: UTF-8)"),
+	}
+}
+
+func filesAt(paths []string) []corpus.File {
+	files := make([]corpus.File, len(paths))
+	for i, path := range paths {
+		files[i].Path = path
+	}
+	return files
+}
+
+func pointers(files []corpus.File) []*corpus.File {
+	all := make([]*corpus.File, len(files))
+	for i := range files {
+		all[i] = &files[i]
+	}
+	return all
+}
+
+// applyCorpusFlags sets how each file is read. A value without a glob is for commands that
+// read one corpus, so that it can't garble a second; with oneCorpus, the files count as one.
+func applyCorpusFlags(c *cli.Context, oneCorpus bool, files ...*corpus.File) error {
+	files = slices.DeleteFunc(files, func(file *corpus.File) bool { return file.Path == "" })
+	if piped := slices.DeleteFunc(slices.Clone(files), func(file *corpus.File) bool { return file.Path != "-" }); len(piped) > 1 {
+		return usagef("only one file can be standard input")
+	}
+	for _, flag := range []string{"format", "columns", "encoding"} {
+		for _, setting := range c.StringSlice(flag) {
+			glob, value := "*", setting
+			if at := strings.LastIndex(setting, "="); at >= 0 {
+				glob, value = setting[:at], setting[at+1:]
+			} else if len(files) > 1 && !oneCorpus {
+				return usagef("several files are read, so say which --%s is for: --%[1]s '%s=%s', or '*=%[3]s' for all", flag, files[0].Path, value)
+			}
+			matched := false
+			for _, file := range files {
+				if matches(glob, file.Path) {
+					*map[string]*string{"format": &file.Format, "columns": &file.Columns, "encoding": &file.Encoding}[flag] = value
+					matched = true
+				}
+			}
+			if !matched && len(files) > 0 {
+				return usagef("--%s %s matches none of the files", flag, setting)
+			}
+		}
+	}
+	return nil
+}
+
+// matches tries the glob on the path and on each of its endings, so that es/*.txt matches data/es/dev.txt.
+func matches(glob, path string) bool {
+	glob, path = filepath.Clean(glob), filepath.Clean(path)
+	for more := true; more; _, path, more = strings.Cut(path, string(filepath.Separator)) {
+		if matched, _ := filepath.Match(glob, path); matched || glob == path { // a malformed glob matches nothing
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,88 @@
+// Polyview trains and runs entity and part-of-speech taggers for languages with few labelled sentences.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/polyview/polyview/orchestrator"
+)
+
+func main() {
+	// The heap is mostly weights, which cost nothing to scan. By default garbage could grow as large as they are.
+	debug.SetGCPercent(10)
+	os.Exit(run(os.Args))
+}
+
+func run(arguments []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	screen := newDisplay(os.Stderr)
+	err := newApp(screen).RunContext(ctx, arguments)
+	screen.clear()
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	screen.notify("polyview: " + err.Error())
+	if _, wrongUsage := errors.AsType[orchestrator.UsageError](err); wrongUsage {
+		return 2
+	}
+	return 1
+}
+
+func newApp(screen *display) *cli.App {
+	app := &cli.App{
+		Name:  "polyview",
+		Usage: "train a tagger for a language from other languages' models and a few labelled sentences",
+		Commands: []*cli.Command{
+			transferCommand(screen), finetuneCommand(screen), extractCommand(screen),
+			predictCommand(screen), evalCommand(screen), setupCommand(),
+		},
+		DisableSliceFlagSeparator: true, // file names may hold commas
+		OnUsageError:              flagError,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return usagef("there is no command %q; see `polyview --help`", c.Args().First())
+			}
+			return cli.ShowAppHelp(c)
+		},
+	}
+	for _, command := range app.Commands {
+		command.OnUsageError, command.Before, command.HideHelpCommand = flagError, checkArguments, true
+	}
+	return app
+}
+
+func flagError(c *cli.Context, err error, _ bool) error {
+	return usagef("%v; see `%s --help`", err, c.Command.HelpName)
+}
+
+// checkArguments refuses what the flag parser would pass over in silence.
+func checkArguments(c *cli.Context) error {
+	if c.Args().Present() {
+		return usagef("unexpected argument %q; each value follows a flag of its own", c.Args().First())
+	}
+	for _, flag := range c.Command.Flags {
+		if _, single := flag.(*cli.GenericFlag); single && c.Count(flag.Names()[0]) > 1 {
+			return usagef("--%s is given more than once", flag.Names()[0])
+		}
+	}
+	return nil
+}
+
+func usagef(format string, arguments ...any) error {
+	return orchestrator.UsageError(fmt.Sprintf(format, arguments...))
+}

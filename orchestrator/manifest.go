@@ -1,0 +1,145 @@
+package orchestrator
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// formatVersion is that of the model folder, metrics.json and log.jsonl included.
+const formatVersion = 1
+
+// manifest is polyview.json: what a model folder holds beyond the Hugging Face layout.
+type manifest struct {
+	FormatVersion int         `json:"format_version"`
+	Task          corpus.Task `json:"task"`
+	Method        Method      `json:"method"`
+	Labels        []string    `json:"labels"`
+
+	// With a target view.
+	Encoder  *origin            `json:"encoder,omitempty"`
+	Settings *training.Settings `json:"settings,omitempty"`
+
+	// With an aggregated view.
+	Level           aggregation.Level   `json:"level,omitempty"`
+	SharedAttention bool                `json:"shared_attention,omitempty"`
+	MultiView       *training.MultiView `json:"multi_view,omitempty"`
+	Sources         []storedSource      `json:"sources,omitempty"`
+}
+
+// origin is a hub model at a revision, or a folder relative to the model's own.
+type origin struct {
+	Name     string `json:"name,omitempty"`
+	Revision string `json:"revision,omitempty"`
+	Folder   string `json:"folder,omitempty"`
+}
+
+type storedSource struct {
+	origin
+	Fingerprint string `json:"fingerprint"`
+	aggregation.Source
+}
+
+// readManifest returns nil for a model that polyview didn't make.
+func readManifest(dir string) (*manifest, error) {
+	path := filepath.Join(dir, manifestFile)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if exists(filepath.Join(dir, unfinishedFile)) {
+			return nil, fmt.Errorf("the training of %s has not finished; wait for it, or run it again", dir)
+		}
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var m manifest
+	err = json.Unmarshal(content, &m) // sets the version even if a later format's fields don't fit
+	if m.FormatVersion > formatVersion {
+		return nil, fmt.Errorf("%s has format version %d, and this polyview reads up to %d; upgrade it", path, m.FormatVersion, formatVersion)
+	}
+	if err == nil {
+		err = m.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged; restore it, or train the model again: %w", path, err)
+	}
+	return &m, nil
+}
+
+func (m manifest) validate() error {
+	var c checks
+	oneOf(&c, "task", m.Task, corpus.NER, corpus.POS)
+	oneOf(&c, "level", m.Level, "", aggregation.Uniform, aggregation.Lang, aggregation.Sent, aggregation.Sub)
+	c.require(m.FormatVersion > 0 && len(m.Labels) > 0, "format_version or labels is missing")
+	c.require((m.Level == "") == (len(m.Sources) == 0), "level and sources go together")
+	c.require(m.Encoder != nil || m.Level == aggregation.Uniform, "encoder is missing")
+	if err := c.err(); err != nil {
+		return errors.New(err.Error()) // the file's fault, not a matter of usage
+	}
+	return nil
+}
+
+// save writes the model folder. The manifest comes last, so a folder that has one is whole.
+func (r *transferRun) save() error {
+	m := manifest{FormatVersion: formatVersion, Task: r.Task, Method: r.Method, Labels: r.labels}
+	if target := r.network.Target; target != nil {
+		m.Encoder, m.Settings = new(originOf(r.encoder, r.Out)), &r.Settings
+		if err := r.encoder.SaveTagger(r.Out, target.Weights, r.labels); err != nil {
+			return err
+		}
+	}
+	if view := r.network.Sources; view != nil {
+		m.Level, m.SharedAttention = view.Level, view.SharedAttention
+		for _, source := range r.sources {
+			m.Sources = append(m.Sources, storedSource{originOf(source.checkpoint, r.Out), source.fingerprint, source.Source})
+		}
+		if m.Encoder != nil {
+			m.MultiView = &r.MultiView
+		}
+		if len(view.Weights) > 0 {
+			if err := checkpoint.WriteTensors(r.out.path(aggregatorFile), view.Weights); err != nil {
+				return err
+			}
+		}
+	}
+	if err := checkpoint.WriteJSON(r.out.path(manifestFile), m); err != nil {
+		return err
+	}
+	r.notify("the model is in %s", r.Out)
+	return r.out.finish()
+}
+
+// originOf names a local model by a relative path, which survives a move of both folders
+// and tells nothing about the user's home when the model is shared.
+func originOf(model *checkpoint.Checkpoint, out string) origin {
+	snapshot := model.Snapshot
+	if snapshot.Name != "" {
+		return origin{Name: snapshot.Name, Revision: snapshot.Revision}
+	}
+	relative, _ := filepath.Rel(realPath(out), realPath(snapshot.Dir)) // two absolute paths always have one
+	return origin{Folder: filepath.ToSlash(relative)}
+}
+
+// model returns the name that opens the origin from the model folder dir.
+func (o origin) model(dir string) string {
+	if o.Name != "" {
+		return o.Name + "@" + o.Revision
+	}
+	return filepath.Join(realPath(dir), filepath.FromSlash(o.Folder))
+}
+
+// realPath resolves a folder that exists.
+func realPath(dir string) string {
+	absolute, _ := filepath.Abs(dir)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	return resolved
+}

@@ -1,0 +1,153 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/checkpoint/hub"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/network"
+)
+
+// View says which of a model's views gives the tags.
+type View string
+
+// The views.
+const (
+	TargetView  View = "target"
+	SourcesView View = "sources" // runs the model's sources on the text
+)
+
+// ModelOptions say how a model tags.
+type ModelOptions struct {
+	Options
+	// View is by default the target view, if the model has one.
+	View View
+	// Sources replaces the places of the model's sources, in their order, if they have moved.
+	Sources []string
+}
+
+// Model tags sentences. It is safe for concurrent use.
+type Model struct {
+	options ModelOptions
+	task    corpus.Task
+	labels  []string
+	tagger  *checkpoint.Checkpoint // nil if the view needs no encoder
+	sources []*source
+	aligner *aggregation.Aligner // for a tagger that polyview didn't train
+	part    network.Part
+	frozen  *network.Frozen
+}
+
+// OpenModel loads a model that polyview trained, or any supported token-classification
+// checkpoint, from a folder or by Hugging Face name.
+func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, error) {
+	var c checks
+	options.check(&c)
+	oneOf(&c, "--view", options.View, "", TargetView, SourcesView)
+	if err := c.err(); err != nil {
+		return nil, err
+	}
+	snapshot, err := hub.Resolve(ctx, name, options.downloads(name))
+	if err != nil {
+		return nil, err
+	}
+	made, err := readManifest(snapshot.Dir)
+	if err != nil {
+		return nil, err
+	}
+	hasTarget, hasSources := made == nil || made.Encoder != nil, made != nil && made.Level != ""
+	if options.View == TargetView && !hasTarget || options.View == SourcesView && !hasSources {
+		return nil, fmt.Errorf("%s has no %s view; leave out --view", name, options.View)
+	}
+
+	m := &Model{options: options, part: network.Target}
+	var views network.Network
+	if hasTarget {
+		if views.Target, err = m.loadTagger(name, snapshot, made); err != nil {
+			return nil, err
+		}
+	}
+	if options.View == SourcesView || !hasTarget {
+		m.task, m.labels, m.part = made.Task, made.Labels, network.Aggregated
+		if views.Sources, err = m.loadSources(ctx, snapshot.Dir, made); err != nil {
+			return nil, err
+		}
+	}
+	if m.frozen, err = views.Freeze(ctx, options.runtime(), m.part); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Model) loadTagger(name string, snapshot hub.Snapshot, made *manifest) (_ *encoder.Encoder, err error) {
+	if m.tagger, err = checkpoint.OpenSnapshot(name, snapshot); err != nil {
+		return nil, err
+	}
+	weights, err := m.tagger.TaggerWeights()
+	if err != nil {
+		return nil, err
+	}
+	m.task, m.labels = aggregation.TaskOf(m.tagger.Labels), m.tagger.Labels
+	switch {
+	case made != nil:
+		m.task = made.Task
+	case aggregation.Unnamed(m.labels):
+		return nil, unnamedLabels(m.tagger)
+	case m.task == corpus.NER: // in any tag scheme
+		m.labels = aggregation.TargetLabels(m.task, m.labels)
+		mapping, err := aggregation.MapLabels(m.task, m.tagger.Labels, m.labels)
+		if err != nil {
+			return nil, fmt.Errorf("%s has no entity labels", name)
+		}
+		m.aligner = new(aggregation.NewAligner(m.task, aggregation.Source{Mapping: mapping}, m.labels))
+	}
+	return &encoder.Encoder{Config: m.tagger.Config, Weights: weights}, nil
+}
+
+// Task returns what the model tags.
+func (m *Model) Task() corpus.Task { return m.task }
+
+// Labels returns the tags that the model can give.
+func (m *Model) Labels() []string { return slices.Clone(m.labels) }
+
+// Tag labels every word of each sentence, however long.
+func (m *Model) Tag(ctx context.Context, sentences [][]string) (predictions []corpus.Prediction, err error) {
+	var filled []*sentence
+	var places []int
+	for place, words := range sentences {
+		if len(words) > 0 {
+			filled, places = append(filled, &sentence{Sentence: corpus.Sentence{Words: words}}), append(places, place)
+		}
+	}
+	release, err := m.runSources(ctx, filled)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, release()) }()
+
+	predictions = make([]corpus.Prediction, len(sentences))
+	decoder := task.NewDecoder(m.task, m.labels, m.options.Decode)
+	advance := m.options.stage("tagging", "sentences", len(filled))
+	err = m.frozen.Read(ctx, examplesOf(filled, m.tagger), func(i int, reading network.Reading) {
+		probabilities := reading[m.part]
+		if m.aligner != nil {
+			probabilities = m.aligner.Align(probabilities)
+		}
+		predictions[places[i]] = decoder.Decode(probabilities)
+		advance(1)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return predictions, nil
+}
+
+// Close frees the model.
+func (m *Model) Close() error { return m.frozen.Close() }

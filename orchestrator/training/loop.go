@@ -1,0 +1,113 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/runtime"
+)
+
+const lossOutput = "loss"
+
+// Run is one training of a network, whose weights it changes in place.
+type Run struct {
+	Network   network.Network
+	Examples  []network.Example
+	Steps     []Step
+	Settings  Settings
+	MultiView MultiView
+	Runtime   runtime.Options
+	// AfterStep, if set, hears of each step. When a step ends an epoch, all the network's weights are current.
+	AfterStep func(Record) error
+}
+
+// Record describes a finished step.
+type Record struct {
+	// Step and Epoch count from 1.
+	Step  int `json:"step"`
+	Epoch int `json:"epoch"`
+	// Loss is per word.
+	Loss      float64 `json:"loss"`
+	Labeled   bool    `json:"labeled"`
+	Rate      float64 `json:"lr"`
+	Pieces    int     `json:"pieces"`
+	EndsEpoch bool    `json:"-"`
+}
+
+// Train takes all the steps.
+func (r Run) Train(ctx context.Context) (err error) {
+	target := *r.Network.Target
+	used := encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
+	target.Weights = maps.Clone(target.Weights)
+	target.Weights[encoder.PieceTable] = used.Table
+	target.Frozen = r.Settings.FreezeLayers
+	if target.Config.HiddenDropout > 0 || target.Config.AttentionDropout > 0 {
+		target.Dropout = graphs.NewDropout(r.Settings.Seed, max(target.Config.Hidden, target.Config.Positions()))
+	}
+
+	graph := NewGraph(network.Network{Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
+	optimizer := newOptimizer(r.Settings, r.MultiView)
+	outputs := append(optimizer.Minimize(graph.Loss), graphs.Output{Name: lossOutput, Value: graph.Loss})
+	session, err := runtime.Open(ctx, graphs.Compile(outputs...), r.Runtime)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+
+	schedule := graphs.Schedule{Warmup: len(r.Steps) / 10, Steps: len(r.Steps)}
+	prepare := func(step int) graphs.Tensors {
+		inputs := graph.Feed(r.Examples, r.Steps[step].Examples, step, r.terms(step))
+		used.Renumber(inputs)
+		optimizer.Feed(inputs, step, schedule.At(step))
+		return inputs
+	}
+	return network.Pipeline(ctx, len(r.Steps), prepare, func(step int, inputs graphs.Tensors) error {
+		results, err := session.Run(inputs)
+		if err != nil {
+			return err
+		}
+		record := r.record(step, float64(results[lossOutput].Floats()[0]), schedule)
+		if math.IsNaN(record.Loss) || math.IsInf(record.Loss, 0) {
+			return fmt.Errorf("the loss is not finite at step %d; try a lower --lr", record.Step)
+		}
+		if record.EndsEpoch {
+			used.WriteBack()
+		}
+		if r.AfterStep == nil {
+			return nil
+		}
+		return r.AfterStep(record)
+	})
+}
+
+func (r Run) terms(step int) aggregation.Terms {
+	m := r.MultiView
+	terms := aggregation.Terms{Consensus: 1}
+	if r.Steps[step].Labeled {
+		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus}
+	}
+	terms.ConsensusTrainsAggregator = float64(step) >= m.AggregatorWarmup*float64(len(r.Steps))
+	return terms
+}
+
+func (r Run) record(step int, loss float64, schedule graphs.Schedule) Record {
+	planned := r.Steps[step]
+	record := Record{
+		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * schedule.At(step),
+		EndsEpoch: step+1 == len(r.Steps) || r.Steps[step+1].Epoch != planned.Epoch,
+	}
+	words := 0
+	for _, index := range planned.Examples {
+		words += r.Examples[index].Words
+		record.Pieces += r.Examples[index].Pieces.Pieces()
+	}
+	record.Loss = loss / float64(words)
+	return record
+}
