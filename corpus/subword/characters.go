@@ -10,6 +10,11 @@ import (
 // a later mark or punctuation sign is an ordinary character to the models.
 var unicode8 = rangetable.Assigned("8.0.0")
 
+// formerCategories holds the characters that have since joined or left Mn or P.
+var formerCategories = map[rune]string{
+	0x166D: "Po", 0x1734: "Mn", 0x1885: "Lo", 0x1886: "Lo", 0xA9BD: "Mc", 0x111C9: "Po", 0x1171E: "Mn",
+}
+
 func isControl(r rune) bool {
 	if r == '\t' || r == '\n' || r == '\r' {
 		return false
@@ -18,6 +23,9 @@ func isControl(r rune) bool {
 }
 
 func isAccent(r rune) bool {
+	if category, ok := formerCategories[r]; ok {
+		return category == "Mn"
+	}
 	return unicode.Is(unicode.Mn, r) && unicode.Is(unicode8, r)
 }
 
@@ -25,6 +33,9 @@ func isAccent(r rune) bool {
 func isPunctuation(r rune) bool {
 	if r <= unicode.MaxASCII {
 		return unicode.IsPunct(r) || unicode.IsSymbol(r)
+	}
+	if category, ok := formerCategories[r]; ok {
+		return category == "Po"
 	}
 	return unicode.IsPunct(r) && unicode.Is(unicode8, r)
 }

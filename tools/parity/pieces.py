@@ -49,6 +49,7 @@ HARD_WORDS = {
     "pieces over 20 bytes": "अंतरराष्ट्रीय प्रधानमंत्री правительства საქართველოს",
     "emoji": "😀 👍🏽 👨\u200d👩\u200d👧 🇳🇬 ❤\ufe0f 🫨🫨a🫨",
     "punctuation": "don't I'LL 's two-week $5+3^2 «a» ¿qué? ## ##ing a_b ▁ a▁b ▁▁a",
+    "newer Unicode": "a\u166db a\u1734b a\u1885b a\ua9bdb a\u2e49b a\u08e2b a\u1df6b",
     "equal pairs": "aaa aaaaaaa 0000000 1000000 ......... !!!!! ----- hahahahaha",
     "special tokens": "[SEP] [CLS] [UNK] a[MASK]b </s> <s> <unk> a<pad>b <mask> ＜s＞",
 }
