@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-const maxRedirects = 10
-
-// lookupTimeout is how long a question about a file may take. Tests shorten it.
-var lookupTimeout = 10 * time.Second
+const (
+	maxRedirects  = 10
+	lookupTimeout = 10 * time.Second
+)
 
 // client speaks to one hub.
 type client struct {
