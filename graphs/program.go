@@ -6,13 +6,8 @@ import "strconv"
 type Output struct {
 	Name  string
 	Value Value
-	into  *node // the resident tensor that it replaces, if any
-}
-
-// overwrite stores value in the tensor behind target. Every operator that reads target
-// must be an ancestor of value.
-func overwrite(target, value Value) Output {
-	return Output{Name: "updated." + target.Name(), Value: value, into: target.node}
+	// Into, if set, is the tensor that every run writes the value into.
+	Into Tensor
 }
 
 // Program is an ONNX model and what a session needs to run it. The weights are not
@@ -21,14 +16,13 @@ type Program struct {
 	ONNX []byte
 	// Inputs names the tensors that each run is given, and Outputs those that it returns.
 	Inputs, Outputs []string
-	// Resident holds the inputs that every run shares, and Updated the outputs that are
-	// written straight into some of them.
-	Resident, Updated Tensors
+	// Resident holds the inputs that every run shares, and Written the outputs that it writes in place.
+	Resident, Written Tensors
 }
 
 // Compile emits the operators that the outputs need.
 func Compile(outputs ...Output) Program {
-	program := Program{Resident: Tensors{}, Updated: Tensors{}}
+	program := Program{Resident: Tensors{}, Written: Tensors{}}
 	model := modelWriter{names: map[Value]string{}}
 	roots := make([]Value, len(outputs))
 	for i, output := range outputs {
@@ -39,8 +33,8 @@ func Compile(outputs ...Output) Program {
 		}
 		model.names[roots[i]] = output.Name
 		model.addOutput(roots[i])
-		if output.into != nil {
-			program.Updated[output.Name] = output.into.tensor
+		if output.Into.Bytes != nil {
+			program.Written[output.Name] = output.Into
 		} else {
 			program.Outputs = append(program.Outputs, output.Name)
 		}

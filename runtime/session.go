@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,12 +21,15 @@ type Options struct {
 	Profile string
 }
 
-// Session runs one program. Runs may be concurrent unless the program updates its weights.
+// threads asks Go, whose count respects a container's limit.
+func (o Options) threads() int { return cmp.Or(o.Threads, goruntime.GOMAXPROCS(0)) }
+
+// Session runs one program. Runs may be concurrent unless the program writes in place.
 type Session struct {
 	program  graphs.Program
 	session  *ort.DynamicAdvancedSession
-	resident []ort.Value // follow the program's inputs
-	updated  []ort.Value // follow the program's outputs
+	resident []ort.Value // come before the program's inputs
+	written  []ort.Value // come before its outputs
 }
 
 // Open prepares a program for running, loading the library on first need.
@@ -40,16 +44,16 @@ func Open(ctx context.Context, program graphs.Program, options Options) (*Sessio
 	defer func() { _ = settings.Destroy() }()
 
 	s := &Session{program: program}
-	residentNames, updatedNames := sortedNames(program.Resident), sortedNames(program.Updated)
+	residentNames, writtenNames := sortedNames(program.Resident), sortedNames(program.Written)
 	if s.resident, err = wrapAll(program.Resident, residentNames); err != nil {
 		return nil, err
 	}
-	if s.updated, err = wrapAll(program.Updated, updatedNames); err != nil {
+	if s.written, err = wrapAll(program.Written, writtenNames); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	err = withoutDenormals(func() (err error) {
 		s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(program.ONNX,
-			append(residentNames, program.Inputs...), append(updatedNames, program.Outputs...), settings)
+			append(residentNames, program.Inputs...), append(writtenNames, program.Outputs...), settings)
 		return err
 	})
 	if err != nil {
@@ -66,10 +70,10 @@ func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
 	}
 	defer destroyAll(fed)
 
-	outputs := make([]ort.Value, len(s.updated)+len(s.program.Outputs))
-	fresh := outputs[copy(outputs, s.updated):] // the runtime allocates these
+	outputs := make([]ort.Value, len(s.written)+len(s.program.Outputs))
+	fresh := outputs[copy(outputs, s.written):] // the runtime allocates these
 	defer destroyAll(fresh)
-	if err := withoutDenormals(func() error { return s.session.Run(slices.Concat(s.resident, fed), outputs) }); err != nil {
+	if err := s.run(fed, outputs); err != nil {
 		return nil, err
 	}
 	results := graphs.Tensors{}
@@ -81,10 +85,29 @@ func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
 	return results, nil
 }
 
+// RunInto is Run with the memory for the outputs given.
+func (s *Session) RunInto(inputs, outputs graphs.Tensors) error {
+	fed, err := wrapAll(inputs, s.program.Inputs)
+	if err != nil {
+		return err
+	}
+	defer destroyAll(fed)
+	given, err := wrapAll(outputs, s.program.Outputs)
+	if err != nil {
+		return err
+	}
+	defer destroyAll(given)
+	return s.run(fed, slices.Concat(s.written, given))
+}
+
+func (s *Session) run(fed, outputs []ort.Value) error {
+	return withoutDenormals(func() error { return s.session.Run(slices.Concat(s.resident, fed), outputs) })
+}
+
 // Close frees the session's memory. The program's tensors stay valid.
 func (s *Session) Close() error {
 	destroyAll(s.resident)
-	destroyAll(s.updated)
+	destroyAll(s.written)
 	session := s.session
 	*s = Session{}
 	if session == nil {
@@ -98,12 +121,10 @@ func sessionSettings(options Options) (*ort.SessionOptions, error) {
 	if err != nil {
 		return nil, err
 	}
-	threads := options.Threads
-	if threads == 0 {
-		threads = goruntime.GOMAXPROCS(0) // unlike the runtime's own count, it respects a container's limit
-	}
 	err = errors.Join(
-		settings.SetIntraOpNumThreads(threads),
+		settings.SetIntraOpNumThreads(options.threads()),
+		// Between runs the cores have other work.
+		settings.AddSessionConfigEntry("session.force_spinning_stop", "1"),
 		// Batches differ in shape, so a plan of the memory for each would only pile up.
 		settings.SetMemPattern(false),
 		settings.AddSessionConfigEntry("session.set_denormal_as_zero", "1"),

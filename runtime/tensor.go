@@ -17,7 +17,7 @@ func wrapAll(tensors graphs.Tensors, names []string) ([]ort.Value, error) {
 		value, err := wrap(tensors[name])
 		if err != nil {
 			destroyAll(values)
-			return nil, fmt.Errorf("input %s is missing or empty: %w", name, err)
+			return nil, fmt.Errorf("tensor %s is missing or empty: %w", name, err)
 		}
 		values = append(values, value)
 	}

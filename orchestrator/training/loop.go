@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
@@ -13,8 +12,6 @@ import (
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/runtime"
 )
-
-const lossOutput = "loss"
 
 // Run is one training of a network, whose weights it changes in place.
 type Run struct {
@@ -53,30 +50,26 @@ func (r Run) Train(ctx context.Context) (err error) {
 	}
 
 	graph := NewGraph(network.Network{Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
-	optimizer := newOptimizer(r.Settings, r.MultiView)
-	outputs := append(optimizer.Minimize(graph.Loss), graphs.Output{Name: lossOutput, Value: graph.Loss})
-	session, err := runtime.Open(ctx, graphs.Compile(outputs...), r.Runtime)
+	trainer, err := runtime.OpenTrainer(ctx, newOptimizer(r.Settings, r.MultiView).Minimize(graph.Loss), r.Runtime)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, session.Close()) }()
+	defer func() { err = errors.Join(err, trainer.Close()) }()
 
 	schedule := graphs.Schedule{Warmup: len(r.Steps) / 10, Steps: len(r.Steps)}
 	prepare := func(step int) graphs.Tensors {
 		inputs := graph.Feed(r.Examples, r.Steps[step].Examples, step, r.terms(step))
 		used.Renumber(inputs)
-		optimizer.Feed(inputs, step, schedule.At(step))
 		return inputs
 	}
 	return network.Pipeline(ctx, len(r.Steps), prepare, func(step int, inputs graphs.Tensors) error {
-		results, err := session.Run(inputs)
-		if err != nil {
+		loss, err := trainer.Step(inputs, step, schedule.At(step))
+		if errors.Is(err, runtime.ErrNotFinite) {
+			return fmt.Errorf("step %d: %w; try a lower --lr", step+1, err)
+		} else if err != nil {
 			return err
 		}
-		record := r.record(step, float64(results[lossOutput].Floats()[0]), schedule)
-		if math.IsNaN(record.Loss) || math.IsInf(record.Loss, 0) {
-			return fmt.Errorf("the loss is not finite at step %d; try a lower --lr", record.Step)
-		}
+		record := r.record(step, loss, schedule)
 		if record.EndsEpoch {
 			used.WriteBack()
 		}

@@ -1,0 +1,25 @@
+"""What the reference checks and the benchmarks share."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import transformers
+
+ROOT = Path(__file__).resolve().parent.parent
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def build(package: str, folder: Path) -> Path:
+    """Compiles one of the project's Go programs into folder."""
+    program = folder / Path(package).name
+    subprocess.run(["go", "build", "-o", program, f"./{package}"], cwd=ROOT, check=True)
+    return program
+
+
+def data_folder() -> Path:
+    if not (folder := os.environ.get("POLYVIEW_DATA")):
+        raise SystemExit("set POLYVIEW_DATA to the folder of corpora; see docs/development.md")
+    return Path(folder)

@@ -1,0 +1,85 @@
+// Step times full fine-tuning steps on a labelled NER file, through the training loop
+// itself, and prints each step's real pieces and seconds as JSON.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"log"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/training"
+	"github.com/polyview/polyview/runtime"
+)
+
+var (
+	model   = flag.String("model", "", "the encoder")
+	input   = flag.String("input", "", "the corpus; its embedding rows are trained, and batches are cut from its start")
+	steps   = flag.Int("steps", 10, "the number of steps")
+	batch   = flag.Int("batch", 16, "sentences a step")
+	threads = flag.Int("threads", 0, "threads")
+	profile = flag.String("profile", "", "prefix of a file for the time of each operator")
+)
+
+func main() {
+	flag.Parse()
+	debug.SetGCPercent(10) // as in the command
+	if err := measure(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func measure(ctx context.Context) error {
+	text, err := corpus.ReadLabeled(corpus.File{Path: *input}, corpus.NER)
+	if err != nil {
+		return err
+	}
+	start, err := checkpoint.Open(ctx, *model, nil)
+	if err != nil {
+		return err
+	}
+	weights, err := start.EncoderWeights()
+	if err != nil {
+		return err
+	}
+	labels := aggregation.TargetLabels(corpus.NER, slices.Concat(text.Tags()...))
+	maps.Copy(weights, task.NewHead(start.Config.Hidden, len(labels), 1))
+
+	run := training.Run{
+		Network:  network.Network{Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
+		Settings: orchestrator.NewFinetune(corpus.NER).Settings,
+		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
+	}
+	run.Settings.LearningRate = 2e-5
+	var order []int
+	for index, sentence := range text.Sentences {
+		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words)}
+		for _, tag := range sentence.Tags {
+			example.Gold = append(example.Gold, slices.Index(labels, tag))
+		}
+		run.Examples, order = append(run.Examples, example), append(order, index)
+	}
+	for chosen := range slices.Chunk(order[:*steps**batch], *batch) {
+		run.Steps = append(run.Steps, training.Step{Examples: chosen, Labeled: true, Epoch: 1})
+	}
+
+	last := time.Now()
+	run.AfterStep = func(record training.Record) error {
+		seconds := time.Since(last).Seconds()
+		last = time.Now()
+		return json.NewEncoder(os.Stdout).Encode(map[string]any{"pieces": record.Pieces, "seconds": seconds, "loss": record.Loss})
+	}
+	return run.Train(ctx)
+}
