@@ -1,0 +1,147 @@
+package graphs_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/runtime/runtimetest"
+)
+
+type (
+	value  = graphs.Value
+	shapes = [][]int
+)
+
+type ruleCase struct {
+	name   string
+	shapes shapes
+	build  func(x []value) value
+}
+
+func indices(dims []int, elements ...int64) value {
+	return graphs.Constant(graphs.NewTensor(elements, dims...))
+}
+
+func positive(x value) value { return x.Mul(x).Shift(0.5) }
+
+func ruleCases() []ruleCase {
+	cases := []ruleCase{
+		{"Add", shapes{{2, 3, 4}, {3, 1}}, func(x []value) value { return x[0].Add(x[1]) }},
+		{"Sub", shapes{{1, 4}, {3, 1}}, func(x []value) value { return x[0].Sub(x[1]) }},
+		{"Mul", shapes{{4}, {2, 3, 4}}, func(x []value) value { return x[0].Mul(x[1]) }},
+		{"Mul by itself", shapes{{3, 4}}, func(x []value) value { return x[0].Mul(x[0]) }},
+		{"Div", shapes{{3, 4}, {3, 1}}, func(x []value) value { return x[0].Div(positive(x[1])) }},
+		{"Exp", shapes{{3, 4}}, func(x []value) value { return x[0].Exp() }},
+		{"Log", shapes{{3, 4}}, func(x []value) value { return positive(x[0]).Log() }},
+		{"Sqrt", shapes{{3, 4}}, func(x []value) value { return positive(x[0]).Sqrt() }},
+		{"Gelu", shapes{{3, 8}}, func(x []value) value { return x[0].Scale(2).Gelu() }},
+		{"Softmax", shapes{{2, 3, 4}}, func(x []value) value { return x[0].Softmax() }},
+		{"LogSoftmax", shapes{{3, 4}}, func(x []value) value { return x[0].LogSoftmax() }},
+		{"SumLast", shapes{{2, 3, 4}}, func(x []value) value { return x[0].SumLast() }},
+		{"Reshape", shapes{{3, 4}}, func(x []value) value { return x[0].Reshape(graphs.Fixed(2), graphs.Fixed(6)) }},
+		{"Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value { return x[0].Linear(x[1], x[2]) }},
+		{"LayerNorm", shapes{{3, 6}, {6}, {6}}, func(x []value) value { return x[0].LayerNorm(x[1], x[2], 1e-5) }},
+		{"Rows, repeated", shapes{{4, 3}}, func(x []value) value { return x[0].Rows(indices([]int{2, 3}, 2, 0, 2, 2, 3, 0)) }},
+		{"Regroup", shapes{{2, 3, 2}}, func(x []value) value {
+			return x[0].Regroup(indices([]int{3, 2}, 1, 2, 3, 4, 5, 0), indices([]int{2, 3}, 5, 0, 1, 2, 3, 4))
+		}},
+		{"Stack", shapes{{3, 1}, {3, 1}}, func(x []value) value { return graphs.Stack(x[0], x[1], x[0]) }},
+		{"Column", shapes{{3, 4}}, func(x []value) value { return x[0].Column(1) }},
+	}
+	for variant := range 8 {
+		left, right, leading := variant&1 != 0, variant&2 != 0, [][]int{nil, {2, 2}}[variant/4]
+		a, b := []int{3, 4}, []int{4, 5}
+		if left {
+			slices.Reverse(a)
+		}
+		if right {
+			slices.Reverse(b)
+		}
+		cases = append(cases, ruleCase{
+			fmt.Sprint("Product ", leading, left, right), shapes{slices.Concat(leading, a), slices.Concat(leading, b)},
+			func(x []value) value { return graphs.Product(x[0], x[1], left, right) },
+		})
+	}
+	return cases
+}
+
+func TestEveryRuleMatchesFiniteDifferences(t *testing.T) {
+	tested := map[string]bool{}
+	for _, c := range ruleCases() {
+		random := rand.New(rand.NewPCG(1, 2))
+		var x []value
+		for i, dims := range c.shapes {
+			x = append(x, graphs.Parameter(fmt.Sprint("x", i), graphs.Normal(random, 1, dims...)))
+		}
+		y := c.build(x)
+		tested[y.Op()] = true
+		var dims []int
+		for _, dim := range y.Shape() {
+			dims = append(dims, dim.Size())
+		}
+		loss := y.Mul(graphs.Constant(graphs.Normal(random, 1, dims...))).Sum()
+		t.Run(c.name, func(t *testing.T) { checkFiniteDifferences(t, loss, len(x)) })
+	}
+	for _, name := range graphs.RuleNames() {
+		if !tested[name] {
+			t.Errorf("the rule for %s has no case", name)
+		}
+	}
+}
+
+func checkFiniteDifferences(t *testing.T, loss value, wantParameters int) {
+	const step = 1e-2
+	parameters, gradients := runtimetest.Gradients(loss)
+	if len(parameters) != wantParameters {
+		t.Fatalf("%d gradients, want %d", len(parameters), wantParameters)
+	}
+	evaluate := runtimetest.Function(t, loss)
+	for p, gradient := range runtimetest.Function(t, gradients...)(nil) {
+		elements := parameters[p].Tensor().Floats()
+		for i, at := range elements {
+			elements[i] = at + step
+			above := evaluate(nil)[0][0]
+			elements[i] = at - step
+			below := evaluate(nil)[0][0]
+			elements[i] = at
+			want := float64(above-below) / (2 * step)
+			if !(math.Abs(float64(gradient[i])-want) <= 2e-3*(1+math.Abs(want))) {
+				t.Errorf("%s[%d]: gradient %g, finite difference %g", parameters[p].Name(), i, gradient[i], want)
+			}
+		}
+	}
+}
+
+func TestDetachStopsTheGradient(t *testing.T) {
+	x, y := graphs.Parameter("x", graphs.Vector[float32](3)), graphs.Parameter("y", graphs.Vector[float32](5))
+	parameters, gradients := runtimetest.Gradients(x.Mul(x.Mul(y).Detach()))
+	if got := runtimetest.Function(t, gradients...)(nil); len(parameters) != 1 || got[0][0] != 15 {
+		t.Errorf("gradients %v, want just [15] for x", got)
+	}
+}
+
+func TestMistakesNameTheOperator(t *testing.T) {
+	x := graphs.Parameter("x", graphs.Zeros(2, 3))
+	for name, build := range map[string]func(){
+		"no gradient rule for Max": func() { graphs.Gradients(x.AtLeast(0).Sum()) },
+		"MatMul":                   func() { x.MatMul(x) },
+		"Add":                      func() { x.Add(graphs.Constant(graphs.Zeros(2))) },
+		"two values are named x": func() {
+			graphs.Compile(graphs.Output{Name: "y", Value: x.Add(graphs.Parameter("x", graphs.Zeros(3)))})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if message := fmt.Sprint(recover()); !strings.Contains(message, name) {
+					t.Errorf("panic %q", message)
+				}
+			}()
+			build()
+		})
+	}
+}

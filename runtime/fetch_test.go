@@ -1,0 +1,89 @@
+package runtime
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	goruntime "runtime"
+	"strings"
+	"testing"
+)
+
+// fakePip puts a pip on the path that delivers a wheel with the given library, and pins another or the same.
+func fakePip(t *testing.T, delivered, pinned string) {
+	dir := t.TempDir()
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	member, err := archive.Create("onnxruntime/capi/" + libraryNames()[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = member.Write([]byte(delivered))
+	script := "#!/bin/sh\nexec /bin/cp '" + dir + "/wheel' onnxruntime-fake.whl\n"
+	if err := errors.Join(err, archive.Close(), os.WriteFile(dir+"/wheel", content.Bytes(), 0o644),
+		os.WriteFile(dir+"/pip3", []byte(script), 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	real := wheels
+	t.Cleanup(func() { wheels = real })
+	wheels = map[string]wheel{goruntime.GOOS + "/" + goruntime.GOARCH: {"any", fmt.Sprintf("%x", sha256.Sum256([]byte(pinned)))}}
+	for variable, setting := range map[string]string{"PATH": dir, "HOME": dir, "XDG_CACHE_HOME": dir, LibraryVariable: ""} {
+		t.Setenv(variable, setting)
+	}
+}
+
+func TestTheLibraryIsFetchedOnceAndAgainIfDamaged(t *testing.T) {
+	fakePip(t, "library", "library")
+	for i, want := range []string{"fetched with pip", "in the cache", "fetched with pip"} {
+		library, err := locate(t.Context())
+		if content, _ := os.ReadFile(library.Path); err != nil || library.Origin != want || string(content) != "library" {
+			t.Fatalf("call %d: %+v holds %q, error %v; want %s", i, library, content, err, want)
+		}
+		if i == 1 {
+			if err := os.Truncate(library.Path, 3); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestALibraryWithAnotherHashIsNotKept(t *testing.T) {
+	fakePip(t, "something else", "library")
+	_, err := locate(t.Context())
+	cache, _ := CacheDir()
+	if kept, _ := filepath.Glob(cache + "/*/*"); err == nil || !strings.Contains(err.Error(), "SHA-256") || len(kept) > 0 {
+		t.Errorf("error %v, kept %v", err, kept)
+	}
+}
+
+func TestWithoutPipTheMessageNamesTheRemedy(t *testing.T) {
+	fakePip(t, "library", "library")
+	t.Setenv("PATH", t.TempDir())
+	if _, err := locate(t.Context()); err == nil || !strings.Contains(err.Error(), LibraryVariable) {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestALibraryBesideTheExecutableComesBeforeTheCache(t *testing.T) {
+	fakePip(t, "library", "library")
+	executable, _ := os.Executable()
+	beside := filepath.Join(filepath.Dir(executable), libraryNames()[1])
+	if err := os.WriteFile(beside, nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.Remove(beside) })
+	if library, err := locate(t.Context()); err != nil || library.Path != beside {
+		t.Errorf("%+v, error %v", library, err)
+	}
+}
+
+func TestLoadTurnsTelemetryOff(t *testing.T) {
+	library, err := Load(t.Context())
+	if err != nil || library.Version == "" || os.Getenv("ORT_DISABLE_TELEMETRY") != "1" {
+		t.Errorf("%+v, error %v, ORT_DISABLE_TELEMETRY=%q", library, err, os.Getenv("ORT_DISABLE_TELEMETRY"))
+	}
+}
