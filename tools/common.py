@@ -23,3 +23,10 @@ def data_folder() -> Path:
     if not (folder := os.environ.get("POLYVIEW_DATA")):
         raise SystemExit("set POLYVIEW_DATA to the folder of corpora; see docs/development.md")
     return Path(folder)
+
+
+def require(holds: bool, finding: str) -> None:
+    """Prints what a check found, and stops if it failed."""
+    if not holds:
+        raise SystemExit(f"FAILED {finding}")
+    print(finding, flush=True)

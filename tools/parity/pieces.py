@@ -19,7 +19,8 @@ from typing import Any
 from huggingface_hub import snapshot_download
 from transformers import AutoTokenizer
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from common import ROOT
+
 MODELS = [
     "google-bert/bert-base-multilingual-cased",
     "google-bert/bert-base-uncased",
@@ -92,7 +93,7 @@ def distinct_words() -> list[str]:
 def polyview_ids(model: Path, words: list[str], save_to: Path) -> list[list[int]]:
     probe = subprocess.run(
         ["go", "run", "./tools/probe/pieces", "-save", str(save_to), str(model)],
-        cwd=REPOSITORY,
+        cwd=ROOT,
         input=json.dumps(words).encode(),
         stdout=subprocess.PIPE,
         check=True,
@@ -137,9 +138,7 @@ def reference_ids(tokenizer: Any, words: list[str]) -> list[list[int]]:
     return ids
 
 
-def count_differences(
-    words: list[str], ours: list[list[int]], theirs: list[list[int]]
-) -> int:
+def count_differences(words: list[str], ours: list[list[int]], theirs: list[list[int]]) -> int:
     rows = zip(words, ours, theirs, strict=True)
     differences = [(word, got, want) for word, got, want in rows if got != want]
     for word, got, want in differences[:DIFFERENCES_SHOWN]:
@@ -154,9 +153,7 @@ def check(name: str, words: list[str]) -> bool:
         shutil.copy(model / "config.json", saved)
         ours = polyview_ids(model, words, Path(saved))
         resaved = AutoTokenizer.from_pretrained(saved)
-    published = AutoTokenizer.from_pretrained(
-        model, add_prefix_space=True, split_special_tokens=True
-    )
+    published = AutoTokenizer.from_pretrained(model, add_prefix_space=True, split_special_tokens=True)
     differ = count_differences(words, ours, reference_ids(published, words))
     differ_saved = count_differences(words, ours, reference_ids(resaved, words))
     print(f"{name}: {len(words):,} words, {differ} differ, {differ_saved} once saved")

@@ -1,0 +1,58 @@
+# Python and the linters are for development only. They install themselves under TOOLS.
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/polyview-dev
+VENV := $(TOOLS)/venv
+PYTHON := cd tools && ORT_DISABLE_TELEMETRY=1 $(VENV)/bin/python
+LINTER_VERSION := v2.12.2
+LINTER ?= $(TOOLS)/golangci-lint-$(LINTER_VERSION)/golangci-lint
+
+# The checks run in other folders, so the path must not be relative.
+ifdef POLYVIEW_DATA
+override POLYVIEW_DATA := $(abspath $(POLYVIEW_DATA))
+export POLYVIEW_DATA
+endif
+
+SAMPLE := corpus/sample
+DEMO := demo-out
+DEMO_ENCODER := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+
+.PHONY: build test demo parity bench lint
+
+build:
+	go build -o bin/polyview ./cmd/polyview
+
+test:
+	go run ./cmd/polyview setup
+	go test ./...
+
+demo: build
+	rm -rf $(DEMO)/spanish $(DEMO)/galician
+	bin/polyview finetune --task ner --encoder $(DEMO_ENCODER) --freeze-layers 4 \
+		--train $(SAMPLE)/spanish.txt --out $(DEMO)/spanish
+	bin/polyview transfer --task ner --encoder $(DEMO_ENCODER) \
+		--source dslim/bert-base-NER --source $(DEMO)/spanish \
+		--labeled $(SAMPLE)/galician-labeled.txt --unlabeled $(SAMPLE)/galician-unlabeled.txt \
+		--test $(SAMPLE)/galician-test.txt --store $(DEMO)/store --out $(DEMO)/galician
+	echo 'Rosalía de Castro naceu en Santiago de Compostela.' | bin/polyview predict --model $(DEMO)/galician --input -
+
+parity: $(VENV)/installed
+	$(PYTHON) -m parity
+ifdef POLYVIEW_DATA
+	go test -tags reference ./corpus ./eval
+endif
+
+bench: $(VENV)/installed
+	$(PYTHON) -m bench.step
+
+lint: $(VENV)/installed $(LINTER)
+	$(LINTER) run
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+
+# A copy of the list, not its date, tells whether the packages are current: a new clone has new dates.
+$(VENV)/installed: tools/requirements.txt
+	cmp -s $< $@ || { python3 -m venv $(VENV) && $(VENV)/bin/pip install --quiet -r $<; }
+	cp $< $@
+
+$(LINTER):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)

@@ -1,0 +1,58 @@
+package training_test
+
+import (
+	"flag"
+	"math"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// The property tests are seeded; -rapid.seed picks other cases.
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+func examples(labeled, unlabeled int) []network.Example {
+	all := make([]network.Example, labeled+unlabeled)
+	for i := range labeled {
+		all[i].Gold = []int{0}
+	}
+	return all
+}
+
+func TestAnEpochIsOnePass(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		labeled := rapid.IntRange(0, 40).Draw(t, "labeled")
+		unlabeled := rapid.IntRange(max(1-labeled, 0), 80).Draw(t, "unlabeled")
+		settings := training.Settings{Epochs: rapid.IntRange(1, 4).Draw(t, "epochs"), BatchSize: rapid.IntRange(1, 20).Draw(t, "batch")}
+		uses := make([]int, labeled+unlabeled)
+		for _, step := range training.Plan(examples(labeled, unlabeled), settings, rapid.Float64Range(0, 0.9).Draw(t, "mu")) {
+			for _, index := range step.Examples {
+				if uses[index]++; step.Labeled != (index < labeled) || len(step.Examples) > settings.BatchSize {
+					t.Fatalf("step %+v", step)
+				}
+			}
+		}
+		for index, count := range uses {
+			if paces := index >= labeled || unlabeled == 0; paces && count != settings.Epochs || !paces && math.Abs(float64(count-uses[0])) > 1 {
+				t.Fatalf("uses %v", uses)
+			}
+		}
+	})
+}
+
+func TestMuIsTheShareOfLabelledSteps(t *testing.T) {
+	for _, mu := range []float64{0, 0.1, 0.5} {
+		steps, labeled := training.Plan(examples(50, 4000), training.Settings{Epochs: 2, BatchSize: 2}, mu), 0.0
+		for _, step := range steps {
+			if step.Labeled {
+				labeled++
+			}
+		}
+		if share := labeled / float64(len(steps)); math.Abs(share-mu) > 0.02 {
+			t.Errorf("μ %g: %.3f of the steps are labelled", mu, share)
+		}
+	}
+}

@@ -1,0 +1,10 @@
+"""Runs every reference check."""
+
+import os
+
+from parity import logits, pieces, scores, training
+
+if not os.environ.get("POLYVIEW_DATA"):
+    print("POLYVIEW_DATA is not set, so the checks on real corpora are left out")
+for check in (training, logits, scores, pieces):
+    check.main()

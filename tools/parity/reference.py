@@ -1,0 +1,88 @@
+"""The multi-view loss in PyTorch, written from its equations and not from polyview's graph."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+TINY = 1e-8
+
+
+@dataclass
+class SoftLabels:
+    probabilities: Tensor  # [words, the source's labels]
+    states: Tensor  # [1 + words, hidden], the sentence's first
+
+
+@dataclass
+class Example:
+    words: list[str]
+    gold: list[int] | None
+    soft: list[SoftLabels]
+
+
+@dataclass
+class Terms:
+    source: float
+    target: float
+    consensus: float
+    consensus_trains_aggregator: bool
+
+
+@dataclass
+class Reference:
+    task: str
+    level: str
+    labels: list[str]
+    source_labels: list[list[str]]
+    tokenizer: Any
+    tagger: Any
+    aggregator: dict[str, Tensor]
+
+    def loss(self, batch: list[Example], terms: Terms) -> Tensor:
+        words = [example.words for example in batch]
+        inputs = self.tokenizer(words, is_split_into_words=True, padding=True, return_tensors="pt")
+        outputs = self.tagger(**inputs, output_hidden_states=True)
+        total = torch.zeros((), dtype=torch.float64)
+        for row, example in enumerate(batch):
+            firsts = [inputs.word_to_tokens(row, word).start for word in range(len(example.words))]
+            log_target = outputs.logits[row, firsts].log_softmax(-1)
+            states = outputs.hidden_states[-1][row, [0, *firsts]].detach()
+            aggregated = self.aggregate(example, states, log_target.detach().exp())
+
+            teacher = aggregated if terms.consensus_trains_aggregator else aggregated.detach()
+            total = total + terms.consensus * (teacher * ((teacher + TINY).log() - log_target)).sum()
+            if example.gold is not None:
+                at_gold = (torch.arange(len(firsts)), torch.tensor(example.gold))
+                total = total - terms.source * (aggregated[at_gold] + TINY).log().sum()
+                total = total - terms.target * log_target[at_gold].sum()
+        return total
+
+    def aggregate(self, example: Example, states: Tensor, target: Tensor) -> Tensor:
+        if self.level == "lang":
+            scores = self.aggregator["aggregator.lang"].expand(len(target), -1)
+        else:
+            columns = []
+            for k, soft in enumerate(example.soft):
+                weight = self.aggregator[f"aggregator.attention.{k}"]
+                score = torch.einsum("id,de,ie->i", states, weight, soft.states) / weight.shape[1] ** 0.5
+                columns.append(score[1:] if self.level == "sub" else score[:1].expand(len(target)))
+            scores = torch.stack(columns, -1)
+        sources = [self.align(k, soft.probabilities, target) for k, soft in enumerate(example.soft)]
+        return torch.einsum("ik,kil->il", scores.softmax(-1), torch.stack(sources))
+
+    def align(self, k: int, probabilities: Tensor, target: Tensor) -> Tensor:
+        """Moves a source into the target's labels, and fills in those that it lacks."""
+        known = [self.labels.index(label) for label in self.source_labels[k]]
+        unknown = [label for label in range(len(self.labels)) if label not in known]
+        aligned = torch.zeros_like(target)
+        aligned[:, known] = probabilities
+        if self.task == "ner":
+            shared = [self.labels.index("O"), *unknown]
+            shares = target[:, shared] / target[:, shared].sum(-1, keepdim=True)
+            aligned[:, shared] = aligned[:, shared[:1]] * shares
+        else:
+            aligned *= 1 - target[:, unknown].sum(-1, keepdim=True)
+            aligned[:, unknown] = target[:, unknown]
+        return aligned

@@ -1,0 +1,90 @@
+// Train runs the training loop on the case in a folder, for comparison with PyTorch.
+//
+// The folder holds a tagger, case.json and aggregator.safetensors. Train adds the first
+// step's graphs as backward.onnx and update.onnx, its loss and gradients as gradients.safetensors, and the
+// weights after all steps as trained.safetensors.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/training"
+	"github.com/polyview/polyview/runtime"
+)
+
+type trainingCase struct {
+	training.Run
+	View      aggregation.View
+	Sentences [][]string
+	// Terms are those of the step whose gradients are written.
+	Terms aggregation.Terms
+}
+
+func main() {
+	dir := os.Args[1]
+	c, err := load(context.Background(), dir)
+	if err == nil {
+		err = c.writeGradients(context.Background(), dir)
+	}
+	if err == nil {
+		err = c.Train(context.Background())
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	maps.Copy(c.View.Weights, c.Network.Target.Weights)
+	if err := checkpoint.WriteTensors(filepath.Join(dir, "trained.safetensors"), c.View.Weights); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func load(ctx context.Context, dir string) (*trainingCase, error) {
+	c := &trainingCase{}
+	content, err := os.ReadFile(filepath.Join(dir, "case.json"))
+	if err = errors.Join(err, json.Unmarshal(content, c)); err != nil {
+		return nil, err
+	}
+	model, err := checkpoint.Open(ctx, dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	for i, words := range c.Sentences {
+		c.Examples[i].Words, c.Examples[i].Pieces = len(words), model.Encode(words)
+	}
+	c.Network = network.Network{Target: &encoder.Encoder{Config: model.Config}, Sources: &c.View}
+	if c.Network.Target.Weights, err = model.TaggerWeights(); err != nil {
+		return nil, err
+	}
+	c.View.Weights, err = checkpoint.ReadTensors(filepath.Join(dir, "aggregator.safetensors"))
+	return c, err
+}
+
+func (c *trainingCase) writeGradients(ctx context.Context, dir string) error {
+	graph := training.NewGraph(c.Network, c.MultiView.Consensus)
+	step := graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 0, 0 }}.Minimize(graph.Loss)
+	session, err := runtime.Open(ctx, step.Backward, runtime.Options{})
+	if err != nil {
+		return err
+	}
+	outputs, err := session.Run(graph.Feed(c.Examples, c.Steps[0].Examples, 0, c.Terms))
+	if err = errors.Join(err, session.Close()); err != nil {
+		return err
+	}
+	maps.Copy(outputs, step.Backward.Written)
+	return errors.Join(
+		checkpoint.WriteTensors(filepath.Join(dir, "gradients.safetensors"), outputs),
+		os.WriteFile(filepath.Join(dir, "backward.onnx"), step.Backward.ONNX, 0o644),
+		os.WriteFile(filepath.Join(dir, "update.onnx"), step.Update.ONNX, 0o644),
+	)
+}
