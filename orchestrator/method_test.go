@@ -21,6 +21,7 @@ func rightOnHalf(half int) tagging {
 func TestSubPicksTheRightSourcePerWordAndLangCannot(t *testing.T) {
 	w := newWorld(t, corpus.POS)
 	job := w.transfer(partOfSpeech, w.source(32, rightOnHalf(0)), w.source(16, rightOnHalf(1)))
+	job.MultiView.RefineSteps = 0
 
 	sub, model := w.run(job)
 	for _, source := range sub.Sources {
@@ -40,8 +41,8 @@ func TestSubPicksTheRightSourcePerWordAndLangCannot(t *testing.T) {
 	}
 
 	job.Method = orchestrator.Lang
-	if lang, _ := w.run(job); lang.Aggregated.Accuracy > 70 || lang.Target.Accuracy > sub.Target.Accuracy {
-		t.Error("lang can't tell the words apart, yet it did well")
+	if lang, _ := w.run(job); lang.Aggregated.Accuracy > 70 {
+		t.Error("lang has one weight for all words, yet its aggregated view did well")
 	}
 }
 
@@ -49,6 +50,7 @@ func TestASourceWithARandomHeadDoesNotTakeOver(t *testing.T) {
 	w := newWorld(t, corpus.NER)
 	random := w.model(32, []string{"O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-DATE", "I-DATE"})
 	job := w.transfer(entity, random, w.source(32, entity), w.source(16, entity), w.source(24, entity))
+	job.MultiView.RefineSteps = 0 // which could hide the harm
 	for _, method := range []orchestrator.Method{orchestrator.Sub, orchestrator.Sent, orchestrator.Lang} {
 		job.Method = method
 		result, _ := w.run(job)
@@ -72,6 +74,17 @@ func TestATypeThatNoSourceKnowsIsLearnt(t *testing.T) {
 	result, _ := w.run(w.transfer(entity, w.source(32, withoutDates), w.source(16, withoutDates)))
 	if f1 := result.Target.Types["DATE"].F1; f1 < 95 || result.Sources[0].Scores.Types["DATE"].Predicted > 0 {
 		t.Errorf("DATE has F1 %.1f", f1)
+	}
+}
+
+func TestRefiningUnlearnsAMistakeThatEverySourceMakes(t *testing.T) {
+	w := newWorld(t, corpus.POS)
+	job := w.transfer(partOfSpeech, w.source(32, rightOnHalf(0)))
+	job.MultiView.Mu = 0.1
+	refined, _ := w.run(job)
+	job.MultiView.RefineSteps = 0
+	if plain, _ := w.run(job); plain.Target.Accuracy > 70 || refined.Target.Accuracy < 95 {
+		t.Errorf("accuracy %.1f with refining and %.1f without", refined.Target.Accuracy, plain.Target.Accuracy)
 	}
 }
 

@@ -15,9 +15,9 @@ type Result struct {
 	Task          corpus.Task `json:"task"`
 	Method        Method      `json:"method"`
 	Steps         int         `json:"steps"`
-	// Epoch is the one whose weights were kept.
-	Epoch int           `json:"epoch"`
-	Dev   []EpochScores `json:"dev,omitempty"`
+	// KeptStep is the step whose weights the model has.
+	KeptStep int           `json:"kept_step"`
+	Dev      []EpochScores `json:"dev,omitempty"`
 
 	// ScoredOn is "test", or without a test set "dev". Without either, the scores below are nil.
 	ScoredOn   string         `json:"scored_on,omitempty"`
@@ -26,8 +26,9 @@ type Result struct {
 	Target     *eval.Scores   `json:"target,omitempty"`
 }
 
-// EpochScores are the views' scores on the development set after an epoch.
+// EpochScores are the views' scores on the development set after an epoch, or after the refining steps.
 type EpochScores struct {
+	Step       int          `json:"step"`
 	Epoch      int          `json:"epoch"`
 	Aggregated *eval.Scores `json:"aggregated,omitempty"`
 	Target     *eval.Scores `json:"target"`

@@ -55,8 +55,8 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 			examples[i].Gold = append(examples[i].Gold, slices.Index(r.labels, tag))
 		}
 	}
-	steps := training.Plan(examples, r.Settings, r.MultiView.Mu)
-	r.result.Steps, r.result.Epoch = len(steps), r.Settings.Epochs
+	steps := training.Plan(examples, r.Settings, r.MultiView)
+	r.result.Steps, r.result.KeptStep = len(steps), len(steps)
 	r.notify("training: %d epochs, %d steps, learning rate %.3g", r.Settings.Epochs, len(steps), r.Settings.LearningRate)
 
 	log, err := os.Create(r.out.path(logFile))
@@ -106,12 +106,12 @@ func (c *epochChooser) consider(ctx context.Context, record training.Record) err
 	if err != nil {
 		return err
 	}
-	r.result.Dev = append(r.result.Dev, EpochScores{Epoch: record.Epoch, Target: scored.target, Aggregated: scored.aggregated})
-	r.notify("epoch %d: %s on the development set", record.Epoch, headline(scored.target))
+	r.result.Dev = append(r.result.Dev, EpochScores{Step: record.Step, Epoch: record.Epoch, Target: scored.target, Aggregated: scored.aggregated})
+	r.notify("step %d: %s on the development set", record.Step, headline(scored.target))
 	if scored.target.Headline() < c.best {
 		return nil
 	}
-	c.best, c.kept, r.result.Epoch = scored.target.Headline(), nil, record.Epoch
+	c.best, c.kept, r.result.KeptStep = scored.target.Headline(), nil, record.Step
 	if !last {
 		c.kept = graphs.Tensors{}
 		for name, tensor := range trainedWeights(r.network) {
@@ -128,7 +128,7 @@ func (c *epochChooser) restore() {
 	for name, tensor := range trainedWeights(c.run.network) {
 		copy(tensor.Bytes, c.kept[name].Bytes)
 	}
-	c.run.notify("keeping epoch %d, the best on the development set", c.run.result.Epoch)
+	c.run.notify("keeping the weights of step %d, the best on the development set", c.run.result.KeptStep)
 }
 
 func trainedWeights(n network.Network) graphs.Tensors {

@@ -107,8 +107,8 @@ func TestTheBestDevelopmentEpochIsKept(t *testing.T) {
 	best := slices.MaxFunc(result.Dev, func(a, b orchestrator.EpochScores) int { return int(1e3 * (a.Target.Accuracy - b.Target.Accuracy)) })
 	stored, err := orchestrator.Evaluate{Task: corpus.POS, Gold: job.Dev, Model: job.Out}.Run(t.Context())
 	w.check(err)
-	if len(result.Dev) != 4 || best.Epoch == 4 || result.Epoch != best.Epoch || stored.Accuracy != best.Target.Accuracy {
-		t.Errorf("kept epoch %d with %.2f; the best is %d with %.2f", result.Epoch, stored.Accuracy, best.Epoch, best.Target.Accuracy)
+	if len(result.Dev) != 4 || best.Epoch == 4 || result.KeptStep != best.Step || stored.Accuracy != best.Target.Accuracy {
+		t.Errorf("kept step %d with %.2f; the best is %d with %.2f", result.KeptStep, stored.Accuracy, best.Step, best.Target.Accuracy)
 	}
 }
 

@@ -53,6 +53,7 @@ func (t Transfer) validate() error {
 	m := t.MultiView
 	c.require(len(t.Sources) > 0 || t.Method == FinetuneOnly, "--source is needed")
 	c.require(t.MaxUnlabeled >= 0, "--max-unlabeled must not be negative")
+	c.require(m.RefineSteps >= 0 && m.RefineSteps <= 1e6, "--refine-steps must be from 0 to 1000000")
 	c.require(m.Mu >= 0 && m.Mu <= 0.99, "--mu must be from 0 to 0.99")
 	c.require(m.AggregatorWarmup >= 0 && m.AggregatorWarmup <= 1, "--aggregator-warmup must be from 0 to 1")
 	c.require(m.Consensus != aggregation.NoConsensus || len(t.Labeled) > 0, "--consensus none needs --labeled")

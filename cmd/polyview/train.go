@@ -36,6 +36,7 @@ func transferCommand(screen *display) *cli.Command {
 			boolFlag("shared-attention", &job.SharedAttention, "use one attention matrix for all sources"),
 			floatFlag("aggregator-warmup", &multiView.AggregatorWarmup, "the `SHARE` of steps in which gold labels alone train the aggregator"),
 			aggregatorRate,
+			intFlag("refine-steps", &multiView.RefineSteps, "end with `N` steps on gold labels alone; 0 is the paper's method"),
 		}),
 		Action: func(c *cli.Context) error {
 			job.Sources, job.Labels = c.StringSlice("source"), labelList(c)

@@ -31,11 +31,13 @@ type Record struct {
 	Step  int `json:"step"`
 	Epoch int `json:"epoch"`
 	// Loss is per word.
-	Loss      float64 `json:"loss"`
-	Labeled   bool    `json:"labeled"`
-	Rate      float64 `json:"lr"`
-	Pieces    int     `json:"pieces"`
-	EndsEpoch bool    `json:"-"`
+	Loss     float64 `json:"loss"`
+	Labeled  bool    `json:"labeled"`
+	Refining bool    `json:"refining,omitempty"`
+	Rate     float64 `json:"lr"`
+	Pieces   int     `json:"pieces"`
+	// EndsEpoch is also set for the last refining step.
+	EndsEpoch bool `json:"-"`
 }
 
 // Train takes all the steps.
@@ -56,20 +58,20 @@ func (r Run) Train(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, trainer.Close()) }()
 
-	schedule := graphs.Schedule{Warmup: len(r.Steps) / 10, Steps: len(r.Steps)}
+	shares := schedule(r.Steps)
 	prepare := func(step int) graphs.Tensors {
 		inputs := graph.Feed(r.Examples, r.Steps[step].Examples, step, r.terms(step))
 		used.Renumber(inputs)
 		return inputs
 	}
 	return network.Pipeline(ctx, len(r.Steps), prepare, func(step int, inputs graphs.Tensors) error {
-		loss, err := trainer.Step(inputs, step, schedule.At(step))
+		loss, err := trainer.Step(inputs, step, shares[step])
 		if errors.Is(err, runtime.ErrNotFinite) {
 			return fmt.Errorf("step %d: %w; try a lower --lr", step+1, err)
 		} else if err != nil {
 			return err
 		}
-		record := r.record(step, loss, schedule)
+		record := r.record(step, loss, shares[step])
 		if record.EndsEpoch {
 			used.WriteBack()
 		}
@@ -86,15 +88,22 @@ func (r Run) terms(step int) aggregation.Terms {
 	if r.Steps[step].Labeled {
 		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus}
 	}
+	if r.Steps[step].Refining {
+		terms.Consensus = 0
+	}
 	terms.ConsensusTrainsAggregator = float64(step) >= m.AggregatorWarmup*float64(len(r.Steps))
 	return terms
 }
 
-func (r Run) record(step int, loss float64, schedule graphs.Schedule) Record {
+func (r Run) record(step int, loss, share float64) Record {
 	planned := r.Steps[step]
 	record := Record{
-		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * schedule.At(step),
-		EndsEpoch: step+1 == len(r.Steps) || r.Steps[step+1].Epoch != planned.Epoch,
+		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * share,
+		Refining: planned.Refining, EndsEpoch: true,
+	}
+	if step+1 < len(r.Steps) {
+		next := r.Steps[step+1]
+		record.EndsEpoch = next.Epoch != planned.Epoch || next.Refining != planned.Refining
 	}
 	words := 0
 	for _, index := range planned.Examples {

@@ -2,8 +2,10 @@ package training
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/network"
 )
 
@@ -16,11 +18,13 @@ type Step struct {
 	Labeled  bool
 	// Epoch counts from 1.
 	Epoch int
+	// Refining marks the steps after the last epoch, which have no consensus.
+	Refining bool
 }
 
 // Plan lists the steps of a run. It depends only on the examples' sizes and the settings.
-// mu must be below 1 if there are unlabelled examples.
-func Plan(examples []network.Example, settings Settings, mu float64) []Step {
+// Mu must be below 1 if there are unlabelled examples.
+func Plan(examples []network.Example, settings Settings, multiView MultiView) []Step {
 	random := rand.New(rand.NewPCG(settings.Seed, 1))
 	pieces := network.Pieces(examples)
 	var labeled, unlabeled []int
@@ -32,33 +36,56 @@ func Plan(examples []network.Example, settings Settings, mu float64) []Step {
 		}
 	}
 	pass := func(indices []int) [][]int {
-		order := append([]int(nil), indices...)
+		order := slices.Clone(indices)
 		random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 		// Even sizes: 50 sentences in batches of 16 would leave a noisy batch of two.
 		size := ceilDiv(len(order), ceilDiv(len(order), settings.BatchSize))
 		return subword.Split(order, pieces, size, maxBatchPieces)
 	}
 
-	var steps []Step
 	var waiting [][]int // the rest of a pass over the labelled sentences
+	nextLabeled := func() (batch []int) {
+		if len(waiting) == 0 {
+			waiting = pass(labeled)
+		}
+		batch, waiting = waiting[0], waiting[1:]
+		return batch
+	}
+
+	var steps []Step
 	for epoch := 1; epoch <= settings.Epochs; epoch++ {
 		if len(unlabeled) == 0 {
 			for _, batch := range pass(labeled) {
-				steps = append(steps, Step{batch, true, epoch})
+				steps = append(steps, Step{Examples: batch, Labeled: true, Epoch: epoch})
 			}
 			continue
 		}
 		for _, batch := range pass(unlabeled) {
-			for len(labeled) > 0 && random.Float64() < mu {
-				if len(waiting) == 0 {
-					waiting = pass(labeled)
-				}
-				steps, waiting = append(steps, Step{waiting[0], true, epoch}), waiting[1:]
+			for len(labeled) > 0 && random.Float64() < multiView.Mu {
+				steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: epoch})
 			}
-			steps = append(steps, Step{batch, false, epoch})
+			steps = append(steps, Step{Examples: batch, Epoch: epoch})
+		}
+	}
+	if len(labeled) > 0 && len(unlabeled) > 0 {
+		for range multiView.RefineSteps {
+			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: settings.Epochs, Refining: true})
 		}
 	}
 	return steps
+}
+
+// schedule returns each step's share of the peak learning rates. The refining steps warm
+// up and decay anew: at the tail of the first decay they would change nothing.
+func schedule(steps []Step) []float64 {
+	refining := len(slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !step.Refining }))
+	var shares []float64
+	for _, length := range []int{len(steps) - refining, refining} {
+		for step := range length {
+			shares = append(shares, graphs.Schedule{Warmup: length / 10, Steps: length}.At(step))
+		}
+	}
+	return shares
 }
 
 // EpochsFor returns how many epochs over that many sentences it takes to make the given steps.

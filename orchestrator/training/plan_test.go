@@ -28,7 +28,7 @@ func TestAnEpochIsOnePass(t *testing.T) {
 		unlabeled := rapid.IntRange(max(1-labeled, 0), 80).Draw(t, "unlabeled")
 		settings := training.Settings{Epochs: rapid.IntRange(1, 4).Draw(t, "epochs"), BatchSize: rapid.IntRange(1, 20).Draw(t, "batch")}
 		uses := make([]int, labeled+unlabeled)
-		for _, step := range training.Plan(examples(labeled, unlabeled), settings, rapid.Float64Range(0, 0.9).Draw(t, "mu")) {
+		for _, step := range training.Plan(examples(labeled, unlabeled), settings, training.MultiView{Mu: rapid.Float64Range(0, 0.9).Draw(t, "mu")}) {
 			for _, index := range step.Examples {
 				if uses[index]++; step.Labeled != (index < labeled) || len(step.Examples) > settings.BatchSize {
 					t.Fatalf("step %+v", step)
@@ -45,7 +45,7 @@ func TestAnEpochIsOnePass(t *testing.T) {
 
 func TestMuIsTheShareOfLabelledSteps(t *testing.T) {
 	for _, mu := range []float64{0, 0.1, 0.5} {
-		steps, labeled := training.Plan(examples(50, 4000), training.Settings{Epochs: 2, BatchSize: 2}, mu), 0.0
+		steps, labeled := training.Plan(examples(50, 4000), training.Settings{Epochs: 2, BatchSize: 2}, training.MultiView{Mu: mu}), 0.0
 		for _, step := range steps {
 			if step.Labeled {
 				labeled++
@@ -53,6 +53,17 @@ func TestMuIsTheShareOfLabelledSteps(t *testing.T) {
 		}
 		if share := labeled / float64(len(steps)); math.Abs(share-mu) > 0.02 {
 			t.Errorf("μ %g: %.3f of the steps are labelled", mu, share)
+		}
+	}
+}
+
+func TestRefiningFollowsTheLastEpochIfThereAreBothKindsOfSentence(t *testing.T) {
+	for sizes, want := range map[[2]int]int{{5, 20}: 7, {5, 0}: 0, {0, 20}: 0} {
+		steps := training.Plan(examples(sizes[0], sizes[1]), training.Settings{Epochs: 2, BatchSize: 4}, training.MultiView{RefineSteps: 7})
+		for i, step := range steps {
+			if step.Refining != (i >= len(steps)-want) || step.Refining && !step.Labeled {
+				t.Errorf("%v: step %d of %d is %+v", sizes, i, len(steps), step)
+			}
 		}
 	}
 }
