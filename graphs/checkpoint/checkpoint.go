@@ -13,7 +13,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 )
 
-const configFile = "config.json"
+const configFile, weightsFile = "config.json", "model.safetensors"
 
 // Checkpoint is a model folder whose weights have not been read yet.
 type Checkpoint struct {

@@ -3,24 +3,16 @@ package checkpoint
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/task"
-)
-
-const (
-	weightsFile = "model.safetensors"
-	shardIndex  = "model.safetensors.index.json"
 )
 
 // EncoderWeights reads the encoder's weights as float32. Any head is left out.
@@ -85,7 +77,7 @@ func (c *Checkpoint) read(shapes map[string][]int) (graphs.Tensors, error) {
 
 // visit calls use on each wanted weight. One that is missing or has another shape is an error.
 func (c *Checkpoint) visit(wanted map[string][]int, use func(string, safetensors.TensorView) error) error {
-	files, err := c.weightFiles()
+	files, err := hub.WeightFiles(c.Snapshot.Dir)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Name, err)
 	}
@@ -118,25 +110,4 @@ var oldNames = strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "Layer
 
 func (c *Checkpoint) canonicalName(stored string) string {
 	return oldNames.Replace(strings.TrimPrefix(stored, c.Config.Family().Prefix))
-}
-
-func (c *Checkpoint) weightFiles() ([]string, error) {
-	if _, err := os.Stat(c.path(weightsFile)); err == nil {
-		return []string{weightsFile}, nil
-	}
-	content, err := os.ReadFile(c.path(shardIndex))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s; load the model in transformers and save it again to get one", weightsFile)
-	}
-	var index struct {
-		Files map[string]string `json:"weight_map"`
-	}
-	if err = errors.Join(err, json.Unmarshal(content, &index)); err != nil {
-		return nil, fmt.Errorf("%s: %w", shardIndex, err)
-	}
-	files := slices.Compact(slices.Sorted(maps.Values(index.Files)))
-	if slices.ContainsFunc(files, func(file string) bool { return !filepath.IsLocal(file) }) {
-		return nil, fmt.Errorf("%s names a file outside the folder", shardIndex)
-	}
-	return files, nil
 }

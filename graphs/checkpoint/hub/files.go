@@ -17,7 +17,9 @@ const (
 	indexFile   = "model.safetensors.index.json"
 )
 
-var optionalFiles = []string{"polyview.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}
+var optionalFiles = []string{
+	"polyview.json", "aggregator.safetensors", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
+}
 
 var (
 	errNoConfig    = errors.New("it has no config.json, so it is not a transformers model; check the name")
@@ -33,7 +35,7 @@ type obtainer func(file string) (bool, error)
 // gatherFiles obtains every file that a model needs. The weights come last, so
 // a snapshot that has them has the optional files too.
 func gatherFiles(snapshotDir string, obtain obtainer) error {
-	if _, err := obtain.firstOf(errNoConfig, configFile); err != nil {
+	if err := obtain.firstOf(errNoConfig, configFile); err != nil {
 		return err
 	}
 	for _, file := range optionalFiles {
@@ -41,19 +43,18 @@ func gatherFiles(snapshotDir string, obtain obtainer) error {
 			return err
 		}
 	}
-	if _, err := obtain.firstOf(errNoTokenizer, "tokenizer.json", "vocab.txt"); err != nil {
+	if err := obtain.firstOf(errNoTokenizer, "tokenizer.json", "vocab.txt"); err != nil {
 		return err
 	}
-	weights, err := obtain.firstOf(errNoWeights, weightsFile, indexFile)
-	if err != nil || weights == weightsFile {
+	if err := obtain.firstOf(errNoWeights, weightsFile, indexFile); err != nil {
 		return err
 	}
-	shards, err := readShardNames(filepath.Join(snapshotDir, indexFile))
+	shards, err := WeightFiles(snapshotDir)
 	if err != nil {
-		return fmt.Errorf("%s: %w", indexFile, err)
+		return err
 	}
 	for _, shard := range shards {
-		if _, err := obtain.firstOf(fmt.Errorf("it lacks %s, which %s lists", shard, indexFile), shard); err != nil {
+		if err := obtain.firstOf(fmt.Errorf("it lacks %s, which %s lists", shard, indexFile), shard); err != nil {
 			return err
 		}
 	}
@@ -61,13 +62,28 @@ func gatherFiles(snapshotDir string, obtain obtainer) error {
 }
 
 // firstOf obtains the first of the files that exists, and fails with ifNone if none does.
-func (obtain obtainer) firstOf(ifNone error, files ...string) (string, error) {
+func (obtain obtainer) firstOf(ifNone error, files ...string) error {
 	for _, file := range files {
 		if found, err := obtain(file); found || err != nil {
-			return file, err
+			return err
 		}
 	}
-	return "", ifNone
+	return ifNone
+}
+
+// WeightFiles names the files that hold the weights of the model in dir: one, or its shards.
+func WeightFiles(dir string) ([]string, error) {
+	if isFile(filepath.Join(dir, weightsFile)) {
+		return []string{weightsFile}, nil
+	}
+	if !isFile(filepath.Join(dir, indexFile)) {
+		return nil, fmt.Errorf("there is no %s; load the model in transformers and save it again to get one", weightsFile)
+	}
+	shards, err := readShardNames(filepath.Join(dir, indexFile))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", indexFile, err)
+	}
+	return shards, nil
 }
 
 func readShardNames(indexPath string) ([]string, error) {
