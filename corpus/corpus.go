@@ -95,19 +95,6 @@ type Corpus struct {
 // Format returns the format that the file was read in.
 func (c *Corpus) Format() string { return c.format }
 
-// Columns returns the columns of the words and of the task's tags in the form
-// of File.Columns. It is empty for plain text.
-func (c *Corpus) Columns(task Task) string {
-	if c.table == nil {
-		return ""
-	}
-	column, err := c.table.tagColumn(task)
-	if err != nil || column == noColumn {
-		return fmt.Sprint(c.table.wordColumn + 1)
-	}
-	return fmt.Sprintf("%d,%d", c.table.wordColumn+1, column+1)
-}
-
 // WordCount returns the number of words in all sentences.
 func (c *Corpus) WordCount() int {
 	count := 0

@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
@@ -47,10 +48,15 @@ func settle(settings training.Settings, config encoder.Config, sentences int) tr
 	return settings
 }
 
-// defaultAggregatorRate is far higher for lang, where a step moves one number per source and not a whole matrix.
-func defaultAggregatorRate(level aggregation.Level) float64 {
-	if level == aggregation.Lang {
+// defaultAggregatorRate makes a step move the sources' scores by a like amount at any size.
+// In attention each of hidden² weights adds to a score, which is then divided by √hidden.
+func defaultAggregatorRate(level aggregation.Level, hidden int) float64 {
+	switch level {
+	case aggregation.Uniform:
+		return 0
+	case aggregation.Lang:
 		return 2e-2
+	default:
+		return 3e-4 * math.Pow(768/float64(hidden), 1.5)
 	}
-	return 2e-4
 }

@@ -145,7 +145,7 @@ func (r *transferRun) prepare(ctx context.Context) (err error) {
 		view.Sources = append(view.Sources, source.Source)
 	}
 	r.network.Sources = view
-	r.MultiView.AggregatorRate = cmp.Or(r.MultiView.AggregatorRate, defaultAggregatorRate(view.Level))
+	r.MultiView.AggregatorRate = cmp.Or(r.MultiView.AggregatorRate, defaultAggregatorRate(view.Level, hidden))
 	return view.Initialize(hidden)
 }
 

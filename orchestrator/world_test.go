@@ -104,7 +104,7 @@ func (w *world) transfer(gold tagging, sources ...string) orchestrator.Transfer 
 	w.prepare(&job.Training)
 	job.Sources, job.Test = sources, w.corpus(60, gold)
 	job.Labeled, job.Unlabeled = []corpus.File{w.corpus(50, gold)}, []corpus.File{w.corpus(240, gold)}
-	job.MultiView.AggregatorRate, job.MultiView.Mu = 2e-2, 0.5 // the defaults suit pretrained encoders
+	job.MultiView.Mu = 0.5 // an encoder that starts from nothing needs more labelled steps
 	return job
 }
 

@@ -14,7 +14,7 @@ func transferCommand(screen *display) *cli.Command {
 	job := orchestrator.NewTransfer("")
 	multiView := &job.MultiView
 	aggregatorRate := floatFlag("aggregator-lr", &multiView.AggregatorRate, "the aggregator's peak learning `RATE`")
-	aggregatorRate.DefaultText = "by method"
+	aggregatorRate.DefaultText = "by method and encoder"
 	return &cli.Command{
 		Name:  "transfer",
 		Usage: "train a tagger from source models, a few labelled sentences and unlabelled text",

@@ -68,12 +68,3 @@ func (s Sentence) Pieces() int {
 	}
 	return total
 }
-
-// Words counts the words.
-func (s Sentence) Words() int {
-	total := 0
-	for _, window := range s {
-		total += len(window.Firsts)
-	}
-	return total
-}
