@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-// fakePip puts a pip on the path that delivers a wheel with the given library, and pins another or the same.
-func fakePip(t *testing.T, delivered, pinned string) {
+// fakePip puts a pip on the path that delivers a wheel with the given content, and pins the content "library".
+func fakePip(t *testing.T, delivered string) {
 	dir := t.TempDir()
 	var content bytes.Buffer
 	archive := zip.NewWriter(&content)
@@ -30,14 +30,14 @@ func fakePip(t *testing.T, delivered, pinned string) {
 	}
 	real := wheels
 	t.Cleanup(func() { wheels = real })
-	wheels = map[string]wheel{goruntime.GOOS + "/" + goruntime.GOARCH: {"any", fmt.Sprintf("%x", sha256.Sum256([]byte(pinned)))}}
+	wheels = map[string]wheel{goruntime.GOOS + "/" + goruntime.GOARCH: {"any", fmt.Sprintf("%x", sha256.Sum256([]byte("library")))}}
 	for variable, setting := range map[string]string{"PATH": dir, "HOME": dir, "XDG_CACHE_HOME": dir, LibraryVariable: ""} {
 		t.Setenv(variable, setting)
 	}
 }
 
 func TestTheLibraryIsFetchedOnceAndAgainIfDamaged(t *testing.T) {
-	fakePip(t, "library", "library")
+	fakePip(t, "library")
 	for i, want := range []string{"fetched with pip", "in the cache", "fetched with pip"} {
 		library, err := locate(t.Context())
 		if content, _ := os.ReadFile(library.Path); err != nil || library.Origin != want || string(content) != "library" {
@@ -52,7 +52,7 @@ func TestTheLibraryIsFetchedOnceAndAgainIfDamaged(t *testing.T) {
 }
 
 func TestALibraryWithAnotherHashIsNotKept(t *testing.T) {
-	fakePip(t, "something else", "library")
+	fakePip(t, "something else")
 	_, err := locate(t.Context())
 	cache, _ := CacheDir()
 	if kept, _ := filepath.Glob(cache + "/*/*"); err == nil || !strings.Contains(err.Error(), "SHA-256") || len(kept) > 0 {
@@ -61,7 +61,7 @@ func TestALibraryWithAnotherHashIsNotKept(t *testing.T) {
 }
 
 func TestWithoutPipTheMessageNamesTheRemedy(t *testing.T) {
-	fakePip(t, "library", "library")
+	fakePip(t, "library")
 	t.Setenv("PATH", t.TempDir())
 	if _, err := locate(t.Context()); err == nil || !strings.Contains(err.Error(), LibraryVariable) {
 		t.Errorf("error %v", err)
@@ -69,7 +69,7 @@ func TestWithoutPipTheMessageNamesTheRemedy(t *testing.T) {
 }
 
 func TestALibraryBesideTheExecutableComesBeforeTheCache(t *testing.T) {
-	fakePip(t, "library", "library")
+	fakePip(t, "library")
 	executable, _ := os.Executable()
 	beside := filepath.Join(filepath.Dir(executable), libraryNames()[1])
 	if err := os.WriteFile(beside, nil, 0o644); err != nil {
