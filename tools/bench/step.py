@@ -25,7 +25,7 @@ from results.split import read_sentences
 MODEL = "google-bert/bert-base-multilingual-cased"
 BATCH = 16
 WARM_UP_STEPS = 2
-# Longer sentences would have to be windowed for transformers. This leaves out two of 8,323.
+# Longer sentences would have to be windowed for transformers. This leaves out three of 8,323.
 MAX_WORDS = 200
 
 Sentence = list[list[str]]  # a word and its tag per row
