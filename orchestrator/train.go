@@ -55,6 +55,7 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 			examples[i].Gold = append(examples[i].Gold, slices.Index(r.labels, tag))
 		}
 	}
+	examples = training.Divide(examples)
 	steps := training.Plan(examples, r.Settings, r.MultiView)
 	r.result.Steps, r.result.KeptStep = len(steps), len(steps)
 	r.notify("training: %d epochs, %d steps, learning rate %.3g", r.Settings.Epochs, len(steps), r.Settings.LearningRate)
