@@ -48,16 +48,18 @@ func (c *Corpus) describe(sentence, word int) string {
 	return c.File.Name() + " is empty"
 }
 
+// Key is equal for two sentences exactly when their words are.
+func (s Sentence) Key() string { return strings.Join(s.Words, "\n") }
+
 // Overlap returns how many sentences of b also occur, word for word, in a.
 func Overlap(a, b []Sentence) int {
-	key := func(s Sentence) string { return strings.Join(s.Words, "\n") }
 	inA := make(map[string]bool, len(a))
 	for _, sentence := range a {
-		inA[key(sentence)] = true
+		inA[sentence.Key()] = true
 	}
 	count := 0
 	for _, sentence := range b {
-		if inA[key(sentence)] {
+		if inA[sentence.Key()] {
 			count++
 		}
 	}

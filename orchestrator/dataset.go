@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
@@ -95,8 +94,8 @@ func (t Transfer) sample(all []corpus.Sentence) []corpus.Sentence {
 	var drawn []corpus.Sentence
 	seen := map[string]bool{}
 	for _, index := range rand.New(rand.NewPCG(t.Settings.Seed, 2)).Perm(len(all)) {
-		if text := strings.Join(all[index].Words, "\n"); !seen[text] {
-			seen[text], drawn = true, append(drawn, all[index])
+		if key := all[index].Key(); !seen[key] {
+			seen[key], drawn = true, append(drawn, all[index])
 		}
 		if len(drawn) == t.MaxUnlabeled {
 			break

@@ -66,7 +66,7 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
 	lines, advance := json.NewEncoder(log), r.stage("training", "steps", len(steps))
-	chooser := epochChooser{run: r, steps: len(steps)}
+	chooser := epochChooser{run: r}
 	run := training.Run{
 		Network: r.network, Examples: examples, Steps: steps, Settings: r.Settings, MultiView: r.MultiView, Runtime: r.runtime(),
 		AfterStep: func(record training.Record) error {
@@ -91,14 +91,13 @@ const devInterval = 30
 // epochChooser keeps the weights of the epoch whose target view does best on the development set.
 type epochChooser struct {
 	run      *transferRun
-	steps    int
 	scoredAt int
 	best     float64
 	kept     graphs.Tensors // nil if the current weights are the best
 }
 
 func (c *epochChooser) consider(ctx context.Context, record training.Record) error {
-	r, last := c.run, record.Step == c.steps
+	r, last := c.run, record.Step == c.run.result.Steps
 	if len(r.data.dev) == 0 || !record.EndsEpoch || record.Step < c.scoredAt+devInterval && !last {
 		return nil
 	}

@@ -19,7 +19,7 @@ from typing import Any
 from huggingface_hub import snapshot_download
 from transformers import AutoTokenizer
 
-from common import ROOT
+from common import build
 
 MODELS = [
     "google-bert/bert-base-multilingual-cased",
@@ -90,15 +90,14 @@ def distinct_words() -> list[str]:
     return sorted(words)
 
 
-def polyview_ids(model: Path, words: list[str], save_to: Path) -> list[list[int]]:
-    probe = subprocess.run(
-        ["go", "run", "./tools/probe/pieces", "-save", str(save_to), str(model)],
-        cwd=ROOT,
+def polyview_ids(probe: Path, model: Path, words: list[str], save_to: Path) -> list[list[int]]:
+    run = subprocess.run(
+        [str(probe), "-save", str(save_to), str(model)],
         input=json.dumps(words).encode(),
         stdout=subprocess.PIPE,
         check=True,
     )
-    ids: list[list[int]] = json.loads(probe.stdout)
+    ids: list[list[int]] = json.loads(run.stdout)
     return ids
 
 
@@ -146,12 +145,12 @@ def count_differences(words: list[str], ours: list[list[int]], theirs: list[list
     return len(differences)
 
 
-def check(name: str, words: list[str]) -> bool:
+def check(probe: Path, name: str, words: list[str]) -> bool:
     model = Path(snapshot_download(name, allow_patterns=TOKENIZER_FILES))
     with tempfile.TemporaryDirectory() as saved:
         # AutoTokenizer picks its class by the model type unless told otherwise.
         shutil.copy(model / "config.json", saved)
-        ours = polyview_ids(model, words, Path(saved))
+        ours = polyview_ids(probe, model, words, Path(saved))
         resaved = AutoTokenizer.from_pretrained(saved)
     published = AutoTokenizer.from_pretrained(model, add_prefix_space=True, split_special_tokens=True)
     differ = count_differences(words, ours, reference_ids(published, words))
@@ -162,7 +161,9 @@ def check(name: str, words: list[str]) -> bool:
 
 def main() -> None:
     words = distinct_words()
-    failed = [name for name in MODELS if not check(name, words)]
+    with tempfile.TemporaryDirectory() as scratch:
+        probe = build("tools/probe/pieces", Path(scratch))
+        failed = [name for name in MODELS if not check(probe, name, words)]
     if failed:
         sys.exit(f"piece ids differ from transformers' for {', '.join(failed)}")
 
