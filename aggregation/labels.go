@@ -61,7 +61,7 @@ var placeholder = regexp.MustCompile(`^LABEL_\d+$`)
 // Unnamed reports whether a model's labels are the placeholders of transformers.
 func Unnamed(labels []string) bool { return slices.ContainsFunc(labels, placeholder.MatchString) }
 
-var schemePrefix, schemeSuffix = regexp.MustCompile(`^(?i)([BIESLU])[-_](.+)$`), regexp.MustCompile(`^(?i)(.+)[-_]([BIESLU])$`)
+var schemePrefix, schemeSuffix = regexp.MustCompile(`^(?i)([BIESLUM])[-_](.+)$`), regexp.MustCompile(`^(?i)(.+)[-_]([BIESLUM])$`)
 
 // splitLabel reads an entity label of any scheme. It returns "B-" if the label opens an
 // entity, else "I-", and the type, which is empty for O.

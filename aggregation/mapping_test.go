@@ -47,6 +47,7 @@ func TestMapLabels(t *testing.T) {
 		"B-PER I-PER O B-MISC I-MISC":  "B-PER I-PER O O O",
 		"O B-PERSON i-per PER-B LOC_I": "O B-PER I-PER B-PER I-LOC",
 		"O S-PER E-PER U-LOC L-LOC":    "O B-PER I-PER B-LOC I-LOC",
+		"O B-PER M-PER E-PER":          "O B-PER I-PER I-PER",
 		"O PER LOC":                    "O I-PER I-LOC",
 	} {
 		if got, err := aggregation.MapLabels(corpus.NER, list(source), entities); err != nil || !slices.Equal(got, list(want)) {
