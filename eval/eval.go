@@ -46,7 +46,7 @@ func Compare(task corpus.Task, gold, predicted *corpus.Corpus, strict bool) (Sco
 	}
 	strict = strict && task == corpus.NER
 	for _, c := range []*corpus.Corpus{gold, predicted} {
-		if err := checkTags(c, strict); err != nil {
+		if err := CheckTags(c, strict); err != nil {
 			return Scores{}, err
 		}
 	}
@@ -56,7 +56,8 @@ func Compare(task corpus.Task, gold, predicted *corpus.Corpus, strict bool) (Sco
 	return Score(task, gold.Tags(), predicted.Tags()), nil
 }
 
-func checkTags(c *corpus.Corpus, strict bool) error {
+// CheckTags reports whether a corpus can be scored: every word has a tag, and with strict an IOB2 one.
+func CheckTags(c *corpus.Corpus, strict bool) error {
 	for i, tags := range c.WrittenTags() {
 		if words := len(c.Sentences[i].Words); len(tags) != words {
 			return fmt.Errorf("%s: %d tags for %d words; only labelled sentences can be scored", c.Place(i, 0), len(tags), words)

@@ -56,6 +56,9 @@ func (e Evaluate) scoreModel(ctx context.Context) (_ eval.Scores, err error) {
 	if err != nil {
 		return eval.Scores{}, err
 	}
+	if err := eval.CheckTags(gold, e.Strict); err != nil {
+		return eval.Scores{}, err
+	}
 	model, err := OpenModel(ctx, e.Model, e.ModelOptions)
 	if err != nil {
 		return eval.Scores{}, err
