@@ -1,0 +1,1 @@
+"""Reads the CUDA provider's kernels out of ONNX Runtime's GPU build."""
