@@ -2,14 +2,12 @@ package runtime
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	goruntime "runtime"
 
@@ -62,7 +60,11 @@ func (w wheel) install(ctx context.Context, path string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	archive, err := w.download(ctx, scratch)
+	downloaded, err := downloadWheel(ctx, "onnxruntime=="+Version, w.platform, scratch)
+	if err != nil {
+		return err
+	}
+	archive, err := zip.OpenReader(downloaded)
 	if err != nil {
 		return err
 	}
@@ -79,34 +81,4 @@ func (w wheel) install(ctx context.Context, path string) error {
 		return err
 	}
 	return renameio.WriteFile(path, library, 0o644)
-}
-
-// download leaves the index, proxy and certificates to pip's own settings. It names a
-// Python version so that the result doesn't depend on the user's; no code of the wheel runs.
-func (w wheel) download(ctx context.Context, dir string) (*zip.ReadCloser, error) {
-	pip, err := findPip()
-	if err != nil {
-		return nil, err
-	}
-	command := exec.CommandContext(ctx, pip[0], append(pip[1:], "download", "--quiet", "--no-deps",
-		"--only-binary=:all:", "--python-version=3.12", "--platform="+w.platform, "--dest="+dir, "onnxruntime=="+Version)...)
-	command.Dir = dir // `python3 -m` would prefer a pip.py in the user's folder
-	if output, err := command.CombinedOutput(); err != nil {
-		lines := bytes.Split(bytes.TrimSpace(output), []byte("\n"))
-		return nil, fmt.Errorf("pip: %w: %s", err, lines[len(lines)-1])
-	}
-	found, _ := fs.Glob(os.DirFS(dir), "onnxruntime-*.whl") // the pattern is valid
-	if len(found) != 1 {
-		return nil, errors.New("pip left no wheel")
-	}
-	return zip.OpenReader(filepath.Join(dir, found[0]))
-}
-
-func findPip() ([]string, error) {
-	for _, command := range [][]string{{"pip3"}, {"pip"}, {"python3", "-m", "pip"}} {
-		if _, err := exec.LookPath(command[0]); err == nil {
-			return command, nil
-		}
-	}
-	return nil, errors.New("pip is not installed")
 }

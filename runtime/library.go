@@ -31,8 +31,8 @@ var loaded struct {
 }
 
 // Load makes ONNX Runtime ready, once for the process. It takes the library named by
-// POLYVIEW_ORT_LIB, or one beside the executable, or the one in the user's cache, which
-// it fills with the user's pip if need be.
+// POLYVIEW_ORT_LIB, or one beside the executable, or one in the user's cache: the GPU build
+// if that is installed, and otherwise the CPU build, fetched with the user's pip if need be.
 func Load(ctx context.Context) (Library, error) {
 	loaded.Lock()
 	defer loaded.Unlock()
@@ -43,18 +43,31 @@ func Load(ctx context.Context) (Library, error) {
 	if err != nil {
 		return Library{}, err
 	}
+	if library.Version, err = initialize(library); err != nil {
+		return Library{}, err
+	}
+	loaded.library = library
+	return library, nil
+}
+
+// initialize is a variable because a process can do it only once, and tests need more.
+var initialize = func(library Library) (version string, err error) {
 	// The library reads this as it initializes; its API call for the same comes too late.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
-		return Library{}, err
+		return "", err
 	}
 	ort.SetSharedLibraryPath(library.Path)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelError()); err != nil {
-		return Library{}, fmt.Errorf("%s (%s) is not ONNX Runtime 1.31 or later for this machine; "+
+		return "", fmt.Errorf("%s (%s) is not ONNX Runtime 1.31 or later for this machine; "+
 			"replace it, or stop using it and run `polyview setup`: %w", library.Path, library.Origin, err)
 	}
-	library.Version = ort.GetVersion()
-	loaded.library = library
-	return library, nil
+	return ort.GetVersion(), nil
+}
+
+func loadedLibrary() (Library, bool) {
+	loaded.Lock()
+	defer loaded.Unlock()
+	return loaded.library, loaded.library.Path != ""
 }
 
 // CacheDir returns polyview's folder in the user's cache.
@@ -67,6 +80,18 @@ func CacheDir() (string, error) {
 }
 
 func locate(ctx context.Context) (Library, error) {
+	if library, err := ownLibrary(); err != nil || library.Path != "" {
+		return library, err
+	}
+	// The GPU build runs on the CPU too, and touches no GPU until a session asks for one.
+	if dir, err := gpuBuildDir(); err == nil && gpuBuildIsIn(dir) {
+		return Library{Path: filepath.Join(dir, libraryNames()[0]), Origin: "the GPU build in the cache"}, nil
+	}
+	return cachedLibrary(ctx)
+}
+
+// ownLibrary returns the library that the user supplies, or the zero Library if there is none.
+func ownLibrary() (Library, error) {
 	if named := os.Getenv(LibraryVariable); named != "" {
 		path, err := filepath.Abs(named) // a bare name would be looked up in the system's folders
 		if err != nil || !isFile(path) {
@@ -82,7 +107,7 @@ func locate(ctx context.Context) (Library, error) {
 			}
 		}
 	}
-	return cachedLibrary(ctx)
+	return Library{}, nil
 }
 
 // libraryNames lists the file name in Microsoft's wheel, then those in its other packages.

@@ -1,0 +1,105 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	ort "github.com/yalue/onnxruntime_go"
+
+	"github.com/polyview/polyview/graphs"
+)
+
+// appendProvider makes a session run on d, which Select must have returned.
+// With exact, matrix products keep float32's precision, instead of TF32's.
+func (d Device) appendProvider(settings *ort.SessionOptions, exact bool) error {
+	if !d.CUDA {
+		return nil
+	}
+	provider, err := ort.NewCUDAProviderOptions()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = provider.Destroy() }()
+	options := map[string]string{"device_id": strconv.Itoa(d.Index)}
+	if exact {
+		options["use_tf32"] = "0"
+	}
+	if err := provider.Update(options); err != nil {
+		return err
+	}
+	return settings.AppendExecutionProviderCUDA(provider)
+}
+
+// hasCUDAProvider looks where ONNX Runtime does.
+func (l Library) hasCUDAProvider() bool {
+	return isFile(filepath.Join(filepath.Dir(l.Path), cudaProviderFile))
+}
+
+func requireCUDAProvider(own Library) error {
+	if own.hasCUDAProvider() {
+		return nil
+	}
+	return fmt.Errorf("%s (%s) has no %s beside it; replace it with a GPU build, "+
+		"or stop using it and run `polyview setup --device cuda`", own.Path, own.Origin, cudaProviderFile)
+}
+
+// startProvider is a variable so that tests can do without a GPU.
+var startProvider = func(library Library, device Device) error {
+	if err := preloadNVIDIA(filepath.Dir(library.Path)); err != nil {
+		return err
+	}
+	return tryDevice(device)
+}
+
+// preloadNVIDIA opens those of NVIDIA's libraries that are in dir. The provider and cuDNN ask for
+// them by bare name, and so get these, whatever the system's search path holds.
+func preloadNVIDIA(dir string) error {
+	for _, wheel := range nvidiaWheels {
+		for _, library := range wheel.libraries {
+			if path := filepath.Join(dir, library.name); isFile(path) {
+				if _, err := openSharedLibrary(path); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// tryDevice computes a square. The provider starts even on a GPU that it has no code for.
+func tryDevice(device Device) error {
+	settings, err := ort.NewSessionOptions()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = settings.Destroy() }()
+	if err := errors.Join(settings.SetIntraOpNumThreads(1), device.appendProvider(settings, false)); err != nil {
+		return err
+	}
+	x := graphs.Input("x", graphs.Float32, graphs.Fixed(1))
+	program := graphs.Compile(graphs.Output{Name: "square", Value: x.Mul(x)})
+	session, err := ort.NewDynamicAdvancedSessionWithONNXData(program.ONNX, program.Inputs, program.Outputs, settings)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = session.Destroy() }()
+	input, err := ort.NewTensor(ort.NewShape(1), []float32{3})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = input.Destroy() }()
+	output, err := ort.NewEmptyTensor[float32](ort.NewShape(1))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = output.Destroy() }()
+	if err := session.Run([]ort.Value{input}, []ort.Value{output}); err != nil {
+		return err
+	}
+	if square := output.GetData()[0]; square != 9 {
+		return fmt.Errorf("it computed 3 × 3 as %v", square)
+	}
+	return nil
+}

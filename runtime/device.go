@@ -1,0 +1,143 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Device is where sessions run. The zero value is the CPU.
+type Device struct {
+	CUDA bool
+	// Index counts the GPUs that CUDA_VISIBLE_DEVICES leaves to the process.
+	Index int
+}
+
+// ErrNoGPU marks Select's error when the fault lies with the machine's GPU or driver, not with ONNX Runtime.
+var ErrNoGPU = errors.New("no usable GPU was found here")
+
+func (d Device) String() string {
+	if d.CUDA {
+		return "cuda:" + strconv.Itoa(d.Index)
+	}
+	return "cpu"
+}
+
+// CheckDevice accepts auto, cpu, cuda and cuda:N. The empty name means auto.
+func CheckDevice(name string) error {
+	_, _, err := parseDevice(name)
+	return err
+}
+
+func parseDevice(name string) (device Device, auto bool, err error) {
+	switch name {
+	case "", "auto":
+		return Device{}, true, nil
+	case "cpu":
+		return Device{}, false, nil
+	case "cuda":
+		return Device{CUDA: true}, false, nil
+	}
+	digits, isCUDA := strings.CutPrefix(name, "cuda:")
+	index, err := strconv.ParseUint(digits, 10, 16)
+	if !isCUDA || err != nil {
+		return Device{}, false, fmt.Errorf("there is no device %q; choose auto, cpu, cuda or cuda:N", name)
+	}
+	return Device{CUDA: true, Index: int(index)}, false, nil
+}
+
+// Select loads ONNX Runtime for the named device, and returns the device with words for the user.
+//
+// Auto takes the first GPU if it works with what is installed, and otherwise the CPU; the
+// description then says why a GPU was passed over. Cuda fetches the GPU build if the machine
+// can use it, and never falls back to the CPU.
+func Select(ctx context.Context, name string) (device Device, description string, err error) {
+	return SelectNotifying(ctx, name, nil)
+}
+
+// SelectNotifying is Select that tells notify of the GPU build's long downloads.
+func SelectNotifying(ctx context.Context, name string, notify func(string)) (device Device, description string, err error) {
+	device, auto, err := parseDevice(name)
+	switch {
+	case err != nil:
+	case auto:
+		device, description, err = selectAny(ctx)
+	case device.CUDA:
+		description, err = selectCUDA(ctx, device, notify)
+	default:
+		description = device.String()
+		_, err = Load(ctx)
+	}
+	if err != nil {
+		return Device{}, "", err
+	}
+	return device, description, nil
+}
+
+func selectAny(ctx context.Context) (Device, string, error) {
+	library, err := Load(ctx)
+	if err != nil {
+		return Device{}, "", err
+	}
+	first := Device{CUDA: true}
+	found, err := usableGPU(first)
+	if errors.Is(err, errNoDriver) || errors.Is(err, errNoDevice) {
+		return Device{}, "cpu", nil
+	}
+	var description string
+	if err == nil {
+		description, err = start(library, first, found)
+	}
+	if err != nil {
+		return Device{}, fmt.Sprintf("cpu (the GPU is not used: %v)", err), nil
+	}
+	return first, description, nil
+}
+
+func selectCUDA(ctx context.Context, device Device, notify func(string)) (string, error) {
+	found, err := usableGPU(device)
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", ErrNoGPU, err)
+	}
+	if _, tooLate := loadedLibrary(); !tooLate {
+		if err := FetchGPUBuild(ctx, notify); err != nil {
+			return "", err
+		}
+	}
+	library, err := Load(ctx)
+	if err != nil {
+		return "", err
+	}
+	return start(library, device, found)
+}
+
+// usableGPU holds only the pinned build to its needs; the user's own may be for an older CUDA.
+func usableGPU(device Device) (gpu, error) {
+	found, err := findGPU(device.Index)
+	if err != nil || hasOwnLibrary() {
+		return found, err
+	}
+	return found, found.checkPinnedBuild()
+}
+
+func start(library Library, device Device, found gpu) (description string, err error) {
+	if !library.hasCUDAProvider() {
+		if hasOwnLibrary() {
+			return "", requireCUDAProvider(library)
+		}
+		return "", fmt.Errorf("%s needs the GPU build of ONNX Runtime, and the CPU build is loaded; "+
+			"run `polyview setup --device cuda`", found.name)
+	}
+	if err := startProvider(library, device); err != nil {
+		cause := strings.Join(strings.Fields(err.Error()), " ") // ONNX Runtime's messages span lines
+		return "", fmt.Errorf("the CUDA provider of %s does not run on %s: %s", library.Path, found.name, cause)
+	}
+	return fmt.Sprintf("%s (%s)", device, found.name), nil
+}
+
+func hasOwnLibrary() bool {
+	own, err := ownLibrary()
+	return err != nil || own.Path != ""
+}

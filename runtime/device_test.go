@@ -1,0 +1,171 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+type fakeDriver struct{ status, cuda, count, capability int }
+
+var (
+	noDriver  = fakeDriver{}
+	twoGPUs   = fakeDriver{cuda: 13_000, count: 2, capability: 75}
+	oldDriver = fakeDriver{cuda: 12_040, count: 1, capability: 80}
+)
+
+// fakeMachine is a process that has loaded nothing, on a machine with the given driver and a provider that works.
+func fakeMachine(t *testing.T, driver fakeDriver) fakeIndex {
+	path := filepath.Join(t.TempDir(), "libcuda.so.1")
+	if driver != noDriver {
+		defines := fmt.Sprintf("-DSTATUS=%d -DCUDA=%d -DCOUNT=%d -DCAPABILITY=%d", driver.status, driver.cuda, driver.count, driver.capability)
+		compile := exec.Command("cc", append(strings.Fields(defines), "-shared", "-fPIC", "-o", path, "testdata/driver.c")...)
+		if output, err := compile.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	replace(t, &driverLibrary, path)
+	replace(t, &loaded.library, Library{})
+	replace(t, &initialize, func(Library) (string, error) { return Version, nil })
+	replace(t, &startProvider, func(Library, Device) error { return nil })
+	return newFakeIndex(t)
+}
+
+func expectChoice(t *testing.T, name string, device Device, want string) {
+	t.Helper()
+	got, description, err := Select(t.Context(), name)
+	if err != nil || got != device || !strings.HasPrefix(description, device.String()) || !strings.Contains(description, want) {
+		t.Errorf("%q gives %v, %q, error %v; want %v, %q", name, got, description, err, device, want)
+	}
+}
+
+func expectRefusal(t *testing.T, name string, isNoGPU bool, want string) {
+	t.Helper()
+	if _, _, err := Select(t.Context(), name); err == nil || errors.Is(err, ErrNoGPU) != isNoGPU || !strings.Contains(err.Error(), want) {
+		t.Errorf("%q gives error %v; want %q", name, err, want)
+	}
+}
+
+func TestDeviceNames(t *testing.T) {
+	for name, valid := range map[string]bool{
+		"": true, "auto": true, "cpu": true, "cuda": true, "cuda:0": true, "cuda:12": true,
+		"gpu": false, "0": false, "CUDA": false, "cuda:": false, "cuda:-1": false, "cuda:+1": false, "cuda:0,1": false, "cpu:0": false,
+	} {
+		if err := CheckDevice(name); (err == nil) != valid {
+			t.Errorf("%q: error %v", name, err)
+		}
+	}
+}
+
+func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
+	for _, c := range []struct {
+		driver    fakeDriver
+		want      string
+		autoTells bool
+	}{
+		{noDriver, "driver is not installed", false},
+		{fakeDriver{status: statusStubLibrary}, "driver is not installed", false},
+		{fakeDriver{status: statusNoDevice}, "shows no GPU", false},
+		{fakeDriver{cuda: 13_000}, "shows no GPU", false},
+		{fakeDriver{status: 803}, "CUDA error 803", true},
+		{oldDriver, "runs CUDA 12.4", true},
+		{fakeDriver{cuda: 13_000, count: 1, capability: 70}, "compute capability 7.0", true},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			index := fakeMachine(t, c.driver)
+			expectRefusal(t, "cuda", true, c.want)
+			if isFile(index.path("requests")) {
+				t.Error("pip was run")
+			}
+			if c.autoTells {
+				expectChoice(t, "auto", Device{}, c.want)
+			} else if _, description, err := Select(t.Context(), "auto"); description != "cpu" {
+				t.Errorf("auto gives %q, error %v", description, err)
+			}
+			if index.gpuFetches() > 0 {
+				t.Error("auto fetched the GPU build")
+			}
+		})
+	}
+}
+
+func TestCUDAFetchesOnFirstNeed(t *testing.T) {
+	index := fakeMachine(t, twoGPUs)
+	expectRefusal(t, "cuda:2", true, "the last GPU is cuda:1")
+	if index.gpuFetches() > 0 {
+		t.Error("fetched for a GPU that is not there")
+	}
+	expectChoice(t, "cuda:1", Device{CUDA: true, Index: 1}, "cuda:1 (Model 101)")
+}
+
+func TestAutoNamesTheRemedyForAnUnusedGPU(t *testing.T) {
+	index := fakeMachine(t, twoGPUs)
+	expectChoice(t, "auto", Device{}, "polyview setup --device cuda")
+	expectRefusal(t, "cuda", false, "the CPU build is loaded")
+	if index.gpuFetches() > 0 {
+		t.Error("fetched a build that this process can't load")
+	}
+}
+
+func TestAnInstalledGPUBuildServesEveryDeviceInAnyOrder(t *testing.T) {
+	fakeMachine(t, twoGPUs)
+	if err := FetchGPUBuild(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	expectChoice(t, "cpu", Device{}, "cpu")
+	expectChoice(t, "", Device{CUDA: true}, "cuda:0 (Model 100)")
+	expectChoice(t, "cuda", Device{CUDA: true}, "cuda:0 (Model 100)")
+}
+
+func TestAProviderThatFailsIsAnErrorForCUDAAndAReasonForAuto(t *testing.T) {
+	fakeMachine(t, twoGPUs)
+	startProvider = func(Library, Device) error { return errors.New("out of\nmemory") }
+	expectRefusal(t, "cuda", false, "out of memory")
+	expectChoice(t, "auto", Device{}, "out of memory")
+}
+
+func TestTheUsersOwnBuildMayBeForAnOlderCUDA(t *testing.T) {
+	index := fakeMachine(t, oldDriver)
+	t.Setenv(LibraryVariable, index.path("own.so"))
+	if err := os.WriteFile(index.path("own.so"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	expectRefusal(t, "cuda", false, "has no "+cudaProviderFile)
+	expectChoice(t, "auto", Device{}, "has no "+cudaProviderFile)
+	if err := os.WriteFile(index.path(cudaProviderFile), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	expectChoice(t, "cuda", Device{CUDA: true}, "Model 100")
+	if isFile(index.path("requests")) {
+		t.Error("pip was run")
+	}
+}
+
+func TestTheTrialPassesOnTheCPUAndFailsOnAnAbsentGPU(t *testing.T) {
+	if _, err := Load(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if err := tryDevice(Device{}); err != nil {
+		t.Error(err)
+	}
+	if err := tryDevice(Device{CUDA: true, Index: 9999}); err == nil {
+		t.Error("cuda:9999 passed")
+	}
+}
+
+func TestALibraryOfNVIDIAsThatCannotLoadIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	if err := preloadNVIDIA(dir); err != nil {
+		t.Errorf("with none to load: %v", err)
+	}
+	if err := os.WriteFile(dir+"/libcudnn.so.9", []byte("damaged"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if err := preloadNVIDIA(dir); err == nil || !strings.Contains(err.Error(), "libcudnn.so.9") {
+		t.Errorf("error %v", err)
+	}
+}
