@@ -1,7 +1,11 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,14 +16,37 @@ func setupCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "setup",
 		Usage:     "fetch ONNX Runtime if need be, and report what was found",
-		UsageText: "polyview setup",
-		Flags:     []cli.Flag{deviceFlag()},
-		Action: func(c *cli.Context) error {
-			library, err := runtime.Load(c.Context)
-			if err == nil {
-				_, err = fmt.Printf("ONNX Runtime %s, %s: %s\ndevice: cpu\n", library.Version, library.Origin, library.Path)
-			}
-			return err
-		},
+		UsageText: "polyview setup [--device cuda]",
+		Flags: []cli.Flag{&cli.StringFlag{
+			Name: "device", Value: "auto",
+			Usage: "auto, cpu, cuda or cuda:N; cuda fetches the GPU build, even on a machine without a GPU",
+		}},
+		Action: func(c *cli.Context) error { return setup(c.Context, c.String("device")) },
 	}
+}
+
+func setup(ctx context.Context, device string) error {
+	if err := runtime.CheckDevice(device); err != nil {
+		return usagef("--device: %v", err)
+	}
+	if strings.HasPrefix(device, "cuda") {
+		if err := runtime.FetchGPUBuild(ctx, func(notice string) { fmt.Fprintln(os.Stderr, notice) }); err != nil {
+			return err
+		}
+	}
+	library, err := runtime.Load(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Printf("ONNX Runtime %s, %s: %s\n", library.Version, library.Origin, library.Path); err != nil {
+		return err
+	}
+	_, description, err := runtime.Select(ctx, device)
+	if errors.Is(err, runtime.ErrNoGPU) { // as on a cluster's login node
+		description, err = fmt.Sprintf("cpu (the GPU build's files are in place, but %v)", err), nil
+	}
+	if err == nil {
+		_, err = fmt.Printf("device: %s\n", description)
+	}
+	return err
 }
