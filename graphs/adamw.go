@@ -24,58 +24,66 @@ type AdamW struct {
 	Group func(parameter Value) (rate, decay float64)
 }
 
-// Training is a step of AdamW as two programs. The update is one of its own because it is
-// a dozen cheap passes over all weights: run on blocks that fit a core's cache, it takes
-// far less time than on whole matrices.
+// Training is a step of AdamW as two programs. The update is one of its own, so that it can
+// run on blocks of any size, and not at all after a gradient that is not finite.
 type Training struct {
-	// Backward computes the loss, and writes the gradients into the slots.
+	// Backward computes the loss, the clipping factor and each slot's gradient.
 	Backward Program
-	// Update is run on any stretch of a slot, with the tensors of [Slot.Block].
+	// Update takes equal stretches of UpdateState and the scalars of [Move.Scalars]. Its
+	// outputs replace the first three of that state, and may share their memory.
 	Update Program
 	Slots  []Slot
 }
 
-// Slot is a parameter with all that the optimizer keeps for it.
+// UpdateState names what the optimizer keeps of each weight. The moments are kept without
+// their factors 1−β, which go into two scalars instead.
+var UpdateState = [...]string{"weight", "first", "second", "gradient"}
+
+// Slot is a parameter that is trained.
 type Slot struct {
-	Name             string
-	Weight, Gradient []float32
-	// The moments are kept without their factors 1−β, which go into two scalars instead.
-	First, Second []float32
-	Rate, Decay   float64
+	// Name is the backward program's input, and Gradient its output.
+	Name, Gradient string
+	Weight         Tensor
+	Pace
 }
 
-// Minimize compiles a training step on loss. The step changes the parameters in place.
-func (a AdamW) Minimize(loss Value) Training {
-	training := Training{Update: compileUpdate()}
+// Pace is a peak learning rate and a weight decay.
+type Pace struct{ Rate, Decay float64 }
+
+// Minimize compiles a training step on loss.
+func (a AdamW) Minimize(loss Value, target Target) Training {
+	training := Training{Update: compileUpdate(target)}
 	outputs := []Output{{Name: LossOutput, Value: loss}}
 	squares := Constant(Vector[float32](0))
 	for _, gradient := range Gradients(loss) {
 		parameter := gradient.Parameter
-		fresh := func() Tensor { return Zeros(parameter.Tensor().Dims...) }
-		into := fresh()
-		slot := Slot{
-			Name: parameter.Name(), Weight: parameter.Tensor().Floats(), Gradient: into.Floats(),
-			First: fresh().Floats(), Second: fresh().Floats(),
-		}
+		slot := Slot{Name: parameter.Name(), Gradient: "gradient." + parameter.Name(), Weight: parameter.Tensor()}
 		slot.Rate, slot.Decay = a.Group(parameter)
 		training.Slots = append(training.Slots, slot)
-		outputs = append(outputs, Output{Name: "gradient." + slot.Name, Value: gradient.Value, Into: into})
-		squares = squares.Add(operator("ReduceSumSquare", nil, gradient.Value).with("keepdims", 0))
+		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradient.Value})
+		squares = squares.Add(gradient.Value.sumOfSquares())
 	}
 	clip := scalar(float32(a.MaxNorm)).Div(squares.Sqrt().AtLeast(a.MaxNorm))
-	training.Backward = Compile(append(outputs, Output{Name: ClipOutput, Value: clip})...)
+	training.Backward = target.Compile(append(outputs, Output{Name: ClipOutput, Value: clip})...)
 	return training
 }
 
-// compileUpdate reads each input only on the way to the output that replaces it, so the two may share memory.
-func compileUpdate() Program {
-	block := func(name string) Value { return Input(name, Float32, Free("block")) }
-	g := block("gradient").Mul(ScalarInput("clip"))
-	first := block("first").Scale(beta1).Add(g)
-	second := block("second").Scale(beta2).Add(g.Mul(g))
-	move := first.Div(second.Sqrt().Add(ScalarInput("epsilon"))).Mul(ScalarInput("step_size"))
-	weight := block("weight").Mul(ScalarInput("kept")).Sub(move)
-	return Compile(Output{Name: "new_first", Value: first}, Output{Name: "new_second", Value: second}, Output{Name: "new_weight", Value: weight})
+// compileUpdate reads each input only on the way to the output that replaces it.
+func compileUpdate(target Target) Program {
+	block := func(part int) Value { return Input(UpdateState[part], Float32, Free("block")) }
+	weight, first, second, gradient := block(0), block(1), block(2), block(3)
+	clip, stepSize, epsilon, kept := ScalarInput("clip"), ScalarInput("step_size"), ScalarInput("epsilon"), ScalarInput("kept")
+
+	g := gradient.Mul(clip)
+	newFirst, newSecond := first.Scale(beta1).Add(g), second.Scale(beta2).Add(g.Mul(g))
+	newWeight := weight.Mul(kept).Sub(newFirst.Div(newSecond.Sqrt().Add(epsilon)).Mul(stepSize))
+
+	fused := kernel("AdamW", weight, first, second, gradient, clip, stepSize, epsilon, kept, Constant(Vector[float32](beta1, beta2)))
+	var outputs []Output
+	for part, value := range fused.replaces(newWeight, newFirst, newSecond) {
+		outputs = append(outputs, Output{Name: "new_" + UpdateState[part], Value: value})
+	}
+	return target.Compile(outputs...)
 }
 
 // Move describes one step to the optimizer.
@@ -87,20 +95,17 @@ type Move struct {
 	Clip float32
 }
 
-// Block returns the inputs of the update for the slot's elements from start up to end,
-// and the tensors that its outputs go into.
-func (s Slot) Block(start, end int, move Move) (inputs, outputs Tensors) {
-	t, rate := float64(move.Step+1), s.Rate*move.Schedule
+// Scalars returns the update's other inputs, for weights of the given pace.
+func (m Move) Scalars(pace Pace) Tensors {
+	t, rate := float64(m.Step+1), pace.Rate*m.Schedule
 	firstScale := (1 - beta1) / (1 - math.Pow(beta1, t))
 	secondScale := math.Sqrt((1 - beta2) / (1 - math.Pow(beta2, t)))
-	weight, first, second := Vector(s.Weight[start:end]...), Vector(s.First[start:end]...), Vector(s.Second[start:end]...)
 	return Tensors{
-		"weight": weight, "first": first, "second": second, "gradient": Vector(s.Gradient[start:end]...),
-		"clip":      Vector(move.Clip),
+		"clip":      Vector(m.Clip),
 		"step_size": Vector(float32(rate * firstScale / secondScale)),
 		"epsilon":   Vector(float32(adamEpsilon / secondScale)),
-		"kept":      Vector(float32(1 - rate*s.Decay)),
-	}, Tensors{"new_weight": weight, "new_first": first, "new_second": second}
+		"kept":      Vector(float32(1 - rate*pace.Decay)),
+	}
 }
 
 // Schedule raises the learning rate linearly for Warmup steps, then lowers it linearly so

@@ -1,7 +1,7 @@
-// Package graphs builds computations and emits them as standard ONNX.
+// Package graphs builds computations and emits them as ONNX.
 //
 // A [Value] stands for a tensor that a graph will compute. Its methods add
-// operators; nothing runs until [Compile] has turned the wanted values into a
+// operators; nothing runs until [Target.Compile] has turned the wanted values into a
 // [Program] and a session has opened it. [Gradients] differentiates a value,
 // [AdamW] turns gradients into updates, and [Dropout] draws reproducible masks,
 // so a training step is a graph like any other.

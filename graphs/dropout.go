@@ -49,10 +49,19 @@ func (d *Dropout) Apply(x Value, rate float64) Value {
 	if d == nil || rate == 0 {
 		return x
 	}
+	return x.mask(d.table(x, rate), d.rows(x, len(x.Shape())-1))
+}
+
+// mask multiplies each row of v by the row of table that rows names.
+func (v Value) mask(table, rows Value) Value {
+	return kernel("Mask", v, table, rows).replaces(composite("Mask", v.Mul(table.Rows(rows)), v, table, rows))[0]
+}
+
+// rows opens a site, and chooses a row of its table for each place along x's first axes.
+func (d *Dropout) rows(x Value, axes int) Value {
 	key := d.keys.Rows(scalar(int64(d.sites)))
 	d.sites++
-	rows := rowNumbers(x).Mul(key.Column(1)).Add(key.Column(0)).binary("Mod", scalar[int64](patterns))
-	return x.Mul(d.table(x, rate).Rows(rows))
+	return numbered(x, axes).Mul(key.Column(1)).Add(key.Column(0)).binary("Mod", scalar[int64](patterns))
 }
 
 // Feed adds the inputs that give the masks of a step.
@@ -81,11 +90,11 @@ func (d *Dropout) table(x Value, rate float64) Value {
 	return d.tables[kind]
 }
 
-// rowNumbers counts from zero over all of x's axes but the last.
-func rowNumbers(x Value) Value {
-	leading := x.Shape()[:len(x.Shape())-1]
-	lengths := x.lengths(0, len(leading))
-	total := operator("ReduceProd", nil, lengths).with("keepdims", 0)
+// numbered counts from zero over x's first axes.
+func numbered(x Value, axes int) Value {
+	leading, lengths := x.Shape()[:axes], x.lengths(0, axes)
+	// CUDA can't multiply integers along an axis, so the count is read off a view.
+	total := operator("Squeeze", nil, operator("Flatten", Shape{Free("merged"), Free("rest")}, x).with("axis", axes).lengths(0, 1))
 	numbers := operator("Range", Shape{Free("merged")}, scalar[int64](0), total, scalar[int64](1))
 	return operator("Reshape", leading, numbers, lengths)
 }

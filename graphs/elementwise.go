@@ -31,7 +31,7 @@ func (v Value) Log() Value { return v.unary("Log") }
 func (v Value) Sqrt() Value { return v.unary("Sqrt") }
 
 // Gelu returns v · Φ(v), with the exact normal distribution function.
-func (v Value) Gelu() Value { return v.unary("Gelu") }
+func (v Value) Gelu() Value { return kernel("Gelu", v).replaces(v.unary("Gelu"))[0] }
 
 // AtLeast returns the larger of v and a constant. It has no gradient rule.
 func (v Value) AtLeast(floor float64) Value { return v.binary("Max", scalar(float32(floor))) }
@@ -40,7 +40,9 @@ func (v Value) AtLeast(floor float64) Value { return v.binary("Max", scalar(floa
 func (v Value) Differs(w Value) Value { return v.binary("Equal", w).typed(Bool).Float().Complement() }
 
 // Float converts to float32.
-func (v Value) Float() Value { return v.unary("Cast").with("to", int(Float32)).typed(Float32) }
+func (v Value) Float() Value { return v.cast(Float32) }
+
+func (v Value) cast(to Type) Value { return v.unary("Cast").with("to", int(to)).typed(to) }
 
 func (v Value) unary(op string) Value { return operator(op, v.Shape(), v) }
 

@@ -29,17 +29,6 @@ func (v Value) Rows(index Value) Value {
 	return operator("Gather", append(slices.Clone(index.Shape()), v.Shape().Last()), v, index)
 }
 
-// Regroup moves the rows of v (its vectors along the last axis) into the layout of index,
-// which names a row of v for each place. inverse, in v's layout, leads back.
-//
-// Its gradient is the move back, which is far cheaper than that of Rows. Either layout
-// may have spare places that name any row, provided that nothing computed from them
-// reaches the other places.
-func (v Value) Regroup(index, inverse Value) Value {
-	require(slices.Equal(v.Shape()[:len(v.Shape())-1], inverse.Shape()), "Regroup", v.Shape(), inverse.Shape())
-	return composite("Regroup", v.matrix().Rows(index), v, index, inverse)
-}
-
 // Column returns one position of the last axis, which keeps length 1.
 func (v Value) Column(position int) Value {
 	return v.columns(integers(position), integers(position+1), one)

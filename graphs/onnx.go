@@ -17,11 +17,11 @@ const (
 // Field numbers from onnx.proto.
 const (
 	modelIRVersion, modelProducer, modelGraph, modelOpset = 1, 2, 7, 8
-	opsetVersion                                          = 2
+	opsetDomain, opsetVersion                             = 1, 2
 
-	graphNode, graphName, graphInitializer, graphInput, graphOutput = 1, 2, 5, 11, 12
-	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute          = 1, 2, 3, 4, 5
-	tensorDims, tensorType, tensorName, tensorBytes                 = 1, 2, 8, 9
+	graphNode, graphName, graphInitializer, graphInput, graphOutput, graphValue = 1, 2, 5, 11, 12, 13
+	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute, nodeDomain          = 1, 2, 3, 4, 5, 7
+	tensorDims, tensorType, tensorName, tensorBytes                             = 1, 2, 8, 9
 
 	attributeName, attributeFloat, attributeInt, attributeString, attributeInts = 1, 2, 3, 4, 8
 	attributeType                                                               = 20
@@ -35,27 +35,29 @@ const holdsFloat, holdsInt, holdsString, holdsInts = 1, 2, 3, 7
 
 // modelWriter serializes an ONNX model.
 type modelWriter struct {
-	names map[Value]string
-	graph message
+	target  Target
+	names   map[Value]string
+	domains map[string]int // the version of each set of operators in use
+	graph   message
 }
 
 func (w *modelWriter) addInput(n *node)  { w.graph.nest(graphInput, w.describe(Value{node: n})) }
 func (w *modelWriter) addOutput(v Value) { w.graph.nest(graphOutput, w.describe(v)) }
 
-func (w *modelWriter) addConstant(n *node) {
+func (w *modelWriter) addConstant(n *node, elements Tensor) {
 	var tensor message
-	for _, size := range n.tensor.Dims {
+	for _, size := range elements.Dims {
 		tensor.integer(tensorDims, size)
 	}
 	tensor.integer(tensorType, int(n.kind))
 	tensor.text(tensorName, w.names[Value{node: n}])
-	tensor.nest(tensorBytes, n.tensor.Bytes)
+	tensor.nest(tensorBytes, elements.Bytes)
 	w.graph.nest(graphInitializer, tensor)
 }
 
 func (w *modelWriter) addOperator(n *node) {
 	var encoded message
-	for _, input := range emittedInputs(n) {
+	for _, input := range w.target.emittedInputs(n) {
 		encoded.text(nodeInput, w.names[input])
 	}
 	for output := range n.shapes {
@@ -63,6 +65,10 @@ func (w *modelWriter) addOperator(n *node) {
 	}
 	encoded.text(nodeName, w.names[Value{node: n}])
 	encoded.text(nodeOp, n.op)
+	if n.domain != "" {
+		encoded.text(nodeDomain, n.domain)
+		w.domains[n.domain] = 1
+	}
 	for _, name := range slices.Sorted(maps.Keys(n.attributes)) {
 		encoded.nest(nodeAttribute, attribute(name, n.attributes[name]))
 	}
@@ -70,18 +76,22 @@ func (w *modelWriter) addOperator(n *node) {
 }
 
 func (w *modelWriter) bytes() []byte {
-	var model, operators message
-	operators.integer(opsetVersion, opset)
+	var model message
 	w.graph.text(graphName, "polyview")
 	model.integer(modelIRVersion, irVersion)
 	model.text(modelProducer, "polyview")
 	model.nest(modelGraph, w.graph)
-	model.nest(modelOpset, operators)
+	for _, domain := range slices.Sorted(maps.Keys(w.domains)) {
+		var operators message
+		operators.text(opsetDomain, domain)
+		operators.integer(opsetVersion, w.domains[domain])
+		model.nest(modelOpset, operators)
+	}
 	return model
 }
 
 func (w *modelWriter) describe(v Value) message {
-	var info, kind, tensor, shape message
+	var shape message
 	for _, dim := range v.Shape() {
 		var encoded message
 		if dim.isFree() {
@@ -91,8 +101,23 @@ func (w *modelWriter) describe(v Value) message {
 		}
 		shape.nest(shapeDim, encoded)
 	}
-	tensor.integer(typeElement, int(v.node.kind))
+	var tensor message
 	tensor.nest(typeShape, shape)
+	return w.typeInfo(v, tensor)
+}
+
+// addTypes states the element type of a standard operator's results, by which its kernel can be looked up.
+func (w *modelWriter) addTypes(n *node, described []Value) {
+	for output := range n.shapes {
+		if value := (Value{n, output}); n.domain == "" && !slices.Contains(described, value) {
+			w.graph.nest(graphValue, w.typeInfo(value, nil))
+		}
+	}
+}
+
+func (w *modelWriter) typeInfo(v Value, tensor message) message {
+	var info, kind message
+	tensor.integer(typeElement, int(v.node.kind))
 	kind.nest(typeTensor, tensor)
 	info.text(infoName, w.names[v])
 	info.nest(infoType, kind)

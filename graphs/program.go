@@ -6,8 +6,6 @@ import "strconv"
 type Output struct {
 	Name  string
 	Value Value
-	// Into, if set, is the tensor that every run writes the value into.
-	Into Tensor
 }
 
 // Program is an ONNX model and what a session needs to run it. The weights are not
@@ -16,36 +14,32 @@ type Program struct {
 	ONNX []byte
 	// Inputs names the tensors that each run is given, and Outputs those that it returns.
 	Inputs, Outputs []string
-	// Resident holds the inputs that every run shares, and Written the outputs that it writes in place.
-	Resident, Written Tensors
+	// Resident holds the inputs that every run shares.
+	Resident Tensors
 }
 
 // Compile emits the operators that the outputs need.
-func Compile(outputs ...Output) Program {
-	program := Program{Resident: Tensors{}, Written: Tensors{}}
-	model := modelWriter{names: map[Value]string{}}
+func (t Target) Compile(outputs ...Output) Program {
+	program := Program{Resident: Tensors{}}
+	model := modelWriter{target: t, names: map[Value]string{}, domains: map[string]int{"": opset}}
 	roots := make([]Value, len(outputs))
 	for i, output := range outputs {
-		roots[i] = output.Value.emitted()
+		roots[i] = t.emitted(output.Value)
 		// An output needs an operator of its own to carry its name.
 		if _, taken := model.names[roots[i]]; taken || len(roots[i].node.inputs) == 0 {
 			roots[i] = roots[i].unary("Identity")
 		}
 		model.names[roots[i]] = output.Name
 		model.addOutput(roots[i])
-		if output.Into.Bytes != nil {
-			program.Written[output.Name] = output.Into
-		} else {
-			program.Outputs = append(program.Outputs, output.Name)
-		}
+		program.Outputs = append(program.Outputs, output.Name)
 	}
 
 	leaves := map[string]bool{}
-	for position, n := range ancestors(emittedInputs, roots...) {
+	for position, n := range ancestors(t.emittedInputs, roots...) {
 		model.nameOutputs(n, position)
 		switch n.op {
 		case opConstant:
-			model.addConstant(n)
+			model.addConstant(n, t.elements(n))
 		case opInput, opParameter, opResident:
 			if leaves[n.name] {
 				panic("graphs: two values are named " + n.name)
@@ -55,30 +49,22 @@ func Compile(outputs ...Output) Program {
 			if n.op == opInput {
 				program.Inputs = append(program.Inputs, n.name)
 			} else {
-				program.Resident[n.name] = n.tensor
+				program.Resident[n.name] = t.elements(n)
 			}
 		default:
 			model.addOperator(n)
+			model.addTypes(n, roots)
 		}
 	}
 	program.ONNX = model.bytes()
 	return program
 }
 
-// emitted looks through composites to the value that stands in the model.
-func (v Value) emitted() Value {
-	for v.node.body.exists() {
-		v = v.node.body
+func (t Target) elements(leaf *node) Tensor {
+	if leaf.derive != nil {
+		return leaf.derive(t)
 	}
-	return v
-}
-
-func emittedInputs(n *node) []Value {
-	inputs := make([]Value, len(n.inputs))
-	for i, input := range n.inputs {
-		inputs[i] = input.emitted()
-	}
-	return inputs
+	return leaf.tensor
 }
 
 func (w *modelWriter) nameOutputs(n *node, position int) {
@@ -92,4 +78,9 @@ func (w *modelWriter) nameOutputs(n *node, position int) {
 			w.names[value] = n.op + "_" + strconv.Itoa(position) + "_" + strconv.Itoa(output)
 		}
 	}
+}
+
+// Copy returns the program whose output is its input, a vector of bytes. It moves them between devices.
+func Copy() Program {
+	return Target{}.Compile(Output{Name: "copy", Value: Input("bytes", Uint8, Free("size"))})
 }

@@ -22,7 +22,12 @@ func (v Value) LayerNorm(gain, bias Value, epsilon float64) Value {
 	// The gradient reuses the operator's other outputs: the mean and 1/deviation.
 	statistic := v.Shape().withLast(one)
 	normalized.node.shapes = append(normalized.node.shapes, statistic, statistic)
-	return normalized
+	return kernel("LayerNorm", v, gain, scalar(float32(epsilon)), bias).replaces(normalized)[0]
+}
+
+// sumOfSquares gives shape [1] or none.
+func (v Value) sumOfSquares() Value {
+	return kernel("SumSquares", v).withScratch().replaces(operator("ReduceSumSquare", nil, v).with("keepdims", 0))[0]
 }
 
 func (v Value) meanLast() Value { return v.SumLast().Scale(1 / float64(v.Shape().Last().Size())) }

@@ -17,16 +17,18 @@ var rules = map[string]rule{
 	"Sqrt": single(func(g, y, _ Value) Value { return g.Div(y).Scale(0.5) }),
 	"Gelu": single(geluRule),
 
-	"Softmax":    single(func(g, y, _ Value) Value { return g.Sub(g.Dot(y)).Mul(y) }),
+	"Softmax":    single(softmaxRule),
 	"LogSoftmax": single(func(g, y, _ Value) Value { return g.Sub(y.Exp().Mul(g.SumLast())) }),
 	"ReduceSum":  single(func(g, _, x Value) Value { return g.expandLike(x) }),
 	"Reshape":    single(func(g, _, x Value) Value { return g.Reshape(x.Shape()...) }),
 
 	"Product":            productRule,
 	"Linear":             linearRule,
+	"Int8Linear":         int8LinearRule,
+	"Attention":          attentionRule,
+	"Mask":               func(g, _ Value, x []Value) []Value { return []Value{g.mask(x[1], x[2])} },
 	"LayerNormalization": layerNormRule,
 	"Gather":             rowsRule,
-	"Regroup":            func(g, _ Value, x []Value) []Value { return []Value{g.Regroup(x[2], x[1])} },
 	"Concat":             stackRule,
 	"Slice":              columnsRule,
 }
@@ -42,11 +44,13 @@ func broadcasting(derive func(g, y, a, b Value) (Value, Value)) rule {
 	}
 }
 
+func softmaxRule(g, y, _ Value) Value { return g.Sub(g.Dot(y)).Mul(y) }
+
 // geluRule: the slope of x·Φ(x) is Φ(x) + x·φ(x).
 func geluRule(g, _, x Value) Value {
 	cumulative := x.Scale(1 / math.Sqrt2).unary("Erf").Scale(0.5).Shift(0.5)
 	density := x.Mul(x).Scale(-0.5).Exp().Scale(1 / math.Sqrt(2*math.Pi))
-	return g.Mul(cumulative.Add(x.Mul(density)))
+	return kernel("GeluGradient", x, g).replaces(g.Mul(cumulative.Add(x.Mul(density))))[0]
 }
 
 func productRule(g, y Value, x []Value) []Value {
@@ -67,13 +71,18 @@ func linearRule(g, _ Value, x []Value) []Value {
 	return []Value{g.MatMul(weight), product(g, input, transposed{left: true}), g.sumTo(bias.Shape())}
 }
 
+func int8LinearRule(g, y Value, x []Value) []Value {
+	return kernel("Int8LinearGradient", g, x[0], x[1]).withScratch().replaces(linearRule(g, y, x)...)
+}
+
 func layerNormRule(g, y Value, x []Value) []Value {
 	input, gain, bias := x[0], x[1], x[2]
 	mean, inverseDeviation := Value{y.node, 1}, Value{y.node, 2}
 	standard := input.Sub(mean).Mul(inverseDeviation)
 	h := g.Mul(gain)
 	forInput := h.Sub(h.meanLast()).Sub(standard.Mul(h.Mul(standard).meanLast())).Mul(inverseDeviation)
-	return []Value{forInput, g.Mul(standard).sumTo(gain.Shape()), g.sumTo(bias.Shape())}
+	fused := kernel("LayerNormGradient", input, gain, scalar(y.node.attributes["epsilon"].(float32)), g).withScratch()
+	return fused.replaces(forInput, g.Mul(standard).sumTo(gain.Shape()), g.sumTo(bias.Shape()))
 }
 
 // rowsRule adds each row's gradient to the row that it came from. ScatterND would be the
@@ -82,7 +91,7 @@ func rowsRule(g, _ Value, x []Value) []Value {
 	table, index, updates := x[0], x[1], g.matrix()
 	places := operator("Reshape", updates.Shape().withLast(one), index, integers(-1, 1)).expandLike(updates)
 	zeros := operator("ConstantOfShape", table.Shape(), table.lengths(0, 2)).typed(Float32)
-	return []Value{operator("ScatterElements", table.Shape(), zeros, places, updates).with("reduction", "add")}
+	return kernel("SumRows", table, index, g).replaces(operator("ScatterElements", table.Shape(), zeros, places, updates).with("reduction", "add"))
 }
 
 func stackRule(g, _ Value, x []Value) []Value {

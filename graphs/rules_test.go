@@ -47,9 +47,6 @@ func ruleCases() []ruleCase {
 		{"Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value { return x[0].Linear(x[1], x[2]) }},
 		{"LayerNorm", shapes{{3, 6}, {6}, {6}}, func(x []value) value { return x[0].LayerNorm(x[1], x[2], 1e-5) }},
 		{"Rows, repeated", shapes{{4, 3}}, func(x []value) value { return x[0].Rows(indices([]int{2, 3}, 2, 0, 2, 2, 3, 0)) }},
-		{"Regroup", shapes{{2, 3, 2}}, func(x []value) value {
-			return x[0].Regroup(indices([]int{3, 2}, 1, 2, 3, 4, 5, 0), indices([]int{2, 3}, 5, 0, 1, 2, 3, 4))
-		}},
 		{"Stack", shapes{{3, 1}, {3, 1}}, func(x []value) value { return graphs.Stack(x[0], x[1], x[0]) }},
 		{"Column", shapes{{3, 4}}, func(x []value) value { return x[0].Column(1) }},
 	}
@@ -132,7 +129,7 @@ func TestMistakesNameTheOperator(t *testing.T) {
 		"MatMul":                   func() { x.MatMul(x) },
 		"Add":                      func() { x.Add(graphs.Constant(graphs.Zeros(2))) },
 		"two values are named x": func() {
-			graphs.Compile(graphs.Output{Name: "y", Value: x.Add(graphs.Parameter("x", graphs.Zeros(3)))})
+			graphs.Target{}.Compile(graphs.Output{Name: "y", Value: x.Add(graphs.Parameter("x", graphs.Zeros(3)))})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,8 @@ type Type int
 // The element types in use.
 const (
 	Float32 Type = 1
+	Uint8   Type = 2
+	Int8    Type = 3
 	Int64   Type = 7
 	Bool    Type = 9
 	Float16 Type = 10
@@ -22,7 +24,7 @@ const (
 
 // Element is a Go type that a tensor can hold.
 type Element interface {
-	float32 | int64 | float16.Float16
+	float32 | uint8 | int8 | int64 | float16.Float16
 }
 
 // Tensor is an array in host memory, in row-major order. Copies of a Tensor share its elements.
@@ -75,6 +77,15 @@ func View[E Element](bytes []byte) []E {
 // Clone returns a float32 tensor with its own copy of the elements.
 func (t Tensor) Clone() Tensor { return NewTensor(slices.Clone(t.Floats()), t.Dims...) }
 
+// Halve returns numbers rounded to float16.
+func Halve(numbers []float32) []float16.Float16 {
+	halves := make([]float16.Float16, len(numbers))
+	for i, number := range numbers {
+		halves[i] = float16.Fromfloat32(number)
+	}
+	return halves
+}
+
 // Tensors holds tensors by name: a model's weights, or the inputs or outputs of a run.
 type Tensors map[string]Tensor
 
@@ -92,6 +103,10 @@ func typeOf[E Element]() Type {
 	switch any(element).(type) {
 	case float32:
 		return Float32
+	case uint8:
+		return Uint8
+	case int8:
+		return Int8
 	case int64:
 		return Int64
 	default:

@@ -8,15 +8,17 @@ type Value struct {
 
 // node is a leaf, an ONNX operator, or a composite: a group of operators with one gradient rule.
 type node struct {
-	op         string
+	op, domain string
 	inputs     []Value
 	attributes map[string]any // int, float32, string or []int
 	kind       Type
 	shapes     []Shape // one per output
 
-	name   string // of a leaf
-	tensor Tensor // of a leaf that brings its own elements
-	body   Value  // of a composite: what is emitted in its place
+	name   string              // of a leaf
+	tensor Tensor              // of a leaf that brings its own elements
+	derive func(Target) Tensor // of a leaf whose elements are made only if it is emitted
+	body   Value               // of a composite: what is emitted in its place
+	fused  Value               // what is emitted in its place for a target with kernels
 }
 
 // The leaves. The lower-case names can't clash with an ONNX operator.
@@ -44,6 +46,11 @@ func Constant(tensor Tensor) Value { return leaf(opConstant, "", tensor) }
 
 // resident is like Parameter, but has no gradient.
 func resident(name string, tensor Tensor) Value { return leaf(opResident, name, tensor) }
+
+// derived returns a constant or resident value that is computed as the graph is compiled.
+func derived(op, name string, kind Type, shape Shape, derive func(Target) Tensor) Value {
+	return Value{node: &node{op: op, name: name, kind: kind, shapes: []Shape{shape}, derive: derive}}
+}
 
 func scalar[E Element](element E) Value { return Constant(NewTensor([]E{element})) }
 

@@ -12,6 +12,8 @@ type Extract struct {
 	Options
 	Sources []string
 	Input   corpus.File
+	// Shard, if set, is this process's part of the sentences.
+	Shard Shard
 }
 
 // Run extracts the soft labels that the store lacks.
@@ -28,13 +30,22 @@ func (e Extract) Run(ctx context.Context) error {
 		return err
 	}
 	e.describe("input", input)
+	if err := e.selectDevice(ctx); err != nil {
+		return err
+	}
 	sources, err := e.openSources(ctx, e.Sources)
 	if err != nil {
 		return err
 	}
 	sentences := wrap(input.Sentences)
 	for _, source := range sources {
-		if err := errors.Join(e.fill(ctx, source, sentences), closeSources(sources)); err != nil {
+		if err := errors.Join(e.fill(ctx, source, func(y func([]string, error) bool) {
+			for _, s := range sentences {
+				if !y(s.Words, nil) {
+					return
+				}
+			}
+		}, e.Shard), closeSources(sources)); err != nil {
 			return err
 		}
 	}

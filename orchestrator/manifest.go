@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -25,8 +26,9 @@ type manifest struct {
 	Labels        []string    `json:"labels"`
 
 	// With a target view.
-	Encoder  *origin            `json:"encoder,omitempty"`
-	Settings *training.Settings `json:"settings,omitempty"`
+	Encoder   *origin            `json:"encoder,omitempty"`
+	Settings  *training.Settings `json:"settings,omitempty"`
+	TrainedIn graphs.Precision   `json:"trained_in,omitempty"`
 
 	// With an aggregated view.
 	Level           aggregation.Level   `json:"level,omitempty"`
@@ -92,7 +94,7 @@ func (m manifest) validate() error {
 func (r *transferRun) save() error {
 	m := manifest{FormatVersion: formatVersion, Task: r.Task, Method: r.Method, Labels: r.labels}
 	if target := r.network.Target; target != nil {
-		m.Encoder, m.Settings = new(originOf(r.encoder, r.Out)), &r.Settings
+		m.Encoder, m.Settings, m.TrainedIn = new(originOf(r.encoder, r.Out)), &r.Settings, r.precision
 		if err := r.encoder.SaveTagger(r.Out, target.Weights, r.labels); err != nil {
 			return err
 		}

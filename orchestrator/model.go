@@ -54,6 +54,9 @@ func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, 
 	if err := c.err(); err != nil {
 		return nil, err
 	}
+	if err := options.selectDevice(ctx); err != nil {
+		return nil, err
+	}
 	snapshot, err := hub.Resolve(ctx, name, options.downloads(name))
 	if err != nil {
 		return nil, err
@@ -108,7 +111,7 @@ func (m *Model) loadTagger(name string, snapshot hub.Snapshot, made *manifest) (
 		}
 		m.aligner = new(aggregation.NewAligner(m.task, aggregation.Source{Mapping: mapping}, m.labels))
 	}
-	return &encoder.Encoder{Config: m.tagger.Config, Weights: weights}, nil
+	return &encoder.Encoder{Config: m.tagger.Config, Weights: weights, Precision: m.options.Precision}, nil
 }
 
 // Task returns what the model tags.

@@ -3,7 +3,9 @@ package orchestrator
 import (
 	"context"
 	"fmt"
+	"strings"
 
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/runtime"
@@ -11,6 +13,11 @@ import (
 
 // Options are common to all jobs. The zero value is right for most uses.
 type Options struct {
+	// Device is auto, cpu, cuda or cuda:N; empty means auto.
+	Device string
+	// Precision is that of the dense layers. Empty or auto trains in int8 on a CPU that is fast at it, runs a
+	// source below float32 if it agrees with float32 on the job's own words, and tags in float32.
+	Precision graphs.Precision
 	// Threads is the number of threads that a model runs on; zero takes all cores.
 	Threads int
 	// Decode chooses tags from distributions; empty means Viterbi.
@@ -21,6 +28,8 @@ type Options struct {
 	Notify func(message string)
 	// Progress, if set, hears how far each long stage has come.
 	Progress func(Progress)
+
+	device runtime.Device // set by selectDevice
 }
 
 // Progress is the state of one stage of a job.
@@ -33,6 +42,33 @@ type Progress struct {
 func (o Options) check(c *checks) {
 	c.require(o.Threads >= 0 && o.Threads <= 1024, "--threads must be from 0 to 1024")
 	oneOf(c, "--decode", o.Decode, "", task.Viterbi, task.Argmax)
+	oneOf(c, "--precision", o.Precision, "", graphs.AutoPrecision, graphs.FP32, graphs.FP16, graphs.INT8)
+	err := runtime.CheckDevice(o.Device)
+	c.require(err == nil, "--device: %v", err)
+}
+
+// selectDevice loads ONNX Runtime, and says where models will run.
+func (o *Options) selectDevice(ctx context.Context) (err error) {
+	name := o.Device
+	if o.Precision == graphs.INT8 {
+		if strings.HasPrefix(name, "cuda") {
+			return UsageError("--precision int8 is for the CPU; on CUDA, use fp16")
+		}
+		name = "cpu"
+	}
+	var description string
+	if o.device, description, err = runtime.SelectNotifying(ctx, name, o.Notify); err == nil {
+		o.notify("device: %s", description)
+	}
+	return err
+}
+
+// askedPrecision is empty if the choice is the job's.
+func (o Options) askedPrecision() graphs.Precision {
+	if o.Precision == graphs.AutoPrecision {
+		return ""
+	}
+	return o.Precision
 }
 
 func (o Options) notify(format string, arguments ...any) {
@@ -66,4 +102,6 @@ func (o Options) open(ctx context.Context, model string) (*checkpoint.Checkpoint
 	return checkpoint.Open(ctx, model, o.downloads(model))
 }
 
-func (o Options) runtime() runtime.Options { return runtime.Options{Threads: o.Threads} }
+func (o Options) runtime() runtime.Options {
+	return runtime.Options{Device: o.device, Threads: o.Threads}
+}

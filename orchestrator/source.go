@@ -5,20 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-
-	"github.com/x448/float16"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/store"
 	"github.com/polyview/polyview/runtime"
 )
-
-// chunkSentences bounds the work that an interrupted extraction loses.
-const chunkSentences = 256
 
 // source is a frozen model. Its weights are in memory only while it extracts.
 type source struct {
@@ -26,6 +18,8 @@ type source struct {
 	checkpoint  *checkpoint.Checkpoint
 	fingerprint string
 	shelf       *store.Shelf
+	// exact makes float32 the default, as it is for tagging.
+	exact bool
 }
 
 func (o Options) openSources(ctx context.Context, names []string) ([]*source, error) {
@@ -55,64 +49,20 @@ func (o Options) label(ctx context.Context, sources []*source, sentences []*sent
 	if len(sentences) == 0 {
 		return nil
 	}
+	text := func(yield func([]string, error) bool) {
+		for i := 0; i < len(sentences) && yield(sentences[i].Words, nil); i++ {
+		}
+	}
 	for _, source := range sources {
-		if err := o.fill(ctx, source, sentences); err != nil {
+		if err := o.fill(ctx, source, text, Shard{}); err != nil {
 			return err
 		}
-		for i, s := range sentences {
-			s.soft = append(s.soft, source.shelf.Get(i))
-		}
-	}
-	return nil
-}
-
-// fill opens the source's shelf, and runs the source on the sentences that it lacks.
-func (o Options) fill(ctx context.Context, s *source, sentences []*sentence) (err error) {
-	dir, err := o.storeDir()
-	if err != nil {
-		return err
-	}
-	model := s.checkpoint
-	stored := store.Source{Fingerprint: s.fingerprint, Labels: len(model.Labels), Hidden: s.Hidden}
-	if s.shelf, err = store.Open(dir, stored, wordsOf(sentences)); err != nil {
-		return err
-	}
-	if s.shelf.Damaged > 0 {
-		o.notify("source %s: removed %d damaged chunks from the store", model.Name, s.shelf.Damaged)
-	}
-	missing := s.shelf.Missing()
-	if len(missing) == 0 {
-		o.notify("source %s: all soft labels are in the store", model.Name)
-		return nil
-	}
-
-	weights, err := model.TaggerWeights()
-	if err != nil {
-		return err
-	}
-	tagger := network.Network{Target: &encoder.Encoder{Config: model.Config, Weights: weights}}
-	frozen, err := tagger.Freeze(ctx, o.runtime(), network.Target, network.SentenceState, network.WordStates)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, frozen.Close()) }()
-
-	advance := o.stage("extracting "+model.Name, "sentences", len(missing))
-	for chunk := range slices.Chunk(missing, chunkSentences) {
-		chosen, labels := make([]*sentence, len(chunk)), make([]aggregation.SoftLabels, len(chunk))
-		for i, index := range chunk {
-			chosen[i] = sentences[index]
-		}
-		err := frozen.Read(ctx, examplesOf(chosen, model), func(i int, reading network.Reading) {
-			states := halve(reading[network.SentenceState], reading[network.WordStates])
-			labels[i] = aggregation.SoftLabels{Probabilities: reading[network.Target], States: states}
-			advance(1)
-		})
-		if err != nil {
-			return fmt.Errorf("%s: %w", model.Name, err)
-		}
-		if err := s.shelf.Put(chunk, labels); err != nil {
-			return err
+		for _, s := range sentences {
+			soft, err := source.shelf.Get(store.KeyOf(s.Words))
+			if err != nil {
+				return err
+			}
+			s.soft = append(s.soft, soft)
 		}
 	}
 	return nil
@@ -137,17 +87,6 @@ func closeSources(sources []*source) (err error) {
 		}
 	}
 	return err
-}
-
-func halve(parts ...[]float32) []float16.Float16 {
-	var halves []float16.Float16
-	for _, part := range parts {
-		halves = slices.Grow(halves, len(part))
-		for _, number := range part {
-			halves = append(halves, float16.Fromfloat32(number))
-		}
-	}
-	return halves
 }
 
 func unnamedLabels(model *checkpoint.Checkpoint) error {

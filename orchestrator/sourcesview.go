@@ -67,6 +67,7 @@ func (m *Model) runSources(ctx context.Context, sentences []*sentence) (release 
 	sources := make([]*source, len(m.sources)) // each call has shelves of its own
 	for k, shared := range m.sources {
 		sources[k] = new(*shared)
+		sources[k].exact = true
 	}
 	release = func() error { return errors.Join(closeSources(sources), os.RemoveAll(scratch)) }
 	if err := options.label(ctx, sources, sentences); err != nil {

@@ -58,7 +58,8 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 	examples = training.Divide(examples)
 	steps := training.Plan(examples, r.Settings, r.MultiView)
 	r.result.Steps, r.result.KeptStep = len(steps), len(steps)
-	r.notify("training: %d epochs, %d steps, learning rate %.3g", r.Settings.Epochs, len(steps), r.Settings.LearningRate)
+	r.precision = training.ChoosePrecision(r.askedPrecision(), r.encoder.Config, r.runtime())
+	r.notify("training in %s: %d epochs, %d steps, learning rate %.3g", r.precision, r.Settings.Epochs, len(steps), r.Settings.LearningRate)
 
 	log, err := os.Create(r.out.path(logFile))
 	if err != nil {
@@ -68,13 +69,14 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 	lines, advance := json.NewEncoder(log), r.stage("training", "steps", len(steps))
 	chooser := epochChooser{run: r}
 	run := training.Run{
-		Network: r.network, Examples: examples, Steps: steps, Settings: r.Settings, MultiView: r.MultiView, Runtime: r.runtime(),
-		AfterStep: func(record training.Record) error {
+		Network: r.network, Examples: examples, Steps: steps, Settings: r.Settings, MultiView: r.MultiView,
+		Runtime: r.runtime(), Precision: r.precision,
+		AfterStep: func(record training.Record, fetch func() error) error {
 			advance(1)
 			if err := lines.Encode(record); err != nil {
 				return err
 			}
-			return chooser.consider(ctx, record)
+			return chooser.consider(ctx, record, fetch)
 		},
 	}
 	if err := run.Train(ctx); err != nil {
@@ -96,12 +98,15 @@ type epochChooser struct {
 	kept     graphs.Tensors // nil if the current weights are the best
 }
 
-func (c *epochChooser) consider(ctx context.Context, record training.Record) error {
+func (c *epochChooser) consider(ctx context.Context, record training.Record, fetch func() error) error {
 	r, last := c.run, record.Step == c.run.result.Steps
 	if len(r.data.dev) == 0 || !record.EndsEpoch || record.Step < c.scoredAt+devInterval && !last {
 		return nil
 	}
 	c.scoredAt = record.Step
+	if err := fetch(); err != nil {
+		return err
+	}
 	scored, err := r.scoreViews(ctx, r.data.dev, func(int) {})
 	if err != nil {
 		return err

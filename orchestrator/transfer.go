@@ -8,10 +8,10 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
-	"github.com/polyview/polyview/runtime"
 )
 
 // Transfer trains a tagger for the target language from frozen source models, a few
@@ -68,13 +68,14 @@ func (t Transfer) validate() error {
 // transferRun is the state of a running job.
 type transferRun struct {
 	Transfer
-	data    *dataset
-	labels  []string
-	sources []*source
-	encoder *checkpoint.Checkpoint // nil if the method doesn't train
-	network network.Network
-	out     *outFolder
-	result  *Result
+	data      *dataset
+	labels    []string
+	sources   []*source
+	encoder   *checkpoint.Checkpoint // nil if the method doesn't train
+	network   network.Network
+	precision graphs.Precision // of training
+	out       *outFolder
+	result    *Result
 }
 
 func (t Transfer) run(ctx context.Context) (result *Result, err error) {
@@ -114,7 +115,7 @@ func (r *transferRun) prepare(ctx context.Context) (err error) {
 	if r.data, err = r.readData(); err != nil {
 		return err
 	}
-	if _, err := runtime.Load(ctx); err != nil {
+	if err := r.selectDevice(ctx); err != nil {
 		return err
 	}
 	if r.sources, err = r.openSources(ctx, r.Sources); err != nil {

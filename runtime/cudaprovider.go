@@ -79,7 +79,7 @@ func tryDevice(device Device) error {
 		return err
 	}
 	x := graphs.Input("x", graphs.Float32, graphs.Fixed(1))
-	program := graphs.Compile(graphs.Output{Name: "square", Value: x.Mul(x)})
+	program := graphs.Target{}.Compile(graphs.Output{Name: "square", Value: x.Mul(x)})
 	session, err := ort.NewDynamicAdvancedSessionWithONNXData(program.ONNX, program.Inputs, program.Outputs, settings)
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
+
+	"github.com/polyview/polyview/runtime/capi"
 )
 
 const (
@@ -61,7 +63,7 @@ var initialize = func(library Library) (version string, err error) {
 		return "", fmt.Errorf("%s (%s) is not ONNX Runtime 1.31 or later for this machine; "+
 			"replace it, or stop using it and run `polyview setup`: %w", library.Path, library.Origin, err)
 	}
-	return ort.GetVersion(), nil
+	return ort.GetVersion(), capi.Attach(library.Path)
 }
 
 func loadedLibrary() (Library, bool) {

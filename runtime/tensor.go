@@ -2,8 +2,6 @@ package runtime
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
 
@@ -25,11 +23,15 @@ func wrapAll(tensors graphs.Tensors, names []string) ([]ort.Value, error) {
 }
 
 func wrap(tensor graphs.Tensor) (ort.Value, error) {
-	shape := make(ort.Shape, len(tensor.Dims))
-	for axis, size := range tensor.Dims {
+	return ort.NewCustomDataTensor(shapeOf(tensor.Dims), tensor.Bytes, ort.TensorElementDataType(tensor.Type))
+}
+
+func shapeOf(dims []int) ort.Shape {
+	shape := make(ort.Shape, len(dims))
+	for axis, size := range dims {
 		shape[axis] = int64(size)
 	}
-	return ort.NewCustomDataTensor(shape, tensor.Bytes, ort.TensorElementDataType(tensor.Type))
+	return shape
 }
 
 // unwrap takes over an output, which the binding has already copied into Go's memory.
@@ -52,5 +54,3 @@ func destroyAll(values []ort.Value) {
 		}
 	}
 }
-
-func sortedNames(tensors graphs.Tensors) []string { return slices.Sorted(maps.Keys(tensors)) }

@@ -4,48 +4,77 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync/atomic"
 
+	ort "github.com/yalue/onnxruntime_go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/polyview/polyview/graphs"
 )
 
-// blockElements makes the tensors of an update fit one core's second-level cache together.
-const blockElements = 32 << 10
+// The bytes of weights that one run updates.
+const (
+	cachedBlock = 128 << 10 // standard operators make a dozen passes, so all their tensors must fit a core's cache
+	fusedBlock  = 2 << 20
+	deviceBlock = 64 << 20
+)
 
 // ErrNotFinite means that a step's loss or gradients overflowed. The step changed no weight.
 var ErrNotFinite = errors.New("the loss or its gradient is not finite")
 
-// Trainer takes training steps.
+// Trainer takes training steps. On a device, weights, gradients and moments stay there:
+// a step sends the batch and a few scalars, and gets back the loss and the clipping factor.
 type Trainer struct {
+	memory           memory
 	backward, update *Session
+	banks            []*bank
 	blocks           []block
-	threads          int
-}
-
-type block struct {
-	slot       *graphs.Slot
-	start, end int
+	workers          int
 }
 
 // OpenTrainer prepares both programs of a training step.
 func OpenTrainer(ctx context.Context, training graphs.Training, options Options) (_ *Trainer, err error) {
-	t := &Trainer{threads: options.threads()}
-	if t.backward, err = Open(ctx, training.Backward, options); err != nil {
+	t := &Trainer{backward: &Session{}, update: &Session{}}
+	if t.memory, err = openMemory(ctx, options); err != nil {
 		return nil, err
 	}
-	// The threads share out the blocks, not the operators.
-	if t.update, err = Open(ctx, training.Update, Options{Threads: 1}); err != nil {
-		return nil, errors.Join(err, t.backward.Close())
-	}
-	for i := range training.Slots {
-		slot := &training.Slots[i]
-		for start := 0; start < len(slot.Weight); start += blockElements {
-			t.blocks = append(t.blocks, block{slot, start, min(start+blockElements, len(slot.Weight))})
-		}
+	if err := t.open(training, options); err != nil {
+		return nil, errors.Join(err, t.Close())
 	}
 	return t, nil
+}
+
+func (t *Trainer) open(training graphs.Training, options Options) (err error) {
+	if t.banks, err = newBanks(t.memory, training.Slots); err != nil {
+		return err
+	}
+	// On the host the threads share out the blocks, not the operators.
+	blockSize, forUpdate := cachedBlock, options
+	t.workers, forUpdate.Threads, forUpdate.Profile = options.threads(), 1, ""
+	if options.resident() {
+		blockSize, t.workers = deviceBlock, 1
+	} else if options.Target().Kernels {
+		blockSize = fusedBlock
+	}
+	placed := map[string]ort.Value{}
+	for _, b := range t.banks {
+		blocks, err := b.blocks(blockSize)
+		if err = errors.Join(err, b.place(placed)); err != nil {
+			return err
+		}
+		t.blocks = append(t.blocks, blocks...)
+	}
+	backward, err := openIn(t.memory, training.Backward, options, placed)
+	if err != nil {
+		return err
+	}
+	t.backward = backward
+	update, err := openIn(t.memory, training.Update, forUpdate, nil)
+	if err == nil {
+		t.update = update
+	}
+	return err
 }
 
 // Step trains on a batch and returns its loss. step counts from zero, and schedule is its
@@ -63,11 +92,10 @@ func (t *Trainer) Step(inputs graphs.Tensors, step int, schedule float64) (float
 
 	var workers errgroup.Group
 	var taken atomic.Int64
-	for range t.threads {
+	for range t.workers {
 		workers.Go(func() error {
 			for next := taken.Add(1); next <= int64(len(t.blocks)); next = taken.Add(1) {
-				b := t.blocks[next-1]
-				if err := t.update.RunInto(b.slot.Block(b.start, b.end, move)); err != nil {
+				if err := t.updateBlock(t.blocks[next-1], move); err != nil {
 					return err
 				}
 			}
@@ -77,5 +105,32 @@ func (t *Trainer) Step(inputs graphs.Tensors, step int, schedule float64) (float
 	return loss, workers.Wait()
 }
 
-// Close frees both sessions.
-func (t *Trainer) Close() error { return errors.Join(t.backward.Close(), t.update.Close()) }
+func (t *Trainer) updateBlock(b block, move graphs.Move) (err error) {
+	scalars, fed := move.Scalars(b.Pace), make([]ort.Value, len(t.update.inputs))
+	for i, name := range t.update.inputs {
+		if part := slices.Index(graphs.UpdateState[:], name); part >= 0 {
+			fed[i] = b.state[part]
+			continue
+		}
+		if fed[i], err = wrap(scalars[name]); err != nil {
+			return err
+		}
+		defer destroyAll(fed[i : i+1])
+	}
+	return t.update.run(fed, b.state[:gradientPart])
+}
+
+// Fetch makes the parameters' own tensors current. On the CPU they always are.
+func (t *Trainer) Fetch() error {
+	for _, b := range t.banks {
+		if err := b.moveWeights(deviceRegion.read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close frees the sessions and the optimizer's state.
+func (t *Trainer) Close() error {
+	return errors.Join(t.backward.Close(), t.update.Close(), t.memory.close())
+}

@@ -15,7 +15,7 @@ import (
 func openTrainer(t *testing.T, optimizer graphs.AdamW, weights graphs.Tensors) *runtime.Trainer {
 	a, b := weights.Parameter("a"), weights.Parameter("b")
 	loss := a.Mul(a).Sum().Add(b.Mul(b).Sum()).Scale(0.5).Mul(graphs.ScalarInput("scale"))
-	trainer, err := runtime.OpenTrainer(t.Context(), optimizer.Minimize(loss), runtime.Options{Threads: 2})
+	trainer, err := runtime.OpenTrainer(t.Context(), optimizer.Minimize(loss, runtime.Options{}.Target()), runtime.Options{Threads: 2})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 
 func extractCommand(screen *display) *cli.Command {
 	var job orchestrator.Extract
+	var shard string
 	return &cli.Command{
 		Name:      "extract",
 		Usage:     "run source models over a corpus and store their soft labels",
@@ -23,9 +24,15 @@ func extractCommand(screen *display) *cli.Command {
 			listFlag("source", "a trained tagger, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("input", &job.Input.Path, "the corpus `FILE`; any tags are ignored"),
 			storeFlag(&job.Options),
+			textFlag("shard", &shard, "do part `I/N` of the work, beside other processes on the same store"),
 		}, runFlags(&job.Options, screen), corpusFlags()),
-		Action: func(c *cli.Context) error {
+		Action: func(c *cli.Context) (err error) {
 			job.Sources = c.StringSlice("source")
+			if c.IsSet("shard") {
+				if job.Shard, err = orchestrator.ParseShard(shard); err != nil {
+					return err
+				}
+			}
 			if err := applyCorpusFlags(c, true, &job.Input); err != nil {
 				return err
 			}

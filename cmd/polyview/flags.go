@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator"
 )
 
@@ -48,16 +49,12 @@ func runFlags(options *orchestrator.Options, screen *display) []cli.Flag {
 	options.Notify, options.Progress = screen.notify, screen.progress
 	threads := intFlag("threads", &options.Threads, "run models on `N` threads")
 	threads.DefaultText = "all cores"
-	return []cli.Flag{deviceFlag(), threads}
-}
-
-func deviceFlag() cli.Flag {
-	return &cli.StringFlag{Name: "device", Value: "auto", Usage: "auto or cpu", Action: func(_ *cli.Context, device string) error {
-		if device != "auto" && device != "cpu" {
-			return usagef("--device %s is not available: this version runs on the CPU only", device)
-		}
-		return nil
-	}}
+	options.Device, options.Precision = "auto", graphs.AutoPrecision
+	return []cli.Flag{
+		textFlag("device", &options.Device, "auto, cpu, cuda or cuda:N"),
+		textFlag("precision", &options.Precision, "auto, fp32, fp16 or int8; auto tags in fp32, and trains and extracts in less where that holds"),
+		threads,
+	}
 }
 
 func decodeFlag(options *orchestrator.Options) cli.Flag {

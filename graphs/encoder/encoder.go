@@ -14,6 +14,8 @@ type Encoder struct {
 	Dropout *graphs.Dropout
 	// Frozen is the number of lowest layers that get no gradient. With any, nor do the embeddings.
 	Frozen int
+	// Precision is that of the dense layers; empty means float32.
+	Precision graphs.Precision
 }
 
 // States is the last layer at the pieces that stand for words and sentences.
@@ -26,11 +28,11 @@ type States struct {
 // Forward encodes the batch that [Config.Feed] describes.
 func (e Encoder) Forward() States {
 	in := e.Config.inputs()
-	attend := newAttention(e, in)
 	x := e.embed(in)
 	for layer := range e.Config.Layers {
 		weights := e.scope(layerPrefix(layer))
-		context := attend.forward(weights, x)
+		weights.frozen = layer < e.Frozen
+		context := e.attend(in.grid, weights, x)
 		if layer == e.Config.Layers-1 {
 			// Nothing reads the other pieces from here on.
 			context, x = context.Rows(in.read), x.Rows(in.read)
@@ -38,11 +40,18 @@ func (e Encoder) Forward() States {
 		x = weights.norm(attentionNorm, x.Add(e.drop(weights.dense(attentionDense, context))))
 		inner := weights.dense(expandDense, x).Gelu()
 		x = weights.norm(outputNorm, x.Add(e.drop(weights.dense(contractDense, inner))))
-		if layer < e.Frozen {
+		if weights.frozen {
 			x = x.Detach()
 		}
 	}
 	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners}
+}
+
+// attend returns the context of each piece, before the output projection.
+func (e Encoder) attend(grid graphs.Grid, weights scope, x graphs.Value) graphs.Value {
+	// The key's bias adds the same to all scores of a query, so it has no effect.
+	key := weights.linear(x, keyDense, graphs.Constant(graphs.Zeros(e.Config.Hidden)))
+	return grid.Attention(weights.dense(queryDense, x), key, weights.dense(valueDense, x), e.Dropout, e.Config.AttentionDropout)
 }
 
 func (e Encoder) embed(in inputs) graphs.Value {
@@ -56,4 +65,6 @@ func (e Encoder) embed(in inputs) graphs.Value {
 
 func (e Encoder) drop(x graphs.Value) graphs.Value { return e.Dropout.Apply(x, e.Config.HiddenDropout) }
 
-func (e Encoder) scope(prefix string) scope { return scope{e.Weights, prefix, e.Config.Epsilon} }
+func (e Encoder) scope(prefix string) scope {
+	return scope{weights: e.Weights, prefix: prefix, epsilon: e.Config.Epsilon, precision: e.Precision}
+}

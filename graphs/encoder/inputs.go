@@ -19,10 +19,7 @@ var (
 // inputs describe a batch to the graph.
 type inputs struct {
 	ids, positions graphs.Value
-	// windows numbers the window in each slot of the grid; windowsAcross is the same along the keys' axis.
-	windows, windowsAcross graphs.Value
-	// toGrid and fromGrid move each head of each piece to its slot and back.
-	toGrid, fromGrid graphs.Value
+	grid           graphs.Grid
 	// read lists the pieces whose last state is wanted; words and sentences index it.
 	read, words, sentences graphs.Value
 	owners                 graphs.Value
@@ -30,18 +27,15 @@ type inputs struct {
 
 func (c Config) inputs() inputs {
 	index := func(name string, shape ...graphs.Dim) graphs.Value { return graphs.Input(name, graphs.Int64, shape...) }
-	heads, one := graphs.Fixed(c.Heads), graphs.Fixed(1)
+	heads := graphs.Fixed(c.Heads)
 	return inputs{
-		ids:           index("ids", pieces),
-		positions:     index("positions", pieces),
-		windows:       index("windows", rows, length),
-		windowsAcross: index("windows_across", rows, one, one, length),
-		toGrid:        index("to_grid", rows, heads, length),
-		fromGrid:      index("from_grid", pieces, heads),
-		read:          index("read", graphs.Free("read")),
-		words:         index("words", Words),
-		sentences:     index("sentences", Sentences),
-		owners:        index("owners", Words),
+		ids:       index("ids", pieces),
+		positions: index("positions", pieces),
+		grid:      graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads)),
+		read:      index("read", graphs.Free("read")),
+		words:     index("words", Words),
+		sentences: index("sentences", Sentences),
+		owners:    index("owners", Words),
 	}
 }
 
@@ -65,15 +59,14 @@ func (c Config) Feed(batch subword.Batch) graphs.Tensors {
 		numbers[i] = int64(i)
 	}
 	return graphs.Tensors{
-		"ids":            graphs.Vector(batch.IDs...),
-		"positions":      graphs.Vector(positions...),
-		"windows":        graphs.NewTensor(grid.Windows, grid.Rows, grid.Length),
-		"windows_across": graphs.NewTensor(grid.Windows, grid.Rows, 1, 1, grid.Length),
-		"to_grid":        graphs.NewTensor(toGrid, grid.Rows, c.Heads, grid.Length),
-		"from_grid":      graphs.NewTensor(fromGrid, len(grid.Slots), c.Heads),
-		"read":           graphs.Vector(read...),
-		"words":          graphs.Vector(numbers[:len(batch.Firsts)]...),
-		"sentences":      graphs.Vector(numbers[len(batch.Firsts):]...),
-		"owners":         graphs.Vector(batch.Owners...),
+		"ids":       graphs.Vector(batch.IDs...),
+		"positions": graphs.Vector(positions...),
+		"windows":   graphs.NewTensor(grid.Windows, grid.Rows, grid.Length),
+		"to_grid":   graphs.NewTensor(toGrid, grid.Rows, c.Heads, grid.Length),
+		"from_grid": graphs.NewTensor(fromGrid, len(grid.Slots), c.Heads),
+		"read":      graphs.Vector(read...),
+		"words":     graphs.Vector(numbers[:len(batch.Firsts)]...),
+		"sentences": graphs.Vector(numbers[len(batch.Firsts):]...),
+		"owners":    graphs.Vector(batch.Owners...),
 	}
 }

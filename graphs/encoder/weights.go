@@ -50,15 +50,24 @@ func (c Config) Shapes() map[string][]int {
 
 // scope finds the weights under one prefix.
 type scope struct {
-	weights graphs.Tensors
-	prefix  string
-	epsilon float64
+	weights   graphs.Tensors
+	prefix    string
+	epsilon   float64
+	precision graphs.Precision
+	frozen    bool
 }
 
 func (s scope) parameter(name string) graphs.Value { return s.weights.Parameter(s.prefix + name) }
 
 func (s scope) dense(name string, x graphs.Value) graphs.Value {
-	return x.Linear(s.parameter(name+".weight"), s.parameter(name+".bias"))
+	return s.linear(x, name, s.parameter(name+".bias"))
+}
+
+func (s scope) linear(x graphs.Value, name string, bias graphs.Value) graphs.Value {
+	if s.frozen {
+		return x.FrozenLinear(s.precision, s.parameter(name+".weight"), bias)
+	}
+	return x.TrainedLinear(s.precision, s.parameter(name+".weight"), bias)
 }
 
 func (s scope) norm(name string, x graphs.Value) graphs.Value {

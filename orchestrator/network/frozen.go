@@ -13,7 +13,10 @@ import (
 )
 
 // A batch is large enough for matrix products to run at full rate, and no larger.
-const frozenPieces, frozenSentences = 1024, 256
+const cpuPieces, cudaPieces, frozenSentences = 1024, 16384, 512
+
+// ErrNotANumber means that a network overflowed.
+var ErrNotANumber = errors.New("the model's output is not a number; its weights are damaged, or too large for the precision")
 
 // Part is something that a frozen network can compute for a sentence.
 type Part string
@@ -35,20 +38,32 @@ type Reading map[Part][]float32
 type Frozen struct {
 	network Network
 	session *runtime.Session
+	budget  int // pieces in a batch
 }
 
-// Freeze opens a graph for the given parts. It reads the network's weights in place.
+// Freeze opens a graph for the given parts. In float32 on the CPU it reads the network's weights in place.
 func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...Part) (*Frozen, error) {
+	if n.Target != nil {
+		n.Target = new(*n.Target)
+		n.Target.Frozen = n.Target.Config.Layers
+	}
 	views := n.Forward()
 	outputs := make([]graphs.Output, len(parts))
 	for i, part := range parts {
 		outputs[i] = graphs.Output{Name: string(part), Value: views.part(part)}
 	}
-	session, err := runtime.Open(ctx, graphs.Compile(outputs...), options)
+	session, err := runtime.Open(ctx, options.Target().Compile(outputs...), options)
 	if err != nil {
 		return nil, err
 	}
-	return &Frozen{network: n, session: session}, nil
+	if n.Target != nil {
+		n.Target.Weights = nil // those that were rounded can now be freed
+	}
+	frozen := &Frozen{network: n, session: session, budget: cpuPieces}
+	if options.Device.CUDA {
+		frozen.budget = cudaPieces
+	}
+	return frozen, nil
 }
 
 // Read calls use with each example's index and reading, in no particular order.
@@ -60,7 +75,7 @@ func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index in
 	}
 	// Attention costs each piece the length of its batch's longest window.
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(pieces[b].Pieces(), pieces[a].Pieces()) })
-	batches := subword.Split(order, pieces, frozenSentences, frozenPieces)
+	batches := subword.Split(order, pieces, frozenSentences, f.budget)
 
 	prepare := func(batch int) graphs.Tensors { return f.network.Feed(examples, batches[batch]) }
 	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
@@ -78,7 +93,7 @@ func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index in
 				}
 				reading[Part(name)] = tensor.Floats()[first*tensor.Dims[1]:][:rows*tensor.Dims[1]]
 				if slices.ContainsFunc(reading[Part(name)], isNaN) {
-					return errors.New("the model's output is not a number; its weights are damaged")
+					return ErrNotANumber
 				}
 			}
 			use(index, reading)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/x448/float16"
@@ -17,13 +18,14 @@ import (
 // A chunk is, in little-endian order:
 //
 //	header
+//	precision four bytes: fp32, fp16 or int8. Version 1 has none, and is fp32.
 //	index     per sentence, its key and its number of words
 //	float32   every sentence's probabilities
 //	float16   every sentence's states
 //	uint32    CRC-32C of all the above
 //
 // Every version starts with Magic and Version and ends with that checksum.
-const formatVersion = 1
+const formatVersion = 2
 
 var (
 	magic      = [4]byte{'P', 'V', 'S', 'L'}
@@ -37,30 +39,28 @@ type header struct {
 }
 
 type indexRow struct {
-	Key   key
+	Key   Key
 	Words uint32
 }
 
-type entry struct {
-	key    key
-	labels aggregation.SoftLabels
-}
-
-// chunk is a mapped file. Its entries point into the mapping.
+// chunk is a mapped file. Its labels point into the mapping.
 type chunk struct {
-	mapped  mmap.MMap
-	entries []entry
+	mapped    mmap.MMap
+	precision graphs.Precision
+	labels    map[Key]aggregation.SoftLabels
 }
 
-func encodeChunk(source Source, keys []key, labels []aggregation.SoftLabels) []byte {
+func encodeChunk(source Source, precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) []byte {
 	index := make([]indexRow, len(keys))
-	for i := range index {
-		index[i] = indexRow{keys[i], uint32(len(labels[i].Probabilities) / source.Labels)}
+	size := binary.Size(header{}) + len(precision) + binary.Size(index) + crc32.Size
+	for i, sentence := range labels {
+		index[i] = indexRow{keys[i], uint32(len(sentence.Probabilities) / source.Labels)}
+		size += 4*len(sentence.Probabilities) + 2*len(sentence.States)
 	}
 	// Appending fails only for types without a fixed size.
-	content, _ := binary.Append(nil, binary.LittleEndian,
+	content, _ := binary.Append(make([]byte, 0, size), binary.LittleEndian,
 		header{magic, formatVersion, uint32(len(keys)), uint32(source.Labels), uint32(source.Hidden)})
-	content, _ = binary.Append(content, binary.LittleEndian, index)
+	content, _ = binary.Append(append(content, precision...), binary.LittleEndian, index)
 	for _, sentence := range labels {
 		content = append(content, graphs.Vector(sentence.Probabilities...).Bytes...)
 	}
@@ -79,7 +79,7 @@ func openChunk(path string, source Source) (*chunk, error) {
 	if info, err := file.Stat(); err == nil && info.Size() < int64(binary.Size(header{})+crc32.Size) {
 		return nil, errDamaged
 	}
-	c := &chunk{}
+	c := &chunk{precision: graphs.FP32, labels: map[Key]aggregation.SoftLabels{}}
 	if c.mapped, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -95,8 +95,12 @@ func (c *chunk) parse(source Source) error {
 	if head.Magic == magic && head.Version > formatVersion && c.verify() == nil {
 		return fmt.Errorf("store format %d is newer than this polyview reads (%d); upgrade, or use another --store", head.Version, formatVersion)
 	}
-	expected := header{magic, formatVersion, head.Sentences, uint32(source.Labels), uint32(source.Hidden)}
-	if head != expected || int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
+	if head.Version > 1 {
+		c.precision = graphs.Precision(c.mapped[offset:][:len(graphs.FP32)])
+		offset += len(c.precision)
+	}
+	expected := header{magic, min(max(head.Version, 1), formatVersion), head.Sentences, uint32(source.Labels), uint32(source.Hidden)}
+	if head != expected || !slices.Contains(bestFirst, c.precision) || int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
 		return errDamaged
 	}
 	index := make([]indexRow, head.Sentences)
@@ -114,7 +118,7 @@ func (c *chunk) parse(source Source) error {
 	probabilities, states := graphs.View[float32](body), graphs.View[float16.Float16](body[probabilityBytes:])
 	for _, row := range index {
 		p, s := int(row.Words)*source.Labels, (1+int(row.Words))*source.Hidden
-		c.entries = append(c.entries, entry{row.Key, aggregation.SoftLabels{Probabilities: probabilities[:p:p], States: states[:s:s]}})
+		c.labels[row.Key] = aggregation.SoftLabels{Probabilities: probabilities[:p:p], States: states[:s:s]}
 		probabilities, states = probabilities[p:], states[s:]
 	}
 	return nil

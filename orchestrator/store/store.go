@@ -7,19 +7,23 @@ package store
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs"
 )
 
 const chunkSuffix = ".chunk"
+
+// bestFirst orders the precisions, for a sentence that the store has in several.
+var bestFirst = []graphs.Precision{graphs.FP32, graphs.FP16, graphs.INT8}
 
 // Source identifies a source and gives the widths of its soft labels.
 type Source struct {
@@ -27,120 +31,122 @@ type Source struct {
 	Labels, Hidden int
 }
 
-// Shelf holds one source's soft labels for a list of sentences.
+// Shelf is one source's part of a store. It keeps in memory only where each sentence is.
 type Shelf struct {
 	dir    string
 	source Source
-	keys   []key                           // by sentence
-	labels map[key]*aggregation.SoftLabels // every wanted key; nil until it is found
-	chunks []*chunk
+	places map[Key]*file
+	mapped []*chunk
 	// Damaged counts the chunks that failed their checksum and were removed.
 	Damaged int
 }
 
-// key stands for the words of a sentence.
-type key [16]byte
+// file is what is known of a chunk.
+type file struct {
+	path           string
+	rank           int // its precision's place in bestFirst
+	verified, gone bool
+	chunk          *chunk // once labels have been read from it
+}
 
-// Open maps what the store in dir holds of the source's labels for the sentences.
-func Open(dir string, source Source, sentences [][]string) (*Shelf, error) {
-	s := &Shelf{dir: filepath.Join(dir, source.Fingerprint), source: source, labels: map[key]*aggregation.SoftLabels{}}
-	for _, words := range sentences {
-		k := keyOf(words)
-		s.keys, s.labels[k] = append(s.keys, k), nil
-	}
+// Open finds what the store in dir holds of the source's labels: in the given precision, or if that is empty, in any.
+func Open(dir string, source Source, precision graphs.Precision) (*Shelf, error) {
+	s := &Shelf{dir: filepath.Join(dir, source.Fingerprint), source: source, places: map[Key]*file{}}
 	// States can give the text away, so the folder is the user's alone.
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, fmt.Errorf("the store can't be written; choose another with --store: %w", err)
 	}
-	files, err := os.ReadDir(s.dir)
+	entries, err := os.ReadDir(s.dir)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), chunkSuffix) {
-			continue
-		}
-		path := filepath.Join(s.dir, file.Name())
-		if err = s.load(path); errors.Is(err, errDamaged) {
-			s.Damaged++
-			err = os.Remove(path)
-		}
-		if err != nil && !errors.Is(err, os.ErrNotExist) { // another process may have removed it
-			return nil, errors.Join(err, s.Close())
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), chunkSuffix) {
+			f := &file{path: filepath.Join(s.dir, entry.Name())}
+			if err := s.visit(f, func(c *chunk) error { return s.index(f, c, precision) }); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return s, nil
 }
 
-// Missing lists the sentences that have no labels yet. Of equal sentences it lists the first.
-func (s *Shelf) Missing() []int {
-	var missing []int
-	listed := map[key]bool{}
-	for sentence, k := range s.keys {
-		if s.labels[k] == nil && !listed[k] {
-			missing, listed[k] = append(missing, sentence), true
+func (s *Shelf) index(f *file, c *chunk, wanted graphs.Precision) error {
+	if wanted != "" && c.precision != wanted {
+		return nil
+	}
+	f.rank = slices.Index(bestFirst, c.precision)
+	for key := range c.labels {
+		if other := s.places[key]; other == nil || f.rank < other.rank {
+			s.places[key] = f
 		}
 	}
-	return missing
+	return nil
 }
 
-// Put writes the labels of the given sentences as one chunk.
-func (s *Shelf) Put(sentences []int, labels []aggregation.SoftLabels) error {
-	keys, name := make([]key, len(sentences)), sha256.New()
-	for i, sentence := range sentences {
-		keys[i] = s.keys[sentence]
-		name.Write(keys[i][:])
+// visit maps a chunk for the length of a call. One that is damaged or has gone is no error, and is marked as gone.
+func (s *Shelf) visit(f *file, use func(*chunk) error) error {
+	c, err := openChunk(f.path, s.source)
+	if err == nil {
+		err = errors.Join(use(c), c.close())
 	}
-	path := filepath.Join(s.dir, fmt.Sprintf("%.16x%s", name.Sum(nil), chunkSuffix))
-	if err := renameio.WriteFile(path, encodeChunk(s.source, keys, labels), 0o644); err != nil {
+	if f.gone = err != nil; errors.Is(err, errDamaged) {
+		s.Damaged++
+		err = os.Remove(f.path)
+	}
+	if errors.Is(err, os.ErrNotExist) { // another process may have removed it
+		return nil
+	}
+	return err
+}
+
+// Has reports whether the sentence has labels. The first time it finds one in a chunk, it verifies all of that.
+func (s *Shelf) Has(key Key) (bool, error) {
+	f := s.places[key]
+	if f != nil && !f.verified {
+		f.verified = true
+		if err := s.visit(f, (*chunk).verify); err != nil {
+			return false, err
+		}
+	}
+	return f != nil && !f.gone, nil
+}
+
+// Put writes the labels of some sentences as one chunk.
+func (s *Shelf) Put(precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) error {
+	name := sha256.New()
+	name.Write([]byte(precision))
+	for _, key := range keys {
+		name.Write(key[:])
+	}
+	f := &file{path: filepath.Join(s.dir, fmt.Sprintf("%.16x%s", name.Sum(nil), chunkSuffix)), verified: true}
+	if err := renameio.WriteFile(f.path, encodeChunk(s.source, precision, keys, labels), 0o644); err != nil {
 		return fmt.Errorf("writing to the store: %w", err)
 	}
-	return s.load(path)
+	for _, key := range keys {
+		s.places[key] = f
+	}
+	return nil
 }
 
-// Get returns the labels of a sentence that is not missing. They are read-only, and valid until Close.
-func (s *Shelf) Get(sentence int) aggregation.SoftLabels { return *s.labels[s.keys[sentence]] }
+// Get returns the labels of a sentence that Has found or Put wrote. They are read-only, and valid until Close.
+func (s *Shelf) Get(key Key) (_ aggregation.SoftLabels, err error) {
+	f := s.places[key]
+	if f.chunk == nil {
+		if f.chunk, err = openChunk(f.path, s.source); err != nil {
+			return aggregation.SoftLabels{}, fmt.Errorf("the store changed under this job; run it again: %w", err)
+		}
+		s.mapped = append(s.mapped, f.chunk)
+	}
+	return f.chunk.labels[key], nil
+}
 
 // Close unmaps the chunks.
 func (s *Shelf) Close() error {
 	var err error
-	for _, c := range s.chunks {
+	for _, c := range s.mapped {
 		err = errors.Join(err, c.close())
 	}
-	s.chunks, s.labels = nil, nil
+	s.mapped, s.places = nil, nil
 	return err
-}
-
-// load keeps a chunk mapped if it has a sentence that is still wanted. Only then is all of it read.
-func (s *Shelf) load(path string) error {
-	c, err := openChunk(path, s.source)
-	if err != nil {
-		return err
-	}
-	var useful []entry
-	for _, e := range c.entries {
-		if found, wanted := s.labels[e.key]; wanted && found == nil {
-			useful = append(useful, e)
-		}
-	}
-	if len(useful) == 0 {
-		return c.close()
-	}
-	if err := c.verify(); err != nil {
-		return errors.Join(err, c.close())
-	}
-	for _, e := range useful {
-		s.labels[e.key] = &e.labels
-	}
-	s.chunks = append(s.chunks, c)
-	return nil
-}
-
-func keyOf(words []string) key {
-	var spelled []byte
-	for _, word := range words {
-		spelled = append(binary.AppendUvarint(spelled, uint64(len(word))), word...)
-	}
-	digest := sha256.Sum256(spelled)
-	return key(digest[:len(key{})])
 }

@@ -21,8 +21,10 @@ type Run struct {
 	Settings  Settings
 	MultiView MultiView
 	Runtime   runtime.Options
-	// AfterStep, if set, hears of each step. When a step ends an epoch, all the network's weights are current.
-	AfterStep func(Record) error
+	// Precision is that of the encoder's dense layers.
+	Precision graphs.Precision
+	// AfterStep, if set, hears of each step. The network's weights are current only once it has called fetch.
+	AfterStep func(record Record, fetch func() error) error
 }
 
 // Record describes a finished step.
@@ -46,13 +48,13 @@ func (r Run) Train(ctx context.Context) (err error) {
 	used := encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
 	target.Weights = maps.Clone(target.Weights)
 	target.Weights[encoder.PieceTable] = used.Table
-	target.Frozen = r.Settings.FreezeLayers
+	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
 	if target.Config.HiddenDropout > 0 || target.Config.AttentionDropout > 0 {
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, max(target.Config.Hidden, target.Config.Positions()))
 	}
 
 	graph := NewGraph(network.Network{Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
-	trainer, err := runtime.OpenTrainer(ctx, newOptimizer(r.Settings, r.MultiView).Minimize(graph.Loss), r.Runtime)
+	trainer, err := runtime.OpenTrainer(ctx, newOptimizer(r.Settings, r.MultiView).Minimize(graph.Loss, r.Runtime.Target()), r.Runtime)
 	if err != nil {
 		return err
 	}
@@ -64,22 +66,26 @@ func (r Run) Train(ctx context.Context) (err error) {
 		used.Renumber(inputs)
 		return inputs
 	}
-	return network.Pipeline(ctx, len(r.Steps), prepare, func(step int, inputs graphs.Tensors) error {
+	fetch := func() error {
+		defer used.WriteBack()
+		return trainer.Fetch()
+	}
+	err = network.Pipeline(ctx, len(r.Steps), prepare, func(step int, inputs graphs.Tensors) error {
 		loss, err := trainer.Step(inputs, step, shares[step])
 		if errors.Is(err, runtime.ErrNotFinite) {
 			return fmt.Errorf("step %d: %w; try a lower --lr", step+1, err)
 		} else if err != nil {
 			return err
 		}
-		record := r.record(step, loss, shares[step])
-		if record.EndsEpoch {
-			used.WriteBack()
-		}
 		if r.AfterStep == nil {
 			return nil
 		}
-		return r.AfterStep(record)
+		return r.AfterStep(r.record(step, loss, shares[step]), fetch)
 	})
+	if err != nil {
+		return err
+	}
+	return fetch()
 }
 
 func (r Run) terms(step int) aggregation.Terms {

@@ -2,7 +2,12 @@
 // step, and runs it.
 package training
 
-import "github.com/polyview/polyview/aggregation"
+import (
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/runtime"
+)
 
 // Settings are the hyper-parameters that all training shares.
 type Settings struct {
@@ -35,4 +40,17 @@ type MultiView struct {
 	// RefineSteps follow the last pass over the unlabelled sentences. They train on gold labels
 	// alone, so that the target unlearns the mistakes that all its sources share.
 	RefineSteps int `json:"refine_steps"`
+}
+
+// narrowestInt8 is the hidden size below which int8 saves too little to be the default.
+const narrowestInt8 = 256
+
+// ChoosePrecision returns the precision to train in: int8 where the device has kernels for
+// it and nothing else is asked for, and otherwise float32.
+func ChoosePrecision(asked graphs.Precision, config encoder.Config, options runtime.Options) graphs.Precision {
+	free := asked == "" || asked == graphs.AutoPrecision
+	if options.Target().Kernels && (asked == graphs.INT8 || free && config.Hidden >= narrowestInt8) {
+		return graphs.INT8
+	}
+	return graphs.FP32
 }

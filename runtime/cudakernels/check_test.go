@@ -66,7 +66,7 @@ func TestANodeIsMatchedByOperatorAndTypes(t *testing.T) {
 
 func TestTypesComeFromInputsOutputsAndInitializers(t *testing.T) {
 	sum := graphs.Input("x", graphs.Float32, graphs.Fixed(2)).Add(graphs.Constant(graphs.Vector[float32](1, 2)))
-	if problems := Check(graphs.Compile(graphs.Output{Name: "sum", Value: sum}).ONNX); problems != nil {
+	if problems := Check(graphs.Target{}.Compile(graphs.Output{Name: "sum", Value: sum}).ONNX); problems != nil {
 		t.Error(problems)
 	}
 }

@@ -13,11 +13,17 @@ import (
 // it returns runs it, and gives the elements of each value.
 func Function(t testing.TB, values ...graphs.Value) func(inputs graphs.Tensors) [][]float32 {
 	t.Helper()
+	return FunctionWith(t, runtime.Options{Threads: 2}, values...)
+}
+
+// FunctionWith is Function with the given options.
+func FunctionWith(t testing.TB, options runtime.Options, values ...graphs.Value) func(inputs graphs.Tensors) [][]float32 {
+	t.Helper()
 	outputs := make([]graphs.Output, len(values))
 	for i, value := range values {
 		outputs[i] = graphs.Output{Name: "output" + strconv.Itoa(i), Value: value}
 	}
-	session, err := runtime.Open(t.Context(), graphs.Compile(outputs...), runtime.Options{Threads: 2})
+	session, err := runtime.Open(t.Context(), options.Target().Compile(outputs...), options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -25,12 +26,14 @@ import (
 )
 
 var (
-	model   = flag.String("model", "", "the encoder")
-	input   = flag.String("input", "", "the corpus; its embedding rows are trained, and batches are cut from its start")
-	steps   = flag.Int("steps", 10, "the number of steps")
-	batch   = flag.Int("batch", 16, "sentences a step")
-	threads = flag.Int("threads", 0, "threads")
-	profile = flag.String("profile", "", "prefix of a file for the time of each operator")
+	model     = flag.String("model", "", "the encoder")
+	input     = flag.String("input", "", "the corpus; its embedding rows are trained, and batches are cut from its start")
+	steps     = flag.Int("steps", 10, "the number of steps")
+	batch     = flag.Int("batch", 16, "sentences a step")
+	threads   = flag.Int("threads", 0, "threads")
+	precision = flag.String("precision", "auto", "auto, fp32 or int8")
+	freeze    = flag.Int("freeze", 0, "layers to freeze")
+	profile   = flag.String("profile", "", "prefix of a file for the time of each operator")
 )
 
 func main() {
@@ -62,7 +65,8 @@ func measure(ctx context.Context) error {
 		Settings: orchestrator.NewFinetune(corpus.NER).Settings,
 		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
 	}
-	run.Settings.LearningRate = 2e-5
+	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
+	run.Precision = training.ChoosePrecision(graphs.Precision(*precision), start.Config, run.Runtime)
 	var order []int
 	for index, sentence := range text.Sentences {
 		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words)}
@@ -76,7 +80,7 @@ func measure(ctx context.Context) error {
 	}
 
 	last := time.Now()
-	run.AfterStep = func(record training.Record) error {
+	run.AfterStep = func(record training.Record, _ func() error) error {
 		seconds := time.Since(last).Seconds()
 		last = time.Now()
 		return json.NewEncoder(os.Stdout).Encode(map[string]any{"pieces": record.Pieces, "seconds": seconds, "loss": record.Loss})

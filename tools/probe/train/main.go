@@ -72,8 +72,9 @@ func load(ctx context.Context, dir string) (*trainingCase, error) {
 
 func (c *trainingCase) writeGradients(ctx context.Context, dir string) error {
 	graph := training.NewGraph(c.Network, c.MultiView.Consensus)
-	step := graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 0, 0 }}.Minimize(graph.Loss)
-	session, err := runtime.Open(ctx, step.Backward, runtime.Options{})
+	optimizer := graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 0, 0 }}
+	step, standard := optimizer.Minimize(graph.Loss, c.Runtime.Target()), optimizer.Minimize(graph.Loss, graphs.Target{})
+	session, err := runtime.Open(ctx, step.Backward, c.Runtime)
 	if err != nil {
 		return err
 	}
@@ -81,10 +82,9 @@ func (c *trainingCase) writeGradients(ctx context.Context, dir string) error {
 	if err = errors.Join(err, session.Close()); err != nil {
 		return err
 	}
-	maps.Copy(outputs, step.Backward.Written)
 	return errors.Join(
 		checkpoint.WriteTensors(filepath.Join(dir, "gradients.safetensors"), outputs),
-		os.WriteFile(filepath.Join(dir, "backward.onnx"), step.Backward.ONNX, 0o644),
-		os.WriteFile(filepath.Join(dir, "update.onnx"), step.Update.ONNX, 0o644),
+		os.WriteFile(filepath.Join(dir, "backward.onnx"), standard.Backward.ONNX, 0o644),
+		os.WriteFile(filepath.Join(dir, "update.onnx"), standard.Update.ONNX, 0o644),
 	)
 }

@@ -1,0 +1,75 @@
+package graphs
+
+import (
+	"math"
+	"math/bits"
+)
+
+// int8Product is v · weightᵀ in ONNX Runtime's own operators.
+func (v Value) int8Product(weight Tensor) Value {
+	const zero = 128 // activations are unsigned, which every CPU multiplies fast
+	out, in := Fixed(weight.Dims[0]), Fixed(weight.Dims[1])
+	rotation := newRotation(in.size)
+	rotated := v.Reshape(Free("merged"), Fixed(rotation.size)).MatMul(Constant(rotation.matrix())).Reshape(v.Shape()...)
+
+	peaks := operator("ReduceMax", v.Shape().withLast(one), rotated.unary("Abs"), integers(-1))
+	scales := peaks.AtLeast(1e-30).Scale(1.0 / 127)
+	rows := operator("QuantizeLinear", v.Shape(), rotated.Div(scales), scalar[float32](1), scalar[uint8](zero)).typed(Uint8)
+
+	var weightScales Tensor // known once the columns have been derived, which as an earlier input they are
+	columns := derived(opConstant, "", Int8, Shape{in, out}, func(Target) (rounded Tensor) {
+		rounded, weightScales = rotation.round(weight)
+		return rounded
+	})
+	columnScales := derived(opConstant, "", Float32, Shape{out}, func(Target) Tensor { return weightScales })
+	y := operator("MatMulIntegerToFloat", v.Shape().withLast(out), rows, columns, scalar[float32](1), columnScales, scalar[uint8](zero))
+	y.node.domain = runtimeDomain
+	return y.typed(Float32).Mul(scales)
+}
+
+// rotation is an orthogonal Hadamard matrix that is applied to each block of both factors.
+// It spreads a very large feature over its block, which would else set the scale of its whole row.
+type rotation struct{ size int }
+
+// newRotation keeps the blocks small, since rotating activations is itself a float32 product.
+func newRotation(width int) rotation { return rotation{min(32, 1<<bits.TrailingZeros(uint(width)))} }
+
+func (r rotation) matrix() Tensor {
+	matrix := Zeros(r.size, r.size)
+	for i := range r.size {
+		matrix.Floats()[i*r.size+i] = 1
+	}
+	r.apply(matrix.Floats())
+	return matrix
+}
+
+func (r rotation) apply(numbers []float32) {
+	for step := 1; step < r.size; step *= 2 {
+		for start := 0; start < len(numbers); start += 2 * step {
+			for i := start; i < start+step; i++ {
+				a, b := numbers[i]*(1/math.Sqrt2), numbers[i+step]*(1/math.Sqrt2)
+				numbers[i], numbers[i+step] = a+b, a-b
+			}
+		}
+	}
+}
+
+// round returns the rotated weight, transposed and in int8, and the scale of each of its columns.
+func (r rotation) round(weight Tensor) (columns, scales Tensor) {
+	out, in := weight.Dims[0], weight.Dims[1]
+	rounded, row := make([]int8, in*out), make([]float32, in)
+	scales = Zeros(out)
+	for j := range out {
+		copy(row, weight.Floats()[j*in:])
+		r.apply(row)
+		var peak float32 = 1e-30
+		for _, number := range row {
+			peak = max(peak, number, -number)
+		}
+		scales.Floats()[j] = peak / 127
+		for k, number := range row {
+			rounded[k*out+j] = int8(math.RoundToEven(float64(number * (127 / peak))))
+		}
+	}
+	return NewTensor(rounded, in, out), scales
+}

@@ -1,0 +1,64 @@
+package graphs
+
+// The domains of operators that are not standard ONNX.
+const (
+	// KernelDomain holds polyview's own operators.
+	KernelDomain  = "polyview"
+	runtimeDomain = "com.microsoft"
+)
+
+// Target says which operators a program may use. The zero Target has those of ONNX Runtime.
+type Target struct {
+	// Kernels allows polyview's own operators, each of which replaces a group of standard ones.
+	Kernels bool
+	// Pack, needed with Kernels, turns a frozen weight into the operand of PackedLinear.
+	Pack func(weight Tensor) Tensor
+}
+
+// emitted looks through composites and replacements to the value that stands in the model.
+func (t Target) emitted(v Value) Value {
+	for {
+		switch {
+		case t.Kernels && v.node.fused.exists() && v.output == 0:
+			return v.node.fused
+		case v.node.body.exists():
+			v = v.node.body
+		default:
+			return v
+		}
+	}
+}
+
+func (t Target) emittedInputs(n *node) []Value {
+	inputs := make([]Value, len(n.inputs))
+	for i, input := range n.inputs {
+		inputs[i] = t.emitted(input)
+	}
+	return inputs
+}
+
+// kernelCall is one of polyview's own operators with its inputs.
+type kernelCall struct {
+	node    *node
+	scratch bool
+}
+
+func kernel(op string, inputs ...Value) kernelCall {
+	return kernelCall{node: &node{op: op, domain: KernelDomain, inputs: inputs, kind: Float32}}
+}
+
+// withScratch is for an operator whose last output is its working memory.
+func (k kernelCall) withScratch() kernelCall { return kernelCall{k.node, true} }
+
+// replaces lets the operator's outputs stand in for values that were just made, and returns
+// those. They remain the definition: of the gradient, on other targets, and in tests.
+func (k kernelCall) replaces(standard ...Value) []Value {
+	for output, value := range standard {
+		value.node.fused = Value{k.node, output}
+		k.node.shapes = append(k.node.shapes, value.Shape())
+	}
+	if k.scratch {
+		k.node.shapes = append(k.node.shapes, nil)
+	}
+	return standard
+}

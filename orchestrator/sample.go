@@ -1,0 +1,49 @@
+package orchestrator
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/store"
+)
+
+// sampleWords holds several hundred entity words in news text.
+const sampleWords = 5000
+
+// sample keeps the sentences with the lowest keys, as few as have sampleWords words.
+// That is a random choice which depends on neither the order nor the repeats of a text.
+type sample struct {
+	drawn          []drawn // by key
+	words, offered int
+}
+
+type drawn struct {
+	key store.Key
+	*sentence
+}
+
+func (s *sample) offer(key store.Key, words []string) {
+	s.offered += len(words)
+	at, seen := slices.BinarySearchFunc(s.drawn, key, func(d drawn, key store.Key) int { return bytes.Compare(d.key[:], key[:]) })
+	if seen || at == len(s.drawn) && s.words >= sampleWords {
+		return
+	}
+	kept := &sentence{Sentence: corpus.Sentence{Words: make([]string, len(words))}}
+	for i, word := range words {
+		kept.Words[i] = strings.Clone(word) // or it would keep its whole part of the file in memory
+	}
+	s.drawn, s.words = slices.Insert(s.drawn, at, drawn{key, kept}), s.words+len(words)
+	for last := len(s.drawn) - 1; s.words-len(s.drawn[last].Words) >= sampleWords; last-- {
+		s.drawn, s.words = s.drawn[:last], s.words-len(s.drawn[last].Words)
+	}
+}
+
+func (s *sample) sentences() []*sentence {
+	sentences := make([]*sentence, len(s.drawn))
+	for i, d := range s.drawn {
+		sentences[i] = d.sentence
+	}
+	return sentences
+}

@@ -1,0 +1,73 @@
+package runtime
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	goruntime "runtime"
+
+	ort "github.com/yalue/onnxruntime_go"
+
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/runtime/capi"
+	"github.com/polyview/polyview/runtime/kernels"
+)
+
+// KernelsVariable, set to "off", keeps polyview's own operators out of all graphs.
+const KernelsVariable = "POLYVIEW_KERNELS"
+
+// Options say how a session runs.
+type Options struct {
+	Device Device
+	// Threads is the number of threads for one run. Zero takes the cores that the process may use.
+	Threads int
+	// Standard keeps to ONNX Runtime's own operators, as on any device that lacks polyview's.
+	Standard bool
+	// Resident keeps weights and optimizer state in the provider's own memory, as is always done on CUDA.
+	Resident bool
+	// Exact keeps CUDA from multiplying float32 matrices in TensorFloat-32.
+	Exact bool
+	// Profile, if set, is the prefix of a file that receives ONNX Runtime's timing of every operator.
+	Profile string
+}
+
+// Target says how to compile a program for these options.
+func (o Options) Target() graphs.Target {
+	if o.Device.CUDA || o.Standard || !kernels.Supported() || os.Getenv(KernelsVariable) == "off" {
+		return graphs.Target{}
+	}
+	return graphs.Target{Kernels: true, Pack: kernels.Pack}
+}
+
+// threads asks Go, whose count respects a container's limit.
+func (o Options) threads() int { return cmp.Or(o.Threads, goruntime.GOMAXPROCS(0)) }
+
+func (o Options) resident() bool { return o.Resident || o.Device.CUDA }
+
+func (o Options) settings() (*ort.SessionOptions, error) {
+	settings, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(
+		settings.SetIntraOpNumThreads(o.threads()),
+		// Between runs the cores have other work.
+		settings.AddSessionConfigEntry("session.force_spinning_stop", "1"),
+		// Batches differ in shape, so a plan of the memory for each would only pile up.
+		settings.SetMemPattern(false),
+		settings.AddSessionConfigEntry("session.set_denormal_as_zero", "1"),
+		// Without VNNI, x86's fastest int8 product saturates.
+		settings.AddSessionConfigEntry("session.x64quantprecision", "1"),
+		o.Device.appendProvider(settings, o.Exact),
+	)
+	if o.Target().Kernels {
+		err = errors.Join(err, kernels.Register(capi.Handle(settings)))
+	}
+	if o.Profile != "" {
+		err = errors.Join(err, settings.EnableProfiling(o.Profile))
+	}
+	if err != nil {
+		return nil, errors.Join(err, settings.Destroy())
+	}
+	return settings, nil
+}
