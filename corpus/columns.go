@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -48,7 +47,7 @@ func hasTag(cells []cell) bool {
 	return slices.ContainsFunc(cells[1:], func(c cell) bool { return isKnownTag(c.text) })
 }
 
-func readColumns(file File, doc *document, sample []line) (*table, error) {
+func newColumnsTable(file File, sample []line) (*table, error) {
 	s := shapeOf(sample)
 	t := &table{file: file, width: s.width, indexed: s.indexed, separator: " "}
 	if s.tabs || s.width == 1 {
@@ -61,59 +60,36 @@ func readColumns(file File, doc *document, sample []line) (*table, error) {
 		return nil, err
 	}
 	s.indexed = s.indexed && t.wordColumn > 0
-	t.indexed = s.indexed && file.Columns == ""
-	for line := range doc.lines() {
-		if line.isBlank() {
-			t.endSentence()
-			continue
-		}
-		cells := line.cells()
-		switch first := cells[0].text; {
-		case first == documentStart || len(cells) > t.wordColumn && cells[t.wordColumn].text == documentStart:
-			t.endSentence()
-		case s.indexed && !isNumber(first) && rangeOrEmptyNode.MatchString(first):
-		case s.indexed && first[0] == '#' && (!line.hasTabs() || len(cells) != s.width || !hasTag(cells)):
-		case !t.inSentence && s.isComment(cells):
-		default:
-			if cells = s.fit(line, cells, t.wordColumn); len(cells) != s.width {
-				return nil, file.errorAt(line.number, "the number of columns in %.60q is %d, not %d as on other lines; fill every column, and put tabs between them if a word holds a space", line.text, len(cells), s.width)
-			}
-			if err := t.add(row{line.number, cells}); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if len(t.sentences) == 0 || file.Columns != "" {
-		return t, nil
-	}
-	if err := t.checkWordColumn(); err != nil {
-		return nil, err
-	}
-	return t, t.checkRestarts()
+	t.shape, t.indexed = s, s.indexed && file.Columns == ""
+	return t, nil
 }
 
-// checkWordColumn keeps tags or a mangled index from being taken for the words.
-func (t *table) checkWordColumn() error {
-	isNoWord := func(text string) bool {
-		_, err := strconv.ParseFloat(text, 64)
-		return err == nil && t.width > 2 || isEntityTag(text) || isUniversalTag(text)
-	}
-	if (len(t.sentences) > 1 || len(t.sentences[0]) > 2) && t.mostly(t.wordColumn, isNoWord) {
-		return t.file.errorAt(t.firstLine(), "column %d holds tags or numbers, not words; name the columns with --columns WORD,TAG", t.wordColumn+1)
+func (r *rowReader) readColumns(l line) error {
+	s, cells := r.shape, l.cells()
+	switch first := cells[0].text; {
+	case first == documentStart || len(cells) > r.wordColumn && cells[r.wordColumn].text == documentStart:
+		r.endSentence()
+	case s.indexed && !isNumber(first) && rangeOrEmptyNode.MatchString(first):
+	case s.indexed && first[0] == '#' && (!l.hasTabs() || len(cells) != s.width || !hasTag(cells)):
+	case !r.inSentence && s.isComment(cells):
+	default:
+		if cells = s.fit(l, cells, r.wordColumn); len(cells) != s.width {
+			return r.file.errorAt(l.number, "the number of columns in %.60q is %d, not %d as on other lines; fill every column, and put tabs between them if a word holds a space", l.text, len(cells), s.width)
+		}
+		return r.add(row{l.number, cells})
 	}
 	return nil
 }
 
-// checkRestarts finds a stray blank line, in a file whose index restarts with each sentence.
-func (t *table) checkRestarts() error {
-	restarts := func(rows []row) bool { return rows[0].cells[0].text == t.sentences[0][0].cells[0].text }
-	if !t.indexed || !slices.ContainsFunc(t.sentences[1:], restarts) {
-		return nil
-	}
-	for _, rows := range t.sentences {
-		if !restarts(rows) {
-			return t.file.errorAt(rows[0].line, "a sentence starts at word number %.20s, unlike the first; remove the blank line before it, or renumber it", rows[0].cells[0].text)
-		}
+// checkInferredColumns keeps tags or a mangled index from being taken for the
+// words, and finds a stray blank line where the index restarts with each sentence.
+func (t *table) checkInferredColumns(total counts) error {
+	switch {
+	case t.isCoNLLU || t.file.Columns != "":
+	case (total.sentences > 1 || total.words > 2) && t.noWords.holds():
+		return t.file.errorAt(t.firstLine, "column %d holds tags or numbers, not words; name the columns with --columns WORD,TAG", t.wordColumn+1)
+	case t.indexed && t.restarts && t.strayAtLine > 0:
+		return t.file.errorAt(t.strayAtLine, "a sentence starts at word number %.20s, unlike the first; remove the blank line before it, or renumber it", t.strayIndex)
 	}
 	return nil
 }

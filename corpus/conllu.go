@@ -31,34 +31,26 @@ func isCoNLLULine(l line) bool {
 	return (isNumber(id) || rangeOrEmptyNode.MatchString(id)) && (isNumber(head) || head == placeholder)
 }
 
-func readCoNLLU(file File, doc *document) (*table, error) {
+func newCoNLLUTable(file File) (*table, error) {
 	t := &table{file: file, width: conlluWidth, wordColumn: formColumn, indexed: true, isCoNLLU: true}
-	if err := t.nameColumns(); err != nil {
-		return nil, err
+	return t, t.nameColumns()
+}
+
+func (r *rowReader) readCoNLLU(l line) error {
+	cells := l.cells()
+	switch id := cells[0].text; {
+	case id[0] == '#' || id == documentStart:
+	case !isNumber(id) && rangeOrEmptyNode.MatchString(id):
+	case len(cells) != conlluWidth:
+		return r.file.errorAt(l.number, "%d columns, but CoNLL-U has 10; separate them with tabs and write _ in empty ones, or use --format columns", len(cells))
+	case !isNumber(id):
+		return r.file.errorAt(l.number, "%.20q is not a word number; start the line with one, or with # if it is a comment", id)
+	case !r.inSentence && id != "1":
+		return r.file.errorAt(l.number, "a sentence starts at word number %.20s; number its words from 1, with no blank line between them", id)
+	default:
+		return r.add(row{l.number, cells})
 	}
-	for line := range doc.lines() {
-		if line.isBlank() {
-			t.endSentence()
-			continue
-		}
-		cells := line.cells()
-		id := cells[0].text
-		switch {
-		case id[0] == '#' || id == documentStart:
-		case !isNumber(id) && rangeOrEmptyNode.MatchString(id):
-		case len(cells) != conlluWidth:
-			return nil, file.errorAt(line.number, "%d columns, but CoNLL-U has 10; separate them with tabs and write _ in empty ones, or use --format columns", len(cells))
-		case !isNumber(id):
-			return nil, file.errorAt(line.number, "%.20q is not a word number; start the line with one, or with # if it is a comment", id)
-		case !t.inSentence && id != "1":
-			return nil, file.errorAt(line.number, "a sentence starts at word number %.20s; number its words from 1, with no blank line between them", id)
-		default:
-			if err := t.add(row{line.number, cells}); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return t, nil
+	return nil
 }
 
 func entitySlot(misc cell) slot {

@@ -80,16 +80,22 @@ func (f File) checkLimits(line, sentenceWords int, word string) error {
 	return nil
 }
 
-// Corpus is the sentences of one file, and the layout to write them back in.
+// Corpus is the sentences of one file, or of one part of a Stream, and the
+// layout to write them back in.
 type Corpus struct {
 	File      File
 	Sentences []Sentence
 
-	format      string
-	document    *document
-	table       *table     // nil for plain text
-	texts       []string   // for plain text, each sentence as it stands in the file
+	format          string
+	style           textStyle
+	sentencesBefore int // in earlier parts
+
+	table       *table // nil for plain text
+	text        string // that the rows were read from
+	rows        [][]row
 	writtenTags [][]string // before conversion to IOB2
+
+	passages []passage // for plain text
 }
 
 // Format returns the format that the file was read in.
@@ -125,9 +131,9 @@ func (c *Corpus) WrittenTags() [][]string {
 // Place returns "file:line" for a word, given by its indices.
 func (c *Corpus) Place(sentence, word int) string {
 	line := c.Sentences[sentence].Line
-	if c.table != nil && sentence < len(c.table.sentences) {
+	if sentence < len(c.rows) {
 		// A caller may have replaced Sentences, so check that the rows are theirs.
-		if rows := c.table.sentences[sentence]; rows[0].line == line && word < len(rows) {
+		if rows := c.rows[sentence]; rows[0].line == line && word < len(rows) {
 			line = rows[word].line
 		}
 	}

@@ -1,11 +1,10 @@
 package corpus
 
 import (
-	"bytes"
 	"compress/gzip"
+	"errors"
 	"io"
-	"iter"
-	"os"
+	"io/fs"
 	"strings"
 	"unicode/utf8"
 
@@ -21,125 +20,120 @@ const (
 	byteOrderMark = "\ufeff"
 )
 
-// markedEncodings write a file back with the byte order mark that it came with.
+// markedEncodings are the encodings that a byte order mark announces.
 var markedEncodings = map[string]encoding.Encoding{
-	byteOrderMark: unicode.UTF8BOM,
-	"\xff\xfe":    unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"\xfe\xff":    unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	byteOrderMark: unicode.UTF8,
+	"\xff\xfe":    unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff":    unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
-// document is the decoded text of a file.
-type document struct {
-	text     string
+// textStyle is how a file's text was saved, and so how it is written back.
+type textStyle struct {
 	encoding encoding.Encoding
+	mark     string // the byte order mark, or nothing
+	lineEnd  string // that of the first line
 }
 
-func readDocument(file File) (*document, error) {
-	charset := encoding.Nop
-	if file.Encoding != "" {
-		var err error
-		if charset, err = htmlindex.Get(file.Encoding); err != nil {
-			return nil, file.errorf("unknown --encoding %q; use a name such as utf-8, latin1, windows-1251 or utf-16le", file.Encoding)
+// document is the text of a file, which is decoded afresh for each pass.
+type document struct {
+	file          File
+	bytes         func() io.Reader // from the start, as they are stored
+	charset       encoding.Encoding
+	fragmentBytes int
+
+	gzipped bool
+	style   textStyle
+}
+
+func (f File) charset() (encoding.Encoding, error) {
+	if f.Encoding == "" {
+		return encoding.Nop, nil
+	}
+	charset, err := htmlindex.Get(f.Encoding)
+	if err != nil {
+		return nil, f.errorf("unknown --encoding %q; use a name such as utf-8, latin1, windows-1251 or utf-16le", f.Encoding)
+	}
+	return charset, nil
+}
+
+// inspect finds how the document was saved, and checks that all of it is text.
+func (d *document) inspect() error {
+	start, err := readStart(d.bytes())
+	if d.gzipped = strings.HasPrefix(start, gzipMagic); d.gzipped {
+		var unzipped io.Reader
+		if unzipped, err = d.unzipped(); err == nil {
+			start, err = readStart(unzipped)
 		}
 	}
-	data, err := readBytes(file)
+	if err != nil {
+		return d.explain(err)
+	}
+	if start == zipMagic {
+		return d.file.errorf("this is a workbook or a zip archive, not text; unpack it, or %s", saveAsColumns)
+	}
+	d.style = textStyle{encoding: d.charset, lineEnd: "\n"}
+	for mark, marked := range markedEncodings {
+		if strings.HasPrefix(start, mark) {
+			d.style.encoding, d.style.mark = marked, byteOrderMark
+		}
+	}
+	return d.inspectLines()
+}
+
+func readStart(r io.Reader) (string, error) {
+	start, err := io.ReadAll(io.LimitReader(r, int64(len(zipMagic))))
+	return string(start), err
+}
+
+func (d *document) inspectLines() (problem error) {
+	// Decoders turn bytes that they don't know into U+FFFD, which only Unicode encodings can mean.
+	_, err := d.style.encoding.NewEncoder().String("\ufffd")
+	replacementIsDamage := err != nil
+	for line, err := range d.fragments() {
+		switch {
+		case err != nil:
+			return err
+		case problem != nil && !d.gzipped:
+			return problem
+		case problem != nil: // Damaged gzip data may be the cause, and shows only at the checksum.
+		case !utf8.ValidString(line.text):
+			problem = d.file.errorAt(line.number, "the text is not UTF-8; name its encoding, as in --encoding latin1")
+		case replacementIsDamage && strings.Contains(line.text, "\ufffd"):
+			problem = d.file.errorAt(line.number, "the text is not %s; name another --encoding", d.file.Encoding)
+		case strings.Contains(line.text, "\x00"):
+			problem = d.file.errorAt(line.number, "a zero byte, so this is not UTF-8 text; if it is UTF-16, use --encoding utf-16le or utf-16be")
+		case line.number == 1 && line.end != "":
+			d.style.lineEnd = line.end
+		}
+	}
+	return problem
+}
+
+func (d *document) unzipped() (io.Reader, error) {
+	if !d.gzipped {
+		return d.bytes(), nil
+	}
+	return gzip.NewReader(d.bytes())
+}
+
+func (d *document) decoded() (io.Reader, error) {
+	unzipped, err := d.unzipped()
 	if err != nil {
 		return nil, err
 	}
-	if bytes.HasPrefix(data, []byte(zipMagic)) {
-		return nil, file.errorf("this is a workbook or a zip archive, not text; unpack it, or %s", saveAsColumns)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), data)
-	if err != nil {
-		return nil, file.errorf("%w; check --encoding", err)
-	}
-	doc := &document{text: string(text), encoding: charset}
-	for mark, marked := range markedEncodings {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			doc.encoding = marked
-		}
-	}
-	return doc, doc.checkDecoded(file)
+	return transform.NewReader(unzipped, unicode.BOMOverride(d.charset.NewDecoder())), nil
 }
 
-func readBytes(file File) (data []byte, err error) {
-	if file.Path == "-" {
-		data, err = io.ReadAll(os.Stdin)
-	} else {
-		data, err = os.ReadFile(file.Path)
+// explain blames an error on the step of reading that gave it.
+func (d *document) explain(err error) error {
+	var ofSystem *fs.PathError
+	switch {
+	case errors.Is(err, errChanged):
+		return d.file.errorf("%w", err)
+	case errors.As(err, &ofSystem):
+		return err
+	case d.gzipped:
+		return d.file.errorf("damaged gzip data (%w); fetch or compress the file again", err)
 	}
-	if err != nil || !bytes.HasPrefix(data, []byte(gzipMagic)) {
-		return data, err
-	}
-	unzipped, err := gzip.NewReader(bytes.NewReader(data))
-	if err == nil {
-		data, err = io.ReadAll(unzipped)
-	}
-	if err != nil {
-		return nil, file.errorf("damaged gzip data (%w); fetch or compress the file again", err)
-	}
-	return data, nil
-}
-
-func (d *document) checkDecoded(file File) error {
-	// Decoders turn bytes that they don't know into U+FFFD, which only Unicode encodings can mean.
-	_, err := d.encoding.NewEncoder().String("\ufffd")
-	replacementIsDamage := err != nil
-	for line := range d.lines() {
-		switch {
-		case !utf8.ValidString(line.text):
-			return file.errorAt(line.number, "the text is not UTF-8; name its encoding, as in --encoding latin1")
-		case replacementIsDamage && strings.Contains(line.text, "\ufffd"):
-			return file.errorAt(line.number, "the text is not %s; name another --encoding", file.Encoding)
-		case strings.Contains(line.text, "\x00"):
-			return file.errorAt(line.number, "a zero byte, so this is not UTF-8 text; if it is UTF-16, use --encoding utf-16le or utf-16be")
-		}
-	}
-	return nil
-}
-
-// line is a line of a document, without its end.
-type line struct {
-	text   string
-	number int // from 1
-	offset int // of text in the document
-}
-
-func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
-
-// lines yields the lines, whether they end in LF, CRLF or CR.
-func (d *document) lines() iter.Seq[line] {
-	return func(yield func(line) bool) {
-		for offset, number := 0, 1; offset < len(d.text); number++ {
-			rest := d.text[offset:]
-			length := strings.IndexAny(rest, "\r\n")
-			if length < 0 {
-				length = len(rest)
-			}
-			current := line{rest[:length], number, offset}
-			// Joined files keep the marks of all but the first. A mark before a blank is a word.
-			if text, marked := strings.CutPrefix(current.text, byteOrderMark); marked && strings.IndexAny(text, blanks) != 0 {
-				current.text, current.offset = text, offset+len(byteOrderMark)
-			}
-			if !yield(current) {
-				return
-			}
-			offset += length + len(lineEndAt(rest[length:]))
-		}
-	}
-}
-
-// lineEndAt returns the line end that text starts with, or else a line feed.
-func lineEndAt(text string) string {
-	// CR CR LF is what a CRLF file becomes when Windows converts it again.
-	for _, end := range []string{"\r\n", "\r\r\n", "\r"} {
-		if strings.HasPrefix(text, end) {
-			return end
-		}
-	}
-	return "\n"
-}
-
-func (d *document) lineEnd() string {
-	return lineEndAt(d.text[max(0, strings.IndexAny(d.text, "\r\n")):])
+	return d.file.errorf("%w; check --encoding", err)
 }

@@ -24,26 +24,29 @@ var (
 )
 
 // sample returns the first lines that are neither blank nor possible comments.
-func (d *document) sample() []line {
+func (d *document) sample() ([]line, error) {
 	var plain, hashed []line
-	size := 0
-	for line := range d.lines() {
-		line.text = line.text[:min(len(line.text), sampleBytes)]
+	size, hashedSize := 0, 0
+	for line, err := range d.lines(sampleBytes) {
+		if err != nil {
+			return nil, err
+		}
+		line.text = strings.Clone(line.text) // so as not to keep the text around it
 		switch text := strings.TrimSpace(line.text); {
 		case text == "" || strings.HasPrefix(text, documentStart):
 		case text[0] != '#':
 			plain, size = append(plain, line), size+len(line.text)
-		case len(hashed) < sampleLines:
-			hashed = append(hashed, line)
+		case len(hashed) < sampleLines && hashedSize < sampleBytes:
+			hashed, hashedSize = append(hashed, line), hashedSize+len(line.text)
 		}
 		if len(plain) == sampleLines || size >= sampleBytes {
 			break
 		}
 	}
 	if len(plain) == 0 {
-		return hashed
+		return hashed, nil
 	}
-	return plain
+	return plain, nil
 }
 
 func share[T any](items []T, test func(T) bool) float64 {

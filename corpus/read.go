@@ -1,5 +1,14 @@
 package corpus
 
+import (
+	"bytes"
+	"io"
+	"math"
+	"os"
+)
+
+var wholeFile = sizes{partSentences: math.MaxInt, partBytes: math.MaxInt, fragmentBytes: fragmentBytes}
+
 // ReadWords reads the words of a file in any format, and ignores any tags.
 func ReadWords(file File) (*Corpus, error) {
 	return read(file, false)
@@ -28,7 +37,7 @@ func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	columns, err := c.table.scoredColumns(task)
+	columns, err := c.table.scoredColumns(task, c.rows)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -48,69 +57,45 @@ func readTagged(file File, task Task) (*Corpus, error) {
 	return read(file, true)
 }
 
-func read(file File, needsTags bool) (*Corpus, error) {
-	doc, err := readDocument(file)
+func read(file File, needsTags bool) (whole *Corpus, err error) {
+	charset, err := file.charset()
 	if err != nil {
 		return nil, err
 	}
-	c := &Corpus{File: file, format: file.Format, document: doc}
-	sample := doc.sample()
-	if len(sample) == 0 {
-		return nil, emptyError(file)
+	data, err := readBytes(file)
+	if err != nil {
+		return nil, err
 	}
-	if c.format == "" {
-		if c.format, err = inferFormat(file, sample, needsTags); err != nil {
+	p, err := newParser(file, charset, func() io.Reader { return bytes.NewReader(data) }, wholeFile, needsTags)
+	if err != nil {
+		return nil, err
+	}
+	for whole, err = range p.parts() {
+		if err != nil {
 			return nil, err
 		}
 	}
-	switch c.format {
-	case FormatCoNLLU, FormatColumns:
-		err = c.readTable(sample)
-	case FormatText, FormatTokens:
-		if needsTags {
-			return nil, file.errorAt(sample[0].number, "this is plain text, without tags; give a word and its tag on each line (if the file has that, use --format columns)")
-		}
-		err = c.readPlain(splitter{})
-	default:
-		err = file.errorf("unknown --format %q; use conllu, columns, text or tokens", c.format)
-	}
-	if err != nil {
+	if _, err := p.survey(func(yield func(*Corpus, error) bool) { yield(whole, nil) }); err != nil {
 		return nil, err
 	}
-	if len(c.Sentences) == 0 {
-		return nil, emptyError(file)
-	}
-	return c, nil
+	return whole, nil
 }
 
-func emptyError(file File) error {
-	return file.errorAt(1, "the file is empty of words; give one with at least one sentence")
-}
-
-func (c *Corpus) readTable(sample []line) (err error) {
-	if c.format == FormatCoNLLU {
-		c.table, err = readCoNLLU(c.File, c.document)
-	} else {
-		c.table, err = readColumns(c.File, c.document, sample)
+func readBytes(file File) ([]byte, error) {
+	if file.Path == "-" {
+		return io.ReadAll(os.Stdin)
 	}
-	if err != nil {
-		return err
-	}
-	for _, rows := range c.table.sentences {
-		words := make([]string, len(rows))
-		for i, row := range rows {
-			words[i] = row.cells[c.table.wordColumn].text
-		}
-		c.Sentences = append(c.Sentences, Sentence{Words: words, Line: rows[0].line})
-	}
-	return nil
+	return os.ReadFile(file.Path)
 }
 
 // withTags returns a copy of the corpus that has the tags of one column.
 func (c *Corpus) withTags(task Task, column int) (*Corpus, error) {
 	tagged := *c
-	tagged.writtenTags = c.table.tags(task, column)
-	if err := c.table.checkTags(task, column, tagged.writtenTags); err != nil {
+	tagged.writtenTags = make([][]string, len(c.rows))
+	for i, rows := range c.rows {
+		tagged.writtenTags[i] = c.table.tags(task, column, rows)
+	}
+	if err := c.table.checkTags(task, column, c.rows, tagged.writtenTags); err != nil {
 		return nil, err
 	}
 	tagged.Sentences = make([]Sentence, len(c.Sentences))

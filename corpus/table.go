@@ -13,7 +13,7 @@ const (
 // cell is one column of one line.
 type cell struct {
 	text   string
-	offset int // in the document
+	offset int // in the text of its part
 }
 
 func (c cell) end() int { return c.offset + len(c.text) }
@@ -24,18 +24,18 @@ type row struct {
 	cells []cell
 }
 
-// table is a file with a word a line: CoNLL-U, or any other columns.
+// table is the layout of a file with a word a line: CoNLL-U, or any other columns.
 type table struct {
 	file         File
-	sentences    [][]row
 	width        int
 	wordColumn   int
 	namedColumns []int  // the tag columns that the user named
 	separator    string // goes before an added column
 	indexed      bool   // the first column numbers the words
 	isCoNLLU     bool
+	shape        shape // unless it is CoNLL-U
 
-	inSentence bool
+	tally
 }
 
 // split cuts a line at runs of the separators, and trims the cells.
@@ -87,45 +87,6 @@ func (t *table) nameColumns() error {
 	return nil
 }
 
-func (t *table) endSentence() { t.inSentence = false }
-
-// add appends a word to the current sentence, or starts a sentence with it.
-func (t *table) add(word row) error {
-	if !t.inSentence {
-		t.sentences, t.inSentence = append(t.sentences, nil), true
-	}
-	rows := &t.sentences[len(t.sentences)-1]
-	if t.indexed && len(*rows) > 0 {
-		previous, index := (*rows)[len(*rows)-1].cells[0].text, word.cells[0].text
-		if number, _ := strconv.Atoi(previous); index != strconv.Itoa(number+1) {
-			return t.file.errorAt(word.line, "word number %.20s follows number %.20s; number each sentence's words in order, and put a blank line between sentences", index, previous)
-		}
-	}
-	*rows = append(*rows, word)
-	return t.file.checkLimits(word.line, len(*rows), word.cells[t.wordColumn].text)
-}
-
-// most reports whether more than half of the rows pass the test.
-func (t *table) most(test func(row) bool) bool {
-	balance := 0
-	for _, rows := range t.sentences {
-		for _, row := range rows {
-			if test(row) {
-				balance++
-			} else {
-				balance--
-			}
-		}
-	}
-	return balance > 0
-}
-
-func (t *table) mostly(column int, test func(string) bool) bool {
-	return t.most(func(r row) bool { return test(r.cells[column].text) })
-}
-
-func (t *table) firstLine() int { return t.sentences[0][0].line }
-
 // slot is where a word's tag stands, or would stand.
 type slot struct {
 	cell
@@ -142,14 +103,11 @@ func (t *table) slot(task Task, column int, word row) slot {
 	return slot{cell: word.cells[column]}
 }
 
-// tags returns what the slots of a column hold, valid or not.
-func (t *table) tags(task Task, column int) [][]string {
-	tags := make([][]string, len(t.sentences))
-	for i, rows := range t.sentences {
-		tags[i] = make([]string, len(rows))
-		for j, row := range rows {
-			tags[i][j] = t.slot(task, column, row).text
-		}
+// tags returns what a sentence's slots in a column hold, valid or not.
+func (t *table) tags(task Task, column int, rows []row) []string {
+	tags := make([]string, len(rows))
+	for i, row := range rows {
+		tags[i] = t.slot(task, column, row).text
 	}
 	return tags
 }

@@ -1,40 +1,44 @@
 package corpus
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "regexp"
 
 // otherPOSTag matches the usual spelling of tags outside the universal set: NNP, Prep, PRP$.
 var otherPOSTag = regexp.MustCompile(`^[A-Z][A-Za-z0-9$_:+.-]*$`)
 
+// fixedTagColumn returns the task's column if the user or the format names it.
+func (t *table) fixedTagColumn(task Task) (column int, fixed bool) {
+	switch {
+	case len(t.namedColumns) > 0:
+		return t.namedColumns[0], true
+	case t.isCoNLLU && task == NER:
+		return miscColumn, true
+	case t.isCoNLLU:
+		return uposColumn, true
+	}
+	return noColumn, false
+}
+
 // tagColumn returns the column that holds the task's tags or is left empty for
 // them, or noColumn.
 func (t *table) tagColumn(task Task) (int, error) {
-	switch {
-	case len(t.namedColumns) > 0:
-		return t.namedColumns[0], nil
-	case t.isCoNLLU && task == NER:
-		return miscColumn, nil
-	case t.isCoNLLU:
-		return uposColumn, nil
+	if column, fixed := t.fixedTagColumn(task); fixed {
+		return column, nil
 	}
 	candidates := t.columnsWhere(t.holdsEntities)
 	if task == POS {
 		candidates = t.posColumns()
 	}
 	if len(candidates) == 0 {
-		if last := t.width - 1; last > t.wordColumn && t.isEmpty(last) {
+		if last := t.width - 1; last > t.wordColumn && !t.columns[last].filled {
 			return last, nil
 		}
 		return noColumn, nil
 	}
-	if len(candidates) == 1 || task == NER && t.isNested(candidates[0], candidates[1]) {
+	if len(candidates) == 1 || task == NER && t.nestedPair {
 		return candidates[0], nil
 	}
 	word, first, second := t.wordColumn+1, candidates[0]+1, candidates[1]+1
-	return noColumn, t.file.errorAt(t.firstLine(), "columns %d and %d both hold %s tags; choose with --columns %d,%d or --columns %d,%d",
+	return noColumn, t.file.errorAt(t.firstLine, "columns %d and %d both hold %s tags; choose with --columns %d,%d or --columns %d,%d",
 		first, second, task, word, first, word, second)
 }
 
@@ -48,56 +52,14 @@ func (t *table) columnsWhere(test func(column int) bool) []int {
 	return columns
 }
 
-func (t *table) isEmpty(column int) bool {
-	return !slices.ContainsFunc(t.sentences, func(rows []row) bool {
-		return slices.ContainsFunc(rows, func(r row) bool { return r.cells[column].text != placeholder })
-	})
-}
-
-// holdsSpans ignores case, so that a wrong one is reported for the tag that has it.
-func (t *table) holdsSpans(column int) bool {
-	return t.mostly(column, func(tag string) bool { return isEntityTag(strings.ToUpper(tag)) })
-}
+func (t *table) holdsSpans(column int) bool { return t.columns[column].spans.holds() }
 
 func (t *table) holdsEntities(column int) bool {
-	if !t.holdsSpans(column) {
-		return false
-	}
-	chunkLead := 0
-	for _, tags := range t.tags(NER, column) {
-		for _, span := range Spans(tags) {
-			if slices.Contains(chunkTypes, span.Type) {
-				chunkLead++
-			} else {
-				chunkLead--
-			}
-		}
-	}
-	return chunkLead <= 0
-}
-
-// isNested tells GermEval's inner column from a column of predictions, which
-// mostly repeats the one before it.
-func (t *table) isNested(outer, inner int) bool {
-	repeatLead := 0
-	for _, rows := range t.sentences {
-		for _, row := range rows {
-			switch row.cells[inner].text {
-			case outside:
-			case row.cells[outer].text:
-				repeatLead++
-			default:
-				repeatLead--
-			}
-		}
-	}
-	return t.indexed && repeatLead <= 0
+	return t.holdsSpans(column) && !t.columns[column].chunks.holds()
 }
 
 func (t *table) posColumns() []int {
-	universal := t.columnsWhere(func(column int) bool {
-		return t.mostly(column, func(tag string) bool { return isUniversalTag(strings.ToUpper(tag)) })
-	})
+	universal := t.columnsWhere(func(column int) bool { return t.columns[column].universal.holds() })
 	// Beside entities, other tags are a feature of an NER corpus, which was probably given by mistake.
 	if len(universal) > 0 || len(t.columnsWhere(t.holdsEntities)) > 0 {
 		return universal
@@ -106,42 +68,40 @@ func (t *table) posColumns() []int {
 }
 
 func (t *table) holdsOtherPOS(column int) bool {
-	return !t.holdsSpans(column) && t.most(func(r row) bool {
-		tag := r.cells[column].text
-		return otherPOSTag.MatchString(tag) && tag != r.cells[t.wordColumn].text
-	})
+	return !t.holdsSpans(column) && t.columns[column].otherPOS.holds()
 }
 
 // scoredColumns returns the gold and the predicted column of a conlleval file.
-func (t *table) scoredColumns(task Task) ([]int, error) {
+func (t *table) scoredColumns(task Task, sentences [][]row) ([]int, error) {
 	if len(t.namedColumns) == 2 {
 		return t.namedColumns, nil
 	}
 	gold, predicted := t.width-2, t.width-1
-	if len(t.namedColumns) > 0 || t.isCoNLLU || gold <= t.wordColumn || !t.isScoredPair(task, gold, predicted) {
-		return nil, t.file.errorAt(t.firstLine(), "the last two columns are not gold and predicted %s tags; give predictions with --pred or --model, or use --columns WORD,GOLD,PREDICTED", task)
+	if len(t.namedColumns) > 0 || t.isCoNLLU || gold <= t.wordColumn || !t.isScoredPair(task, sentences, gold, predicted) {
+		return nil, t.file.errorAt(t.firstLine, "the last two columns are not gold and predicted %s tags; give predictions with --pred or --model, or use --columns WORD,GOLD,PREDICTED", task)
 	}
 	return []int{gold, predicted}, nil
 }
 
 // isScoredPair is false for gold files that end in two columns of different
 // tags: chunks and entities in CoNLL-2003, outer and inner entities in GermEval.
-func (t *table) isScoredPair(task Task, gold, predicted int) bool {
+func (t *table) isScoredPair(task Task, sentences [][]row, gold, predicted int) bool {
 	if task == POS {
 		return t.holdsOtherPOS(gold)
 	}
-	return t.holdsSpans(gold) && t.holdsEntities(gold) == t.holdsEntities(predicted) && !t.isNested(gold, predicted)
+	nested := t.indexed && !repeatsOf(sentences, gold, predicted).holds()
+	return t.holdsSpans(gold) && t.holdsEntities(gold) == t.holdsEntities(predicted) && !nested
 }
 
 func (t *table) missingTagsError(task Task) error {
 	const remedy = "or name the columns with --columns WORD,TAG"
 	switch {
 	case task == POS && len(t.columnsWhere(t.holdsEntities)) > 0:
-		return t.file.errorAt(t.firstLine(), "the file has entity tags, not parts of speech; use --task ner, %s", remedy)
+		return t.file.errorAt(t.firstLine, "the file has entity tags, not parts of speech; use --task ner, %s", remedy)
 	case task == NER && len(t.columnsWhere(t.holdsSpans)) > 0:
-		return t.file.errorAt(t.firstLine(), "the file has chunk tags, not entity tags; give another file, %s", remedy)
+		return t.file.errorAt(t.firstLine, "the file has chunk tags, not entity tags; give another file, %s", remedy)
 	case task == NER && len(t.posColumns()) > 0:
-		return t.file.errorAt(t.firstLine(), "the file has parts of speech, not entity tags such as B-PER and O; use --task pos, %s", remedy)
+		return t.file.errorAt(t.firstLine, "the file has parts of speech, not entity tags such as B-PER and O; use --task pos, %s", remedy)
 	}
-	return t.file.errorAt(t.firstLine(), "no column holds %s tags; put a tag after each word, %s", task, remedy)
+	return t.file.errorAt(t.firstLine, "no column holds %s tags; put a tag after each word, %s", task, remedy)
 }

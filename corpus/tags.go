@@ -87,29 +87,40 @@ var (
 	bmes  = scheme{first: "B-", middle: "M-", last: "E-", only: "S-"}
 )
 
-// schemeOf tells IOB1 from IOB2 by majority, because IOB2 corpora have stray I- tags.
-func schemeOf(sentences [][]string) scheme {
-	var anywhere, opening [256]int
-	for _, tags := range sentences {
-		for _, tag := range tags {
-			prefix, _ := SplitTag(tag)
-			anywhere[prefix]++
-		}
-		for _, span := range Spans(tags) {
-			if span.Start == 0 || !strings.HasSuffix(tags[span.Start-1], "-"+span.Type) {
-				prefix, _ := SplitTag(tags[span.Start])
-				opening[prefix]++
-			}
+// schemeTally is the evidence for a column's scheme.
+type schemeTally struct {
+	bmes, bilou, bioes bool
+	opensInside        majority // IOB2 corpora have stray I- tags, so one doesn't make IOB1
+}
+
+func (s *schemeTally) add(tags []string) {
+	for _, tag := range tags {
+		switch prefix, _ := SplitTag(tag); prefix {
+		case 'M':
+			s.bmes = true
+		case 'L', 'U':
+			s.bilou = true
+		case 'E', 'S':
+			s.bioes = true
 		}
 	}
+	for _, span := range Spans(tags) {
+		prefix, _ := SplitTag(tags[span.Start])
+		if (prefix == 'I' || prefix == 'B') && (span.Start == 0 || !strings.HasSuffix(tags[span.Start-1], "-"+span.Type)) {
+			s.opensInside.vote(prefix == 'I')
+		}
+	}
+}
+
+func (s *schemeTally) scheme() scheme {
 	switch {
-	case anywhere['M'] > 0:
+	case s.bmes:
 		return bmes
-	case anywhere['L']+anywhere['U'] > 0:
+	case s.bilou:
 		return bilou
-	case anywhere['E']+anywhere['S'] > 0:
+	case s.bioes:
 		return bioes
-	case opening['I'] > opening['B']:
+	case s.opensInside.holds():
 		return iob1
 	}
 	return iob2

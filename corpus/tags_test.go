@@ -31,7 +31,9 @@ func TestSchemesKeepEntitiesAndAreRecognised(t *testing.T) {
 			if !slices.Equal(Spans(written), Spans(tags)) {
 				t.Errorf("%v has other entities than %v", written, tags)
 			}
-			if again := schemeOf([][]string{written}).convert(tags); !slices.Equal(again, written) {
+			var tally schemeTally
+			tally.add(written)
+			if again := tally.scheme().convert(tags); !slices.Equal(again, written) {
 				t.Errorf("%v is written back as %v", written, again)
 			}
 		}

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"github.com/clipperhouse/uax29/v2/sentences"
 	"github.com/clipperhouse/uax29/v2/words"
 )
 
@@ -87,49 +85,23 @@ func isBreakingSpace(r rune) bool {
 	return unicode.IsSpace(r) && r != '\u00a0' && r != '\u202f'
 }
 
-func (c *Corpus) readPlain(s splitter) error {
-	c.Sentences, c.texts = nil, nil
-	for line := range c.document.lines() {
-		if c.format == FormatTokens {
-			if err := c.addPlain(line.number, line.text, strings.FieldsFuncSeq(line.text, isBreakingSpace)); err != nil {
-				return err
-			}
-			continue
-		}
-		text := strings.TrimSpace(line.text)
-		// The sentence rules take quadratic time to look across such a run.
-		if longestRunWithoutLetters(text) > MaxWordCharacters {
-			return c.File.errorAt(line.number, "more than %d characters in a row have no letter; remove them, or use --format tokens", MaxWordCharacters)
-		}
-		for iterator := sentences.FromString(text); iterator.Next(); {
-			if err := c.addPlain(line.number, iterator.Value(), s.words(iterator.Value())); err != nil {
-				return err
-			}
-		}
+// wordsIn splits a sentence in one of the two plain formats.
+func (s splitter) wordsIn(format, text string) iter.Seq[string] {
+	if format == FormatTokens {
+		return strings.FieldsFuncSeq(text, isBreakingSpace)
 	}
-	return nil
+	return s.words(text)
 }
 
-func longestRunWithoutLetters(text string) int {
-	longest := 0
-	for run := range strings.FieldsFuncSeq(text, unicode.IsLetter) {
-		longest = max(longest, utf8.RuneCountInString(run))
-	}
-	return longest
-}
-
-func (c *Corpus) addPlain(line int, text string, words iter.Seq[string]) error {
-	if text = strings.TrimSpace(text); text == "" {
-		return nil
-	}
-	sentence := Sentence{Line: line}
-	for word := range words {
+func (c *Corpus) addSentence(p passage, s splitter) error {
+	sentence := Sentence{Line: p.line}
+	for word := range s.wordsIn(c.format, p.text) {
 		sentence.Words = append(sentence.Words, word)
-		if err := c.File.checkLimits(line, len(sentence.Words), word); err != nil {
+		if err := c.File.checkLimits(p.line, len(sentence.Words), word); err != nil {
 			return err
 		}
 	}
-	c.Sentences, c.texts = append(c.Sentences, sentence), append(c.texts, text)
+	c.Sentences = append(c.Sentences, sentence)
 	return nil
 }
 
@@ -159,5 +131,12 @@ func (c *Corpus) SplitLike(labeled []Sentence) error {
 		return c.File.errorf("Unicode's rules would break %d%% of the labelled words, such as %.40q; split the text as they are, a sentence a line with spaces between words, and use --format tokens",
 			100*len(broken)/total, broken[0])
 	}
-	return c.readPlain(learnSplitter(labeled))
+	s := learnSplitter(labeled)
+	c.Sentences = nil
+	for _, passage := range c.passages {
+		if err := c.addSentence(passage, s); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -2,17 +2,18 @@ package corpus
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // checkTags reports the first tag of a column that is not valid for the task.
-func (t *table) checkTags(task Task, column int, tags [][]string) error {
+func (t *table) checkTags(task Task, column int, sentences [][]row, tags [][]string) error {
 	problemWith := entityTagProblem()
 	if task == POS {
 		// In a universal column any other tag is a slip, unless the user vouches for the column.
-		problemWith = posTagProblem(len(t.namedColumns) == 0 && t.mostly(column, isUniversalTag), t.wordColumn, column)
+		problemWith = posTagProblem(len(t.namedColumns) == 0 && share(slices.Concat(tags...), isUniversalTag) > 0.5, t.wordColumn, column)
 	}
-	for i, rows := range t.sentences {
+	for i, rows := range sentences {
 		for j, row := range rows {
 			tag, word := tags[i][j], row.cells[t.wordColumn].text
 			switch missing := tag == "" || tag == placeholder; {

@@ -17,7 +17,7 @@ type Prediction struct {
 // CheckWritable returns the error that Write would give for the file's layout,
 // so that a caller can learn of it before running a model.
 func (c *Corpus) CheckWritable(task Task) error {
-	if c.document == nil {
+	if c.style.encoding == nil {
 		return c.File.errorf("the corpus was not read from a file, so it has no layout to write")
 	}
 	if c.table == nil {
@@ -41,16 +41,16 @@ func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	var err error
 	switch {
 	case c.table != nil:
-		text, err = c.table.retag(c.document.text, task, predictions)
+		text, err = c.retag(task, predictions)
 	case task == NER:
-		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.document.lineEnd())
+		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.style.lineEnd)
 	default:
-		text = strings.ReplaceAll(c.asCoNLLU(predictions), "\n", c.document.lineEnd())
+		text = strings.ReplaceAll(c.asCoNLLU(predictions), "\n", c.style.lineEnd)
 	}
 	if err != nil {
 		return err
 	}
-	if text, err = c.document.encoding.NewEncoder().String(text); err != nil {
+	if text, err = c.style.encoding.NewEncoder().String(c.style.mark + text); err != nil {
 		return c.File.errorf("a predicted tag can't be written in %s (%w); convert the file to UTF-8", c.File.Encoding, err)
 	}
 	_, err = io.WriteString(w, text)
@@ -75,19 +75,23 @@ func (c *Corpus) checkPredictions(task Task, predictions []Prediction) error {
 	return nil
 }
 
-// retag returns text, which the table was read from, with the predictions in its slots.
-func (t *table) retag(text string, task Task, predictions []Prediction) (string, error) {
+// retag returns a table's text with the predictions in its slots.
+func (c *Corpus) retag(task Task, predictions []Prediction) (string, error) {
+	t, text := c.table, c.text
 	column, err := t.tagColumn(task)
 	if err != nil {
 		return "", err
 	}
-	if len(predictions) != len(t.sentences) {
-		return "", t.file.errorf("%d predictions for the file's %d sentences", len(predictions), len(t.sentences))
+	if len(predictions) != len(c.rows) {
+		return "", t.file.errorf("%d predictions for the file's %d sentences", len(predictions), len(c.rows))
 	}
-	fileScheme := schemeOf(t.tags(task, column))
+	fileScheme := iob2
+	if column != noColumn {
+		fileScheme = t.columns[column].scheme.scheme()
+	}
 	var out strings.Builder
 	copied := 0
-	for i, rows := range t.sentences {
+	for i, rows := range c.rows {
 		tags := predictions[i].Tags
 		if task == NER {
 			tags = fileScheme.convert(tags)
@@ -116,8 +120,8 @@ func (c *Corpus) asColumns(predictions []Prediction) string {
 func (c *Corpus) asCoNLLU(predictions []Prediction) string {
 	var out strings.Builder
 	for i, sentence := range c.Sentences {
-		rest := c.texts[i]
-		fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", i+1, rest)
+		rest := c.passages[i].text
+		fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", c.sentencesBefore+i+1, rest)
 		for j, word := range sentence.Words {
 			_, rest, _ = strings.Cut(rest, word)
 			misc := placeholder
