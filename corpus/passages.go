@@ -55,7 +55,7 @@ type lineCutter struct {
 func (c *lineCutter) add(fragment line) (cut []passage, err error) {
 	text, isLast := fragment.text, !fragment.continues
 	if !c.inLine {
-		text = strings.TrimLeftFunc(text, unicode.IsSpace)
+		text = strings.TrimLeftFunc(text, c.isMargin)
 		c.letterless, c.retryAt = 0, 0
 	}
 	c.inLine = !isLast && (c.inLine || text != "")
@@ -65,12 +65,12 @@ func (c *lineCutter) add(fragment line) (cut []passage, err error) {
 	}
 	c.pending = append(c.pending, text...)
 	if isLast {
-		c.pending = bytes.TrimRightFunc(c.pending, unicode.IsSpace)
+		c.pending = bytes.TrimRightFunc(c.pending, c.isMargin)
 	} else if len(c.pending) < c.retryAt {
 		return nil, nil
 	}
 	for length := c.firstSentence(isLast); length > 0; length = c.firstSentence(isLast) {
-		if sentence := bytes.TrimSpace(c.pending[:length]); len(sentence) > 0 {
+		if sentence := bytes.TrimFunc(c.pending[:length], c.isMargin); len(bytes.TrimSpace(sentence)) > 0 {
 			cut = append(cut, passage{string(sentence), fragment.number})
 		}
 		c.pending = c.pending[length:]
@@ -80,6 +80,11 @@ func (c *lineCutter) add(fragment line) (cut []passage, err error) {
 	}
 	c.retryAt = 2 * len(c.pending) // which keeps a long sentence's cost linear
 	return cut, c.checkPending(fragment.number)
+}
+
+// isMargin leaves a no-break space to a word that the user has already split.
+func (c *lineCutter) isMargin(r rune) bool {
+	return isBreakingSpace(r) || c.format == FormatText && unicode.IsSpace(r)
 }
 
 // lacksLetters reports whether text makes a run without letters too long. Space that ends a line doesn't count.

@@ -18,6 +18,7 @@ func TestReadUnlabeled(t *testing.T) {
 		"hashtags":        {"", "#go is fun - mail a@b.org\n", "#go|is|fun|-|mail|a@b.org"},
 		"no spaces":       {"", "我来了。\n", "我|来|了|。"},
 		"tokens":          {"tokens", "Dr. Bo 's  26\u00a0000 . Yes\n\nNo\n", "Dr.|Bo|'s|26\u00a0000|.|Yes ¶ No"},
+		"no-break margin": {"tokens", "\u00a0a b\n\u00a0\n", "\u00a0a|b"},
 		"word list":       {"", "Dr.\nBo\n#tag\n\n#\nYes\n", "Dr.|Bo|#tag ¶ #|Yes"},
 		"spaces in list":  {"", "Hà Nội\nđẹp\n.\n", "Hà Nội|đẹp|."},
 		"indexed list":    {"", "1\tAna\n2\tvino\n", "Ana|vino"},
