@@ -8,7 +8,7 @@ import (
 // These bound the cache at about 15 MB of ordinary words, and 60 MB at worst.
 const (
 	cachedWords       = 1 << 17
-	longestCachedWord = 64 // bytes
+	longestCachedWord = 64 // bytes, and pieces: normalizing can make one character eighteen
 )
 
 // wordCache remembers the pieces of words. It starts afresh when full, which
@@ -26,7 +26,7 @@ func (c *wordCache) get(word string) ([]int32, bool) {
 }
 
 func (c *wordCache) put(word string, ids []int32) {
-	if len(word) > longestCachedWord {
+	if len(word) > longestCachedWord || len(ids) > longestCachedWord {
 		return
 	}
 	c.mu.Lock()

@@ -185,4 +185,8 @@ func TestWordCacheIsBounded(t *testing.T) {
 	if _, ok := cache.get(long); ok {
 		t.Error("the cache keeps a long word")
 	}
+	cache.put("\ufdfa", make([]int32, longestCachedWord+1))
+	if _, ok := cache.get("\ufdfa"); ok {
+		t.Error("the cache keeps a word of many pieces")
+	}
 }
