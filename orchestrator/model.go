@@ -121,7 +121,12 @@ func (m *Model) Task() corpus.Task { return m.task }
 func (m *Model) Labels() []string { return slices.Clone(m.labels) }
 
 // Tag labels every word of each sentence, however long.
-func (m *Model) Tag(ctx context.Context, sentences [][]string) (predictions []corpus.Prediction, err error) {
+func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error) {
+	return m.tag(ctx, sentences, m.options.taggingStage)
+}
+
+// tag calls stage once the sources have run, for the function that counts tagged sentences.
+func (m *Model) tag(ctx context.Context, sentences [][]string, stage func(total int) (advance func(int))) (predictions []corpus.Prediction, err error) {
 	var filled []*sentence
 	var places []int
 	for place, words := range sentences {
@@ -137,7 +142,7 @@ func (m *Model) Tag(ctx context.Context, sentences [][]string) (predictions []co
 
 	predictions = make([]corpus.Prediction, len(sentences))
 	decoder := task.NewDecoder(m.task, m.labels, m.options.Decode)
-	advance := m.options.stage("tagging", "sentences", len(filled))
+	advance := stage(len(filled))
 	err = m.frozen.Read(ctx, examplesOf(filled, m.tagger), func(i int, reading network.Reading) {
 		probabilities := reading[m.part]
 		if m.aligner != nil {

@@ -17,7 +17,8 @@ type Predict struct {
 	JSONL bool
 }
 
-// Run writes the input to output with its tags filled in or replaced.
+// Run writes the input to output with its tags filled in or replaced. It checks
+// all of the input first, and then tags and writes a part at a time.
 func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	var c checks
 	c.require(p.Model != "", "--model is needed")
@@ -25,26 +26,41 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	if err := c.err(); err != nil {
 		return err
 	}
-	input, err := corpus.ReadWords(p.Input)
+	input, err := corpus.OpenStream(p.Input)
 	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, input.Close()) }()
 	model, err := OpenModel(ctx, p.Model, p.ModelOptions)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
 
-	write := input.WriteJSONL
+	write := (*corpus.Corpus).WriteJSONL
 	if !p.JSONL {
 		if err := input.CheckWritable(model.Task()); err != nil {
 			return err
 		}
-		write = input.Write
+		write = (*corpus.Corpus).Write
 	}
-	predictions, err := model.Tag(ctx, wordsOf(wrap(input.Sentences)))
-	if err != nil {
-		return err
+	advance := p.taggingStage(input.Sentences())
+	model.options.Progress = nil // or its sources would announce stages for every part
+	for part, err := range input.Parts() {
+		if err != nil {
+			return err
+		}
+		predictions, err := model.tag(ctx, wordsOf(wrap(part.Sentences)), func(int) func(int) { return advance })
+		if err != nil {
+			return err
+		}
+		if err := write(part, output, model.Task(), predictions); err != nil {
+			return err
+		}
 	}
-	return write(output, model.Task(), predictions)
+	return nil
+}
+
+func (o Options) taggingStage(sentences int) (advance func(int)) {
+	return o.stage("tagging", "sentences", sentences)
 }

@@ -62,7 +62,7 @@ func predictCommand(screen *display) *cli.Command {
 			if err := applyCorpusFlags(c, true, &job.Input); err != nil {
 				return err
 			}
-			return writeOutput(output, job.Input.Path, func(w io.Writer) error { return job.Run(c.Context, w) })
+			return writeOutput(output, job.Input.Path, func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
 		},
 	}
 }

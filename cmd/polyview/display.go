@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -61,6 +62,19 @@ func (d *display) clear() {
 	if d.bar != nil {
 		_ = d.bar.Clear()
 	}
+}
+
+// aboveBar returns a writer for results, which may share the terminal with the bar.
+func (d *display) aboveBar(w io.Writer) io.Writer { return clearingWriter{d, w} }
+
+type clearingWriter struct {
+	screen *display
+	out    io.Writer
+}
+
+func (w clearingWriter) Write(p []byte) (int, error) {
+	w.screen.clear()
+	return w.out.Write(p)
 }
 
 func (d *display) newBar(p orchestrator.Progress) *progressbar.ProgressBar {
