@@ -40,8 +40,9 @@ ifdef POLYVIEW_DATA
 	go test -tags reference ./corpus ./eval
 endif
 
+# As in BENCH='training --rounds 2'. It runs in this folder, so that paths in BENCH may be relative.
 bench: $(VENV)/installed
-	$(PYTHON) -m bench.step
+	PYTHONPATH=tools $(VENV)/bin/python -m bench --cache $(TOOLS)/bench $(BENCH)
 
 lint: $(VENV)/installed $(LINTER)
 	$(LINTER) run

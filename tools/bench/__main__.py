@@ -1,0 +1,23 @@
+"""Runs the chosen sections of the benchmark."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from bench import extraction, job, machine, scale, training
+from bench.options import parse
+from bench.output import note, paragraph
+from bench.workspace import Workspace
+
+SECTIONS = {"extraction": extraction.measure, "training": training.measure, "job": job.measure, "scale": scale.measure}
+
+options = parse(SECTIONS)
+threads = str(options.threads)
+os.environ.update(ORT_DISABLE_TELEMETRY="1", OMP_NUM_THREADS=threads, RAYON_NUM_THREADS=threads)
+with tempfile.TemporaryDirectory() as scratch:
+    space = Workspace(options, Path(scratch))
+    note(space.set_up_runtime())
+    paragraph(machine.describe(options.threads))
+    for section in options.sections:
+        note(f"measuring {section}")
+        SECTIONS[section](space)

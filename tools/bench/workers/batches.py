@@ -1,0 +1,56 @@
+"""How the peers group and pad tokenized sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Encoding
+
+
+class Batch:
+    """The sentences at the indices in members, padded to the longest."""
+
+    def __init__(self, sentences: Sequence[Encoding], members: Sequence[int]) -> None:
+        chosen = [sentences[index] for index in members]
+        self.members = members
+        self.ids = np.zeros((len(chosen), max(map(len, chosen))), np.int64)
+        self.mask = np.zeros_like(self.ids)
+        rows, columns = [], []
+        for row, sentence in enumerate(chosen):
+            self.ids[row, : len(sentence)] = sentence.ids
+            self.mask[row, : len(sentence)] = 1
+            firsts = first_pieces(sentence)
+            rows += [row] * len(firsts)
+            columns += firsts
+        self.firsts = (rows, columns)  # picks [words, ...] out of [sentences, pieces, ...]
+
+
+def first_pieces(sentence: Encoding) -> list[int]:
+    words = sentence.word_ids
+    return [at for at, word in enumerate(words) if word is not None and (at == 0 or word != words[at - 1])]
+
+
+def plain_batches(sentences: Sequence[Encoding], size: int) -> list[Batch]:
+    order = range(len(sentences))
+    return [Batch(sentences, order[start : start + size]) for start in order[::size]]
+
+
+def sorted_batches(sentences: Sequence[Encoding], budget: int) -> list[Batch]:
+    return [Batch(sentences, group) for group in group_by_length([len(sentence) for sentence in sentences], budget)]
+
+
+def group_by_length(lengths: list[int], budget: int) -> list[list[int]]:
+    """Returns groups of indices that pad to at most budget pieces. A longer sentence stands alone."""
+    waiting, groups = sorted(range(len(lengths)), key=lambda index: -lengths[index]), []
+    while waiting:
+        size = max(budget // lengths[waiting[0]], 1)
+        groups.append(waiting[:size])
+        del waiting[:size]
+    return groups
+
+
+def report(batches: Sequence[Batch], seconds: float) -> dict[str, float]:
+    return {
+        "pieces": sum(int(batch.mask.sum()) for batch in batches),
+        "padded_pieces": sum(batch.mask.size for batch in batches),
+        "seconds": seconds,
+    }
