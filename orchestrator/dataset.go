@@ -47,7 +47,7 @@ func (t Transfer) readData() (*dataset, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.describe("unlabelled", read)
+		t.describe("unlabelled", file, len(read.Sentences), read.WordCount(), read.Format())
 		unlabeled = append(unlabeled, read.Sentences...)
 	}
 	data.labeled, data.unlabeled = wrap(labeled), wrap(t.sample(unlabeled))
@@ -63,7 +63,7 @@ func (t Transfer) readData() (*dataset, error) {
 func (t Transfer) readLabeled(role string, file corpus.File) (*corpus.Corpus, error) {
 	read, err := corpus.ReadLabeled(file, t.Task)
 	if err == nil {
-		t.describe(role, read)
+		t.describe(role, file, len(read.Sentences), read.WordCount(), read.Format())
 	}
 	return read, err
 }
@@ -82,8 +82,8 @@ func (t Transfer) readHeldOut(role string, file corpus.File, labeled []corpus.Se
 	return wrap(read.Sentences), nil
 }
 
-func (o Options) describe(role string, read *corpus.Corpus) {
-	o.notify("%s %s: %d sentences, %d words (%s)", role, read.File.Name(), len(read.Sentences), read.WordCount(), read.Format())
+func (o Options) describe(role string, file corpus.File, sentences, words int, format string) {
+	o.notify("%s %s: %d sentences, %d words (%s)", role, file.Name(), sentences, words, format)
 }
 
 // sample draws MaxUnlabeled different sentences from a corpus that has more.

@@ -12,24 +12,26 @@ type Extract struct {
 	Options
 	Sources []string
 	Input   corpus.File
-	// Shard, if set, is this process's part of the sentences.
+	// Shard, if set, is this job's part of the sentences.
 	Shard Shard
 }
 
-// Run extracts the soft labels that the store lacks.
-func (e Extract) Run(ctx context.Context) error {
+// Run extracts the soft labels that the store lacks. It reads the corpus a part at a time.
+func (e Extract) Run(ctx context.Context) (err error) {
 	var c checks
 	e.check(&c)
 	c.require(len(e.Sources) > 0, "--source is needed")
 	c.require(e.Input.Path != "", "--input is needed")
+	c.require(e.Shard.valid(), "--shard %d/%d is not one of the parts", e.Shard.Index, e.Shard.Count)
 	if err := c.err(); err != nil {
 		return err
 	}
-	input, err := corpus.ReadWords(e.Input)
+	input, err := corpus.OpenStream(e.Input)
 	if err != nil {
 		return err
 	}
-	e.describe("input", input)
+	defer func() { err = errors.Join(err, input.Close()) }()
+	e.describe("input", e.Input, input.Sentences(), input.WordCount(), input.Format())
 	if err := e.selectDevice(ctx); err != nil {
 		return err
 	}
@@ -37,17 +39,26 @@ func (e Extract) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sentences := wrap(input.Sentences)
 	for _, source := range sources {
-		if err := errors.Join(e.fill(ctx, source, func(y func([]string, error) bool) {
-			for _, s := range sentences {
-				if !y(s.Words, nil) {
-					return
-				}
-			}
-		}, e.Shard), closeSources(sources)); err != nil {
+		if err := errors.Join(e.fill(ctx, source, streamed(input), e.Shard), closeSources(sources)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func streamed(input *corpus.Stream) text {
+	return func(yield func([]string, error) bool) {
+		for part, err := range input.Parts() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, sentence := range part.Sentences {
+				if !yield(sentence.Words, nil) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -45,7 +45,7 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 		write = (*corpus.Corpus).Write
 	}
 	advance := p.taggingStage(input.Sentences())
-	model.options.Progress = nil // or its sources would announce stages for every part
+	model.options.Progress, model.options.Notify = nil, nil // or its sources would report on every part
 	for part, err := range input.Parts() {
 		if err != nil {
 			return err

@@ -60,7 +60,7 @@ func extract(ctx context.Context, file corpus.File) (elapsed time.Duration, err 
 
 	var began time.Time
 	job := orchestrator.Extract{Sources: []string{*model}, Input: file}
-	job.Store, job.Threads, job.Precision = store, *threads, graphs.Precision(*precision)
+	job.Device, job.Store, job.Threads, job.Precision = "cpu", store, *threads, graphs.Precision(*precision)
 	job.Progress = func(progress orchestrator.Progress) {
 		if began.IsZero() && strings.HasPrefix(progress.Stage, "extracting") {
 			began = time.Now()

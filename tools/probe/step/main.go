@@ -68,8 +68,11 @@ func measure(ctx context.Context) error {
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
 	run.Precision = training.ChoosePrecision(graphs.Precision(*precision), start.Config, run.Runtime)
 	var order []int
+	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {
+		began := time.Now()
 		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words)}
+		tokenizing[index / *batch] += time.Since(began)
 		for _, tag := range sentence.Tags {
 			example.Gold = append(example.Gold, slices.Index(labels, tag))
 		}
@@ -81,7 +84,7 @@ func measure(ctx context.Context) error {
 
 	last := time.Now()
 	run.AfterStep = func(record training.Record, _ func() error) error {
-		seconds := time.Since(last).Seconds()
+		seconds := (time.Since(last) + tokenizing[record.Step-1]).Seconds()
 		last = time.Now()
 		return json.NewEncoder(os.Stdout).Encode(map[string]any{"pieces": record.Pieces, "seconds": seconds, "loss": record.Loss})
 	}
