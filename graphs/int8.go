@@ -17,8 +17,8 @@ func (v Value) int8Product(weight Tensor) Value {
 	rows := operator("QuantizeLinear", v.Shape(), rotated.Div(scales), scalar[float32](1), scalar[uint8](zero)).typed(Uint8)
 
 	var weightScales Tensor // known once the columns have been derived, which as an earlier input they are
-	columns := derived(opConstant, "", Int8, Shape{in, out}, func(Target) (rounded Tensor) {
-		rounded, weightScales = rotation.round(weight)
+	columns := derived(opConstant, "", Int8, Shape{in, out}, func(t Target) (rounded Tensor) {
+		rounded, weightScales = rotation.round(weight, float32(int(127)>>bit(t.Saturates)))
 		return rounded
 	})
 	columnScales := derived(opConstant, "", Float32, Shape{out}, func(Target) Tensor { return weightScales })
@@ -55,7 +55,7 @@ func (r rotation) apply(numbers []float32) {
 }
 
 // round returns the rotated weight, transposed and in int8, and the scale of each of its columns.
-func (r rotation) round(weight Tensor) (columns, scales Tensor) {
+func (r rotation) round(weight Tensor, largest float32) (columns, scales Tensor) {
 	out, in := weight.Dims[0], weight.Dims[1]
 	rounded, row := make([]int8, in*out), make([]float32, in)
 	scales = Zeros(out)
@@ -66,9 +66,9 @@ func (r rotation) round(weight Tensor) (columns, scales Tensor) {
 		for _, number := range row {
 			peak = max(peak, number, -number)
 		}
-		scales.Floats()[j] = peak / 127
+		scales.Floats()[j] = peak / largest
 		for k, number := range row {
-			rounded[k*out+j] = int8(math.RoundToEven(float64(number * (127 / peak))))
+			rounded[k*out+j] = int8(math.RoundToEven(float64(number * (largest / peak))))
 		}
 	}
 	return NewTensor(rounded, in, out), scales

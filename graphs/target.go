@@ -13,6 +13,8 @@ type Target struct {
 	Kernels bool
 	// Pack, needed with Kernels, turns a frozen weight into the operand of PackedLinear.
 	Pack func(weight Tensor) Tensor
+	// Saturates is for x86 without VNNI, which adds pairs of int8 products in 16 bits. Weights then get 7 bits.
+	Saturates bool
 }
 
 // emitted looks through composites and replacements to the value that stands in the model.

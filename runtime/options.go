@@ -7,6 +7,7 @@ import (
 	goruntime "runtime"
 
 	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sys/cpu"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime/capi"
@@ -34,13 +35,13 @@ type Options struct {
 // Target says how to compile a program for these options.
 func (o Options) Target() graphs.Target {
 	if o.Device.CUDA || o.Standard || !kernels.Supported() || os.Getenv(KernelsVariable) == "off" {
-		return graphs.Target{}
+		return graphs.Target{Saturates: goruntime.GOARCH == "amd64" && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI}
 	}
 	return graphs.Target{Kernels: true, Pack: kernels.Pack}
 }
 
-// threads asks Go, whose count respects a container's limit.
-func (o Options) threads() int { return cmp.Or(o.Threads, goruntime.GOMAXPROCS(0)) }
+// Cores returns the number of threads of a run. It asks Go, whose count respects a container's limit.
+func (o Options) Cores() int { return cmp.Or(o.Threads, goruntime.GOMAXPROCS(0)) }
 
 func (o Options) resident() bool { return o.Resident || o.Device.CUDA }
 
@@ -50,14 +51,12 @@ func (o Options) settings() (*ort.SessionOptions, error) {
 		return nil, err
 	}
 	err = errors.Join(
-		settings.SetIntraOpNumThreads(o.threads()),
+		settings.SetIntraOpNumThreads(o.Cores()),
 		// Between runs the cores have other work.
 		settings.AddSessionConfigEntry("session.force_spinning_stop", "1"),
 		// Batches differ in shape, so a plan of the memory for each would only pile up.
 		settings.SetMemPattern(false),
 		settings.AddSessionConfigEntry("session.set_denormal_as_zero", "1"),
-		// Without VNNI, x86's fastest int8 product saturates.
-		settings.AddSessionConfigEntry("session.x64quantprecision", "1"),
 		o.Device.appendProvider(settings, o.Exact),
 	)
 	if o.Target().Kernels {

@@ -51,7 +51,7 @@ func (t *Trainer) open(training graphs.Training, options Options) (err error) {
 	}
 	// On the host the threads share out the blocks, not the operators.
 	blockSize, forUpdate := cachedBlock, options
-	t.workers, forUpdate.Threads, forUpdate.Profile = options.threads(), 1, ""
+	t.workers, forUpdate.Threads, forUpdate.Profile = options.Cores(), 1, ""
 	if options.resident() {
 		blockSize, t.workers = deviceBlock, 1
 	} else if options.Target().Kernels {

@@ -13,7 +13,7 @@ import (
 )
 
 // A batch is large enough for matrix products to run at full rate, and no larger.
-const cpuPieces, cudaPieces, frozenSentences = 1024, 16384, 512
+const corePieces, mostPieces, cudaPieces, frozenSentences = 256, 4096, 16384, 512
 
 // ErrNotANumber means that a network overflowed.
 var ErrNotANumber = errors.New("the model's output is not a number; its weights are damaged, or too large for the precision")
@@ -59,7 +59,7 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 	if n.Target != nil {
 		n.Target.Weights = nil // those that were rounded can now be freed
 	}
-	frozen := &Frozen{network: n, session: session, budget: cpuPieces}
+	frozen := &Frozen{network: n, session: session, budget: min(corePieces*options.Cores(), mostPieces)}
 	if options.Device.CUDA {
 		frozen.budget = cudaPieces
 	}
