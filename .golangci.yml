@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [reference]
+  build-tags: [reference, cuda]
 linters:
   default: standard
   enable: [bodyclose, errorlint, exhaustive, misspell, nilerr, unconvert, unparam]

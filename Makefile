@@ -15,7 +15,7 @@ SAMPLE := corpus/sample
 DEMO := demo-out
 DEMO_ENCODER := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
-.PHONY: build test demo parity bench lint
+.PHONY: build test test-cuda demo parity bench lint
 
 build:
 	go build -o bin/polyview ./cmd/polyview
@@ -23,6 +23,10 @@ build:
 test:
 	go run ./cmd/polyview setup
 	go test ./...
+
+# Needs a GPU, and fails without one.
+test-cuda:
+	go test -count=1 -v -tags cuda -run CUDA ./orchestrator/training
 
 demo: build
 	rm -rf $(DEMO)/spanish $(DEMO)/galician

@@ -9,4 +9,6 @@ func RuleNames() []string { return slices.Sorted(maps.Keys(rules)) }
 
 func (v Value) Op() string { return v.node.op }
 
+func Mask(v, table, rows Value) Value { return v.mask(table, rows) }
+
 func Product(a, b Value, left, right bool) Value { return product(a, b, transposed{left, right}) }

@@ -47,6 +47,14 @@ func ruleCases() []ruleCase {
 		{"Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value { return x[0].Linear(x[1], x[2]) }},
 		{"LayerNorm", shapes{{3, 6}, {6}, {6}}, func(x []value) value { return x[0].LayerNorm(x[1], x[2], 1e-5) }},
 		{"Rows, repeated", shapes{{4, 3}}, func(x []value) value { return x[0].Rows(indices([]int{2, 3}, 2, 0, 2, 2, 3, 0)) }},
+		{"Int8Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value { return x[0].TrainedLinear(graphs.INT8, x[1], x[2]) }},
+		{"Mask", shapes{{3, 2}}, func(x []value) value {
+			return graphs.Mask(x[0], graphs.Constant(graphs.NewTensor([]float32{0, 2, 2, 2}, 2, 2)), indices([]int{3}, 0, 1, 0))
+		}},
+		{"Attention", shapes{{4, 3}, {4, 3}, {4, 3}}, func(x []value) value { // two windows, and padding
+			grid := graphs.NewGrid(indices([]int{1, 5}, 1, 1, 1, 2, 0), indices([]int{1, 1, 5}, 0, 1, 2, 3, 0), indices([]int{4, 1}, 0, 1, 2, 3))
+			return grid.Attention(x[0], x[1], x[2], nil, 0)
+		}},
 		{"Stack", shapes{{3, 1}, {3, 1}}, func(x []value) value { return graphs.Stack(x[0], x[1], x[0]) }},
 		{"Column", shapes{{3, 4}}, func(x []value) value { return x[0].Column(1) }},
 	}
@@ -97,8 +105,8 @@ func checkFiniteDifferences(t *testing.T, loss value, wantParameters int) {
 	if len(parameters) != wantParameters {
 		t.Fatalf("%d gradients, want %d", len(parameters), wantParameters)
 	}
-	evaluate := runtimetest.Function(t, loss)
-	for p, gradient := range runtimetest.Function(t, gradients...)(nil) {
+	evaluate := runtimetest.FunctionWith(t, standard, loss)
+	for p, gradient := range runtimetest.FunctionWith(t, standard, gradients...)(nil) {
 		elements := parameters[p].Tensor().Floats()
 		for i, at := range elements {
 			elements[i] = at + step

@@ -12,10 +12,10 @@ import (
 )
 
 // openTrainer minimizes scale · Σ w²/2, whose gradient is scale · w.
-func openTrainer(t *testing.T, optimizer graphs.AdamW, weights graphs.Tensors) *runtime.Trainer {
+func openTrainer(t *testing.T, options runtime.Options, optimizer graphs.AdamW, weights graphs.Tensors) *runtime.Trainer {
 	a, b := weights.Parameter("a"), weights.Parameter("b")
 	loss := a.Mul(a).Sum().Add(b.Mul(b).Sum()).Scale(0.5).Mul(graphs.ScalarInput("scale"))
-	trainer, err := runtime.OpenTrainer(t.Context(), optimizer.Minimize(loss, runtime.Options{}.Target()), runtime.Options{Threads: 2})
+	trainer, err := runtime.OpenTrainer(t.Context(), optimizer.Minimize(loss, options.Target()), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,13 +23,40 @@ func openTrainer(t *testing.T, optimizer graphs.AdamW, weights graphs.Tensors) *
 	return trainer
 }
 
+var paths = map[string]runtime.Options{
+	"default":  {Threads: 2},
+	"standard": {Threads: 2, Standard: true},
+	"resident": {Threads: 2, Standard: true, Resident: true},
+}
+
 func TestTrainerFollowsTheTextbookAdamW(t *testing.T) {
-	const maxNorm, steps = 100, 12
+	for name, options := range paths {
+		t.Run(name, func(t *testing.T) { checkAdamW(t, options) })
+	}
+}
+
+func TestResidentWeightsStayOnTheDeviceUntilFetched(t *testing.T) {
+	const large = 5 << 20 // more than one copy holds
+	weights := graphs.Tensors{"a": graphs.Vector(slices.Repeat([]float32{1}, large)...), "b": graphs.Vector[float32](2)}
+	trainer := openTrainer(t, paths["resident"], graphs.AdamW{MaxNorm: 1e9, Group: func(graphs.Value) (float64, float64) { return 0.5, 0 }}, weights)
+	clear(weights["a"].Floats())
+	loss, err := trainer.Step(graphs.Tensors{"scale": graphs.Vector[float32](1)}, 0, 1)
+	if err != nil || loss != large/2+2 || weights["b"].Floats()[0] != 2 {
+		t.Fatalf("loss %g, error %v, the host's weight %v", loss, err, weights["b"].Floats())
+	}
+	err = trainer.Fetch()
+	if a := weights["a"].Floats(); err != nil || slices.Min(a) < 0.499 || slices.Max(a) > 0.501 {
+		t.Errorf("error %v, weights from %g to %g", err, slices.Min(a), slices.Max(a))
+	}
+}
+
+func checkAdamW(t *testing.T, options runtime.Options) {
+	const maxNorm, steps = 300, 12
 	random := rand.New(rand.NewPCG(1, 1))
 	// "a" spans several blocks and ends inside one.
-	weights := graphs.Tensors{"a": graphs.Normal(random, 1, 300, 333), "b": graphs.Normal(random, 1, 5)}
+	weights := graphs.Tensors{"a": graphs.Normal(random, 1, 900, 777), "b": graphs.Normal(random, 1, 5)}
 	rates, decays := map[string]float64{"a": 0.01, "b": 0.1}, map[string]float64{"a": 0.5}
-	trainer := openTrainer(t, graphs.AdamW{MaxNorm: maxNorm, Group: func(p graphs.Value) (float64, float64) {
+	trainer := openTrainer(t, options, graphs.AdamW{MaxNorm: maxNorm, Group: func(p graphs.Value) (float64, float64) {
 		return rates[p.Name()], decays[p.Name()]
 	}}, weights)
 
@@ -62,6 +89,9 @@ func TestTrainerFollowsTheTextbookAdamW(t *testing.T) {
 			}
 		}
 	}
+	if err := trainer.Fetch(); err != nil {
+		t.Fatal(err)
+	}
 	for name, states := range want {
 		for i, s := range states {
 			if got := float64(weights[name].Floats()[i]); !(math.Abs(got-s.w) < 1e-5) {
@@ -74,7 +104,7 @@ func TestTrainerFollowsTheTextbookAdamW(t *testing.T) {
 func TestAStepThatIsNotFiniteChangesNoWeight(t *testing.T) {
 	for _, scale := range []float64{math.NaN(), math.Inf(1), 1e30} { // the last overflows only the gradients' norm
 		weights := graphs.Tensors{"a": graphs.Vector[float32](1), "b": graphs.Vector[float32](2)}
-		trainer := openTrainer(t, graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 1, 1 }}, weights)
+		trainer := openTrainer(t, paths["default"], graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 1, 1 }}, weights)
 		_, err := trainer.Step(graphs.Tensors{"scale": graphs.Vector(float32(scale))}, 0, 1)
 		if !errors.Is(err, runtime.ErrNotFinite) || weights["a"].Floats()[0] != 1 {
 			t.Errorf("scale %g: error %v, weight %v", scale, err, weights["a"].Floats())

@@ -15,6 +15,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/runtimetest"
 )
 
@@ -103,7 +104,7 @@ func TestAFullWidthStepOnTwoThreadsIsRepeatable(t *testing.T) {
 	parameters, gradients := runtimetest.Gradients(lossOf(e))
 	inputs := config.Feed(subword.NewBatch(sentences(slices.Repeat([]int{30, 11, 18, 25}, 4)...)))
 	e.Dropout.Feed(inputs, 0)
-	run := runtimetest.Function(t, gradients...)
+	run := runtimetest.FunctionWith(t, runtime.Options{Threads: 2, Standard: true}, gradients...)
 	first := run(inputs)
 	for repeat := range 20 {
 		for p, gradient := range run(inputs) {

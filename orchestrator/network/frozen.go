@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -41,8 +42,8 @@ type Frozen struct {
 	budget  int // pieces in a batch
 }
 
-// Freeze opens a graph for the given parts. In float32 on the CPU it reads the network's weights in place.
-func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...Part) (*Frozen, error) {
+// Compile returns the frozen graph of the given parts.
+func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
 	if n.Target != nil {
 		n.Target = new(*n.Target)
 		n.Target.Frozen = n.Target.Config.Layers
@@ -52,12 +53,17 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 	for i, part := range parts {
 		outputs[i] = graphs.Output{Name: string(part), Value: views.part(part)}
 	}
-	session, err := runtime.Open(ctx, options.Target().Compile(outputs...), options)
+	return target.Compile(outputs...)
+}
+
+// Freeze opens a graph for the given parts. In float32 on the CPU it reads the network's weights in place.
+func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...Part) (*Frozen, error) {
+	session, err := runtime.Open(ctx, n.Compile(options.Target(), parts...), options)
 	if err != nil {
 		return nil, err
 	}
 	if n.Target != nil {
-		n.Target.Weights = nil // those that were rounded can now be freed
+		n.Target = &encoder.Encoder{Config: n.Target.Config} // weights that were rounded can now be freed
 	}
 	frozen := &Frozen{network: n, session: session, budget: min(corePieces*options.Cores(), mostPieces)}
 	if options.Device.CUDA {

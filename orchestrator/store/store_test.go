@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs"
 )
 
 // The property tests are seeded; -rapid.seed picks other cases.
@@ -35,27 +36,33 @@ func labelsOf(words []string) aggregation.SoftLabels {
 
 // fill completes a shelf, checks what it then holds, and returns how many sentences it lacked.
 func fill(t rapid.TB, dir string, source Source, sentences [][]string) int {
-	shelf, err := Open(dir, source, sentences)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = shelf.Close() }()
-	missing := shelf.Missing()
-	for chunk := range slices.Chunk(missing, 3) {
-		var labels []aggregation.SoftLabels
-		for _, sentence := range chunk {
-			labels = append(labels, labelsOf(sentences[sentence]))
-		}
-		if err := shelf.Put(chunk, labels); err != nil {
+	shelf, err := Open(dir, source, "")
+	check := func(err error) {
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	for i, words := range sentences {
-		if difference := cmp.Diff(labelsOf(words), shelf.Get(i)); difference != "" {
-			t.Fatalf("%q: %s", words, difference)
+	check(err)
+	defer func() { _ = shelf.Close() }()
+	var keys []Key
+	var labels []aggregation.SoftLabels
+	for _, words := range sentences {
+		found, err := shelf.Has(KeyOf(words))
+		if check(err); !found && !slices.Contains(keys, KeyOf(words)) {
+			keys, labels = append(keys, KeyOf(words)), append(labels, labelsOf(words))
 		}
 	}
-	return len(missing)
+	for start := 0; start < len(keys); start += 3 {
+		end := min(start+3, len(keys))
+		check(shelf.Put(graphs.INT8, keys[start:end], labels[start:end]))
+	}
+	for _, words := range sentences {
+		got, err := shelf.Get(KeyOf(words))
+		if check(err); !cmp.Equal(labelsOf(words), got) {
+			t.Fatalf("%q: %s", words, cmp.Diff(labelsOf(words), got))
+		}
+	}
+	return len(keys)
 }
 
 func TestOnlySentencesNeverSeenAreMissing(t *testing.T) {
@@ -121,28 +128,36 @@ func TestALaterFormatIsRefusedAndKept(t *testing.T) {
 	if err := os.WriteFile(path, binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli)), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Open(dir, source, sample)
-	if _, gone := os.Stat(path); err == nil || !strings.Contains(err.Error(), "format 2") || gone != nil {
+	_, err := Open(dir, source, "")
+	if _, gone := os.Stat(path); err == nil || !strings.Contains(err.Error(), "format 3") || gone != nil {
 		t.Errorf("error %v; the chunk: %v", err, gone)
 	}
 }
 
 // The bytes are spelled out from the format's description, so a change of layout fails here.
-func TestFormatOneIsRead(t *testing.T) {
-	content := []byte("PVSL\x01\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00" +
-		"\x76\xa9\xb7\x5c\xfb\xd6\xb4\xf1\x0e\xa0\xa7\xcf\xd0\xf1\x70\xc7" + "\x01\x00\x00\x00" +
-		"\x00\x00\x80\x3e\x00\x00\x40\x3f" + "\x00\x3c\x00\x40")
-	dir := t.TempDir()
-	if err := os.WriteFile(dir+"/x.chunk", binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli)), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	shelf, err := Open(filepath.Dir(dir), Source{Fingerprint: filepath.Base(dir), Labels: 2, Hidden: 1}, [][]string{{"hi"}})
-	if err != nil || len(shelf.Missing()) > 0 {
-		t.Fatalf("not found; error %v", err)
-	}
-	defer func() { _ = shelf.Close() }()
-	want := aggregation.SoftLabels{Probabilities: []float32{0.25, 0.75}, States: []float16.Float16{float16.Fromfloat32(1), float16.Fromfloat32(2)}}
-	if difference := cmp.Diff(want, shelf.Get(0)); difference != "" {
-		t.Error(difference)
+func TestEveryFormatIsRead(t *testing.T) {
+	const sizes = "\x01\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00"
+	for precision, head := range map[graphs.Precision]string{
+		graphs.FP32: "PVSL\x01\x00\x00\x00" + sizes,
+		graphs.INT8: "PVSL\x02\x00\x00\x00" + sizes + "int8",
+	} {
+		content := []byte(head + "\x76\xa9\xb7\x5c\xfb\xd6\xb4\xf1\x0e\xa0\xa7\xcf\xd0\xf1\x70\xc7" + "\x01\x00\x00\x00" +
+			"\x00\x00\x80\x3e\x00\x00\x40\x3f" + "\x00\x3c\x00\x40")
+		dir, key := t.TempDir(), KeyOf([]string{"hi"})
+		if err := os.WriteFile(dir+"/x.chunk", binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		shelf, err := Open(filepath.Dir(dir), Source{Fingerprint: filepath.Base(dir), Labels: 2, Hidden: 1}, precision)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = shelf.Close() }()
+		if found, err := shelf.Has(key); !found {
+			t.Fatalf("%s: not found; error %v", precision, err)
+		}
+		want := aggregation.SoftLabels{Probabilities: []float32{0.25, 0.75}, States: graphs.Halve([]float32{1, 2})}
+		if got, err := shelf.Get(key); !cmp.Equal(want, got) {
+			t.Errorf("%s: got %v, error %v", precision, got, err)
+		}
 	}
 }

@@ -1,14 +1,15 @@
 #include <string.h>
 
+#include "custom_op.h"
 #include "operator.h"
 
 // A letter gives the type of each input and output: f float32, l int64, b uint8.
 // The "work" outputs are scratch memory, which the runtime's arena thereby reuses.
-typedef struct {
+struct Definition {
 	const char *name;
 	Operator *run;
 	const char *inputs, *outputs;
-} Definition;
+};
 
 static const Definition definitions[] = {
 	// x, weight, bias → y, work
@@ -65,29 +66,6 @@ Tensor pv_output(Call *call, Tensor shape) {
 void pv_parallel(Call *call, void (*task)(void *, size_t), void *job, size_t count) {
 	if (!call->status) call->status = api.parallel_for(call->context, task, count, 0, job);
 }
-
-// CustomOp has the layout of OrtCustomOp in version 17 of the API, and then our own field.
-typedef struct CustomOp CustomOp;
-struct CustomOp {
-	uint32_t version;
-	void *create_kernel;
-	const char *(*name)(const CustomOp *);
-	const char *(*provider)(const CustomOp *);
-	int (*input_type)(const CustomOp *, size_t);
-	size_t (*input_count)(const CustomOp *);
-	int (*output_type)(const CustomOp *, size_t);
-	size_t (*output_count)(const CustomOp *);
-	void *compute;
-	void (*destroy_kernel)(void *);
-	int (*input_characteristic)(const CustomOp *, size_t);
-	int (*output_characteristic)(const CustomOp *, size_t);
-	int (*input_memory)(const CustomOp *, size_t);
-	void *variadic[4];
-	Status (*create_kernel_v2)(const CustomOp *, const void *api, const void *info, const void **kernel);
-	Status (*compute_v2)(const Definition *kernel, void *context);
-	void *infer_shape, *start_version, *end_version;
-	const Definition *definition;
-};
 
 static int onnx_type(char letter) { return letter == 'f' ? 1 : letter == 'b' ? 2 : 7; }
 

@@ -1,0 +1,19 @@
+//go:build cuda
+
+package training
+
+import (
+	"testing"
+
+	"github.com/polyview/polyview/runtime"
+)
+
+func TestCUDAGivesTheSameModel(t *testing.T) {
+	device, description, err := runtime.Select(t.Context(), "cuda")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Log(description)
+	t.Run("float32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device, Exact: true}, 1e-3) })
+	t.Run("TensorFloat-32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device}, 5e-2) })
+}

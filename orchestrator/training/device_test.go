@@ -1,0 +1,153 @@
+package training
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/cudakernels"
+)
+
+const testHidden, sourceHidden = 64, 24
+
+var (
+	levels     = []aggregation.Level{aggregation.Uniform, aggregation.Lang, aggregation.Sent, aggregation.Sub}
+	everyPart  = []network.Part{network.Logits, network.Target, network.Aggregated, network.Trust, network.WordStates, network.SentenceState}
+	taskLabels = map[corpus.Task][]string{corpus.NER: {"O", "B-PER", "I-PER", "B-LOC", "I-LOC"}, corpus.POS: {"NOUN", "VERB", "ADJ", "DET", "X"}}
+)
+
+// testNetwork has two sources, of which the second lacks some labels.
+func testNetwork(t *testing.T, task corpus.Task, level aggregation.Level) network.Network {
+	labels, config := taskLabels[task], checkpointtest.Config(testHidden)
+	view := &aggregation.View{Task: task, Labels: labels, Level: level, Sources: []aggregation.Source{
+		{Hidden: sourceHidden, Mapping: labels}, {Hidden: sourceHidden, Mapping: labels[:3]},
+	}}
+	if err := view.Initialize(testHidden); err != nil {
+		t.Fatal(err)
+	}
+	return network.Network{Target: &encoder.Encoder{Config: config, Weights: checkpointtest.Weights(config, len(labels), 1)}, Sources: view}
+}
+
+func testExamples(n network.Network) (examples []network.Example) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for index := range 24 {
+		example := network.Example{Words: 2 + random.IntN(20)}
+		window := subword.Window{Pieces: []int32{2}}
+		for word := range int32(example.Words) {
+			window.Pieces, window.Firsts = append(window.Pieces, 5+random.Int32N(50)), append(window.Firsts, 1+word)
+			if index < 8 {
+				example.Gold = append(example.Gold, random.IntN(len(n.Sources.Labels)))
+			}
+		}
+		for _, source := range n.Sources.Sources {
+			probabilities := make([]float32, example.Words*len(source.Mapping))
+			for i := range probabilities {
+				probabilities[i] = random.Float32()
+			}
+			states := graphs.Halve(graphs.Normal(random, 1, 1+example.Words, source.Hidden).Floats())
+			example.Soft = append(example.Soft, aggregation.SoftLabels{Probabilities: probabilities, States: states})
+		}
+		example.Pieces = subword.Sentence{window}
+		examples = append(examples, example)
+	}
+	return examples
+}
+
+func TestEveryNodeOfEveryGraphHasACUDAKernel(t *testing.T) {
+	target := runtime.Options{Device: runtime.Device{CUDA: true}}.Target()
+	programs := map[string]graphs.Program{"copy": graphs.Copy()}
+	for task := range taskLabels {
+		for _, level := range levels {
+			n := testNetwork(t, task, level)
+			for _, n.Target.Precision = range []graphs.Precision{graphs.FP16, graphs.FP32} {
+				programs[fmt.Sprint("frozen ", task, level, n.Target.Precision)] = n.Compile(target, everyPart...)
+			}
+			if level == aggregation.Uniform {
+				programs[fmt.Sprint("sources alone ", task)] = network.Network{Sources: n.Sources}.Compile(target, network.Aggregated, network.Trust)
+				n.Sources = nil // as in finetune
+			}
+			for _, consensus := range aggregation.Measures {
+				n.Target.Dropout = graphs.NewDropout(1, testHidden)
+				step := newOptimizer(Settings{}, MultiView{}).Minimize(NewGraph(n, consensus).Loss, target)
+				programs[fmt.Sprint("training ", task, level, consensus)], programs["update"] = step.Backward, step.Update
+			}
+		}
+	}
+	for name, program := range programs {
+		if problems := cudakernels.Check(program.ONNX); len(problems) > 0 {
+			t.Errorf("%s: %d problems, such as %s", name, len(problems), problems[0])
+		}
+	}
+}
+
+// outcome trains a network and then runs it frozen. It returns the losses, the weights and the readings by name.
+func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options runtime.Options) map[string][]float32 {
+	n, numbers := testNetwork(t, task, level), map[string][]float32{}
+	run := Run{
+		Network: n, Examples: testExamples(n), Runtime: options,
+		Settings:  Settings{Epochs: 3, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, Seed: 1, FreezeLayers: slices.Index(levels, level) % 2},
+		MultiView: MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 2e-3},
+		AfterStep: func(record Record, _ func() error) error {
+			numbers["losses"] = append(numbers["losses"], float32(record.Loss))
+			return nil
+		},
+	}
+	run.Steps = Plan(run.Examples, run.Settings, run.MultiView)
+	if err := run.Train(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	weights := maps.Clone(n.Target.Weights)
+	maps.Copy(weights, n.Sources.Weights)
+	for name, weight := range weights {
+		numbers[name] = weight.Floats()
+	}
+	for _, n.Target.Precision = range []graphs.Precision{graphs.FP32, graphs.FP16} {
+		frozen, err := n.Freeze(t.Context(), options, everyPart...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = frozen.Read(t.Context(), run.Examples, func(index int, reading network.Reading) {
+			for part, read := range reading {
+				numbers[fmt.Sprint(n.Target.Precision, " ", part, " ", index)] = read
+			}
+		})
+		if err != nil || frozen.Close() != nil {
+			t.Fatal(err)
+		}
+	}
+	return numbers
+}
+
+// compareWithTheHost allows float16 its own, coarser bound.
+func compareWithTheHost(t *testing.T, options runtime.Options, bound float64) {
+	for task := range taskLabels {
+		for _, level := range levels {
+			got := outcome(t, task, level, options)
+			for name, want := range outcome(t, task, level, runtime.Options{Threads: 1}) {
+				allowed := bound
+				if name[:4] == string(graphs.FP16) {
+					allowed = 1e-2
+				}
+				if !slices.EqualFunc(got[name], want, func(a, b float32) bool { return math.Abs(float64(a-b)) <= allowed }) {
+					t.Fatalf("%s, %s: %s is %v, want %v", task, level, name, got[name], want)
+				}
+			}
+		}
+	}
+}
+
+// This is the CUDA path in all but the provider: standard operators, and state that the host can't see.
+func TestResidentStateGivesTheSameModel(t *testing.T) {
+	compareWithTheHost(t, runtime.Options{Threads: 1, Standard: true, Resident: true}, 1e-3)
+}
