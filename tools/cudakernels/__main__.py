@@ -7,14 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from kernels import stubs
+from cudakernels import stubs
 
 OPSET = 20
 TYPES = ["float", "float16", "bfloat16", "double", "int8", "uint8", "int32", "int64", "bool"]
 OPEN_ENDED = 2**31 - 1
 HEADER = """\
 # The CUDA provider's kernels, from the kernel registry of onnxruntime-gpu {version}.
-# To regenerate, with that package installed: cd tools && python -m kernels > ../runtime/cudakernels/kernels.txt
+# To regenerate, with that package installed: cd tools && python -m cudakernels > ../runtime/cudakernels/kernels.txt
 # A line is: operator, inputs, outputs, and the element types that each type variable may take.
 # A * marks a parameter that repeats, and a - an empty list. Rare element types are left out.
 opset {opset}"""
