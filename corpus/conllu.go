@@ -7,11 +7,13 @@ import (
 
 // The columns of CoNLL-U, from 0.
 const (
-	formColumn  = 1
-	uposColumn  = 3
-	headColumn  = 6
-	miscColumn  = 9
-	conlluWidth = 10
+	formColumn     = 1
+	uposColumn     = 3
+	headColumn     = 6
+	relationColumn = 7
+	depsColumn     = 8
+	miscColumn     = 9
+	conlluWidth    = 10
 )
 
 // entityAttribute holds a word's entity tag in MISC, since CoNLL-U has no column for it.
@@ -41,6 +43,7 @@ func (r *rowReader) readCoNLLU(l line) error {
 	switch id := cells[0].text; {
 	case id[0] == '#' || id == documentStart:
 	case !isNumber(id) && rangeOrEmptyNode.MatchString(id):
+		r.afterNonWord = true
 	case len(cells) != conlluWidth:
 		return r.file.errorAt(l.number, "%d columns, but CoNLL-U has 10; separate them with tabs and write _ in empty ones, or use --format columns", len(cells))
 	case !isNumber(id):

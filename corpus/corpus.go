@@ -14,15 +14,16 @@ type Task string
 const (
 	NER Task = "ner"
 	POS Task = "pos"
+	Dep Task = "dep"
 )
 
 // ParseTask returns the task with the given name.
 func ParseTask(name string) (Task, error) {
 	switch task := Task(name); task {
-	case NER, POS:
+	case NER, POS, Dep:
 		return task, nil
 	}
-	return "", fmt.Errorf("unknown task %q; use ner or pos", name)
+	return "", fmt.Errorf("unknown task %q; use ner, pos or dep", name)
 }
 
 // The values of File.Format.
@@ -42,7 +43,8 @@ const (
 // Sentence is a sequence of words, with a tag for each if it is labelled.
 type Sentence struct {
 	Words []string
-	Tags  []string // nil when unlabelled; entity tags are always IOB2
+	Tags  []string // nil when unlabelled; entity tags are always IOB2; relations for Dep
+	Heads []int    // nil unless read for Dep; 0 is the root, and words count from 1
 	Line  int      // the line of the first word, from 1
 }
 

@@ -88,7 +88,7 @@ func (p *parser) tableParts(yield func(*Corpus, error) bool) {
 	part, rows := p.firstPart(), rowReader{table: p.table}
 	var text strings.Builder
 	for line, err := range p.lines(math.MaxInt) {
-		if err == nil && !rows.inSentence && p.sizes.isFull(len(rows.sentences), text.Len()) {
+		if err == nil && rows.betweenSentences() && p.sizes.isFull(len(rows.sentences), text.Len()) {
 			full := part.withRows(text.String(), rows.sentences)
 			if part = p.nextPart(full); !yield(full, nil) {
 				return

@@ -15,7 +15,11 @@ func ReadWords(file File) (*Corpus, error) {
 }
 
 // ReadLabeled reads a file in which every word has a valid tag for the task.
+// For Dep it is CoNLL-U or CoNLL-X, and a sentence may have several roots.
 func ReadLabeled(file File, task Task) (*Corpus, error) {
+	if task == Dep {
+		return readTrees(file)
+	}
 	c, err := readTagged(file, task)
 	if err != nil {
 		return nil, err
@@ -33,6 +37,9 @@ func ReadLabeled(file File, task Task) (*Corpus, error) {
 // ReadScored reads a conlleval file, which has the gold and the predicted tags
 // in its last two columns, unless File.Columns is "WORD,GOLD,PREDICTED".
 func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
+	if task == Dep {
+		return nil, nil, file.errorf("a treebank holds one tree for each sentence; give the predicted trees with --pred or --model")
+	}
 	c, err := readTagged(file, task)
 	if err != nil {
 		return nil, nil, err

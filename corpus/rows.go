@@ -5,8 +5,9 @@ import "strconv"
 // rowReader gathers the lines of a table into sentences.
 type rowReader struct {
 	*table
-	sentences  [][]row
-	inSentence bool
+	sentences    [][]row
+	inSentence   bool
+	afterNonWord bool // a range or an empty node has come since the last blank line
 }
 
 func (r *rowReader) read(l line) error {
@@ -20,7 +21,10 @@ func (r *rowReader) read(l line) error {
 	return r.readColumns(l)
 }
 
-func (r *rowReader) endSentence() { r.inSentence = false }
+func (r *rowReader) endSentence() { r.inSentence, r.afterNonWord = false, false }
+
+// betweenSentences reports whether a part may end here.
+func (r *rowReader) betweenSentences() bool { return !r.inSentence && !r.afterNonWord }
 
 // add appends a word to the current sentence, or starts a sentence with it.
 func (r *rowReader) add(word row) error {

@@ -54,11 +54,7 @@ func (s *Stream) WordCount() int { return s.counts.words }
 // CheckWritable returns the error that any part's Write would give for the
 // file's layout, so that a caller can learn of it before running a model.
 func (s *Stream) CheckWritable(task Task) error {
-	if s.parser.table == nil {
-		return nil
-	}
-	_, err := s.parser.table.tagColumn(task)
-	return err
+	return s.parser.firstPart().CheckWritable(task)
 }
 
 // Parts yields the file from its start, in parts of at most 1,000 sentences or

@@ -4,14 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"unicode"
 )
 
 // Prediction is a tag for each word of a sentence and, optionally, its probability.
 type Prediction struct {
-	Tags        []string
-	Confidences []float32
+	Tags        []string  // relations for Dep
+	Heads       []int     // for Dep only; 0 is the root, and words count from 1
+	Confidences []float32 // for Dep, the head's probability times the relation's
 }
 
 // CheckWritable returns the error that Write would give for the file's layout,
@@ -23,6 +25,9 @@ func (c *Corpus) CheckWritable(task Task) error {
 	if c.table == nil {
 		return nil
 	}
+	if task == Dep {
+		return c.table.checkTreeColumns()
+	}
 	_, err := c.table.tagColumn(task)
 	return err
 }
@@ -30,6 +35,9 @@ func (c *Corpus) CheckWritable(task Task) error {
 // Write writes the file back, uncompressed, with a prediction for each sentence
 // in place of its tags. The layout, encoding and tag scheme stay as they were.
 // Plain text becomes word-and-tag columns for NER, and CoNLL-U for POS.
+//
+// For Dep, anything but CoNLL-U becomes CoNLL-U. The enhanced graph belongs to
+// the old trees, so DEPS is blanked and empty nodes become comments.
 func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	if err := c.CheckWritable(task); err != nil {
 		return err
@@ -40,12 +48,14 @@ func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	var text string
 	var err error
 	switch {
-	case c.table != nil:
+	case task == Dep && c.format == FormatCoNLLU:
+		text, err = c.reattach(predictions)
+	case task != Dep && c.table != nil:
 		text, err = c.retag(task, predictions)
 	case task == NER:
 		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.style.lineEnd)
 	default:
-		text = strings.ReplaceAll(c.asCoNLLU(predictions), "\n", c.style.lineEnd)
+		text = strings.ReplaceAll(c.asCoNLLU(task, predictions), "\n", c.style.lineEnd)
 	}
 	if err != nil {
 		return err
@@ -69,6 +79,11 @@ func (c *Corpus) checkPredictions(task Task, predictions []Prediction) error {
 		for j, tag := range prediction.Tags {
 			if tag == "" || strings.ContainsFunc(tag, unicode.IsSpace) || task == NER && !isEntityTag(tag) {
 				return fmt.Errorf("%s: the predicted tag %q is not valid for %s; check the model's labels", c.Place(i, j), tag, task)
+			}
+		}
+		if task == Dep {
+			if err := c.checkPredictedTree(i, prediction.Heads); err != nil {
+				return err
 			}
 		}
 	}
@@ -117,10 +132,13 @@ func (c *Corpus) asColumns(predictions []Prediction) string {
 	return out.String()
 }
 
-func (c *Corpus) asCoNLLU(predictions []Prediction) string {
+func (c *Corpus) asCoNLLU(task Task, predictions []Prediction) string {
 	var out strings.Builder
 	for i, sentence := range c.Sentences {
-		rest := c.passages[i].text
+		rest := strings.Join(sentence.Words, " ")
+		if c.table == nil {
+			rest = c.passages[i].text
+		}
 		fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", c.sentencesBefore+i+1, rest)
 		for j, word := range sentence.Words {
 			_, rest, _ = strings.Cut(rest, word)
@@ -128,7 +146,11 @@ func (c *Corpus) asCoNLLU(predictions []Prediction) string {
 			if j+1 < len(sentence.Words) && strings.HasPrefix(rest, sentence.Words[j+1]) {
 				misc = "SpaceAfter=No"
 			}
-			fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t_\t_\t_\t%s\n", j+1, word, predictions[i].Tags[j], misc)
+			upos, head, relation := predictions[i].Tags[j], placeholder, placeholder
+			if task == Dep {
+				upos, head, relation = placeholder, strconv.Itoa(predictions[i].Heads[j]), predictions[i].Tags[j]
+			}
+			fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t%s\t%s\t_\t%s\n", j+1, word, upos, head, relation, misc)
 		}
 		out.WriteString("\n")
 	}
@@ -138,6 +160,7 @@ func (c *Corpus) asCoNLLU(predictions []Prediction) string {
 type jsonSentence struct {
 	Words       []string     `json:"words"`
 	Labels      []string     `json:"labels"`
+	Heads       []int        `json:"heads,omitempty"`
 	Confidences []float32    `json:"confidences,omitempty"`
 	Entities    []jsonEntity `json:"entities,omitzero"`
 }
@@ -148,7 +171,7 @@ type jsonEntity struct {
 }
 
 // WriteJSONL writes a line of JSON for each sentence, in UTF-8: its words,
-// labels and confidences and, for NER, its entities.
+// labels and confidences and, for NER, its entities or, for Dep, its heads.
 func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) error {
 	if err := c.checkPredictions(task, predictions); err != nil {
 		return err
@@ -157,6 +180,9 @@ func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) er
 	encoder.SetEscapeHTML(false)
 	for i, sentence := range c.Sentences {
 		record := jsonSentence{Words: sentence.Words, Labels: predictions[i].Tags, Confidences: predictions[i].Confidences}
+		if task == Dep {
+			record.Heads = predictions[i].Heads
+		}
 		if task == NER {
 			record.Labels, record.Entities = iob2.convert(record.Labels), []jsonEntity{}
 			for _, span := range Spans(record.Labels) {

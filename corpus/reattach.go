@@ -1,0 +1,74 @@
+package corpus
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// emptyNodeComment starts the comment that keeps the line of an empty node.
+const emptyNodeComment = "# empty_node = "
+
+// edit replaces text[start:end].
+type edit struct {
+	start, end int
+	text       string
+}
+
+func (c cell) replacedBy(text string) edit { return edit{c.offset, c.end(), text} }
+
+// reattach returns the text of a CoNLL-U file with the predicted trees in it.
+func (c *Corpus) reattach(predictions []Prediction) (string, error) {
+	if len(predictions) != len(c.rows) {
+		return "", c.File.errorf("%d predictions for the file's %d sentences", len(predictions), len(c.rows))
+	}
+	edits := c.emptyNodeEdits()
+	for i, rows := range c.rows {
+		for j, row := range rows {
+			edits = append(edits,
+				row.cells[headColumn].replacedBy(strconv.Itoa(predictions[i].Heads[j])),
+				row.cells[relationColumn].replacedBy(predictions[i].Tags[j]),
+				row.cells[depsColumn].replacedBy(placeholder))
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var out strings.Builder
+	copied := 0
+	for _, e := range edits {
+		out.WriteString(c.text[copied:e.start])
+		out.WriteString(e.text)
+		copied = e.end
+	}
+	out.WriteString(c.text[copied:])
+	return out.String(), nil
+}
+
+// emptyNodeEdits moves each empty node into a comment above its sentence. The
+// format allows no empty node without an enhanced graph, and no comment among the words.
+func (c *Corpus) emptyNodeEdits() []edit {
+	var edits []edit
+	var l line
+	commentsEnd, inSentence := 0, false
+	for rest := c.text; rest != ""; {
+		l, rest = l.next(rest, len(rest))
+		end := len(c.text) - len(rest)
+		start := end - len(l.end) - len(l.text)
+		if l.isBlank() {
+			inSentence = false
+			continue
+		}
+		id := l.cells()[0].text
+		if id[0] == '#' || id == documentStart {
+			continue
+		}
+		if !inSentence {
+			commentsEnd, inSentence = start, true
+		}
+		if strings.Contains(id, ".") {
+			comment := emptyNodeComment + l.text + cmp.Or(l.end, c.style.lineEnd)
+			edits = append(edits, edit{commentsEnd, commentsEnd, comment}, edit{start, end, ""})
+		}
+	}
+	return edits
+}
