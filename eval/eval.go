@@ -1,4 +1,4 @@
-// Package eval scores predicted tags against gold ones, as the official scorers do.
+// Package eval scores predicted tags and trees against gold ones, as the official scorers do.
 package eval
 
 import (
@@ -10,6 +10,7 @@ import (
 
 // Score returns accuracy for POS, and entity scores as conlleval counts them
 // for NER. It panics unless there is a predicted tag for each gold one.
+// Trees are scored by ScoreTrees.
 func Score(task corpus.Task, gold, predicted [][]string) Scores {
 	if task == corpus.NER {
 		return scoreEntities(gold, predicted, corpus.Spans)
@@ -49,6 +50,9 @@ func Compare(task corpus.Task, gold, predicted *corpus.Corpus, strict bool) (Sco
 		if err := CheckTags(c, strict); err != nil {
 			return Scores{}, err
 		}
+	}
+	if task == corpus.Dep {
+		return compareTrees(gold, predicted)
 	}
 	if strict {
 		return ScoreStrict(gold.WrittenTags(), predicted.WrittenTags()), nil

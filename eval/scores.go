@@ -25,6 +25,10 @@ type Scores struct {
 
 	// For POS.
 	Accuracy float64 `json:"accuracy,omitempty"`
+
+	// For Dep: the words with the right head, and those with the right relation too.
+	UAS float64 `json:"uas,omitempty"`
+	LAS float64 `json:"las,omitempty"`
 }
 
 // TypeScores are the scores of one entity type, and the counts behind them.
@@ -65,10 +69,13 @@ func (s Scores) total() TypeScores {
 	return total
 }
 
-// Headline returns the one figure to compare models by: F1 or accuracy.
+// Headline returns the one figure to compare models by: F1, accuracy or LAS.
 func (s Scores) Headline() float64 {
-	if s.Task == corpus.POS {
+	switch s.Task {
+	case corpus.POS:
 		return s.Accuracy
+	case corpus.Dep:
+		return s.LAS
 	}
 	return s.F1
 }
@@ -76,7 +83,10 @@ func (s Scores) Headline() float64 {
 // String returns a report for people, with a row for each entity type.
 func (s Scores) String() string {
 	heading := counted(s.Sentences, "sentence") + ", " + counted(s.Words, "word")
-	if s.Task == corpus.POS {
+	switch s.Task {
+	case corpus.Dep:
+		return fmt.Sprintf("%s\nUAS %.2f\nLAS %.2f", heading, s.UAS, s.LAS)
+	case corpus.POS:
 		return fmt.Sprintf("%s\naccuracy %.2f", heading, s.Accuracy)
 	}
 	const totalName = "overall"
@@ -106,14 +116,22 @@ type scoreFields Scores
 
 // MarshalJSON writes every key of the task, even for a score of 0, and no other.
 func (s Scores) MarshalJSON() ([]byte, error) {
-	if s.Task != corpus.POS {
-		return json.Marshal(scoreFields(s))
+	switch s.Task {
+	case corpus.POS:
+		return json.Marshal(struct {
+			Sentences int     `json:"sentences"`
+			Words     int     `json:"words"`
+			Accuracy  float64 `json:"accuracy"`
+		}{s.Sentences, s.Words, s.Accuracy})
+	case corpus.Dep:
+		return json.Marshal(struct {
+			Sentences int     `json:"sentences"`
+			Words     int     `json:"words"`
+			UAS       float64 `json:"uas"`
+			LAS       float64 `json:"las"`
+		}{s.Sentences, s.Words, s.UAS, s.LAS})
 	}
-	return json.Marshal(struct {
-		Sentences int     `json:"sentences"`
-		Words     int     `json:"words"`
-		Accuracy  float64 `json:"accuracy"`
-	}{s.Sentences, s.Words, s.Accuracy})
+	return json.Marshal(scoreFields(s))
 }
 
 // UnmarshalJSON tells the task from the keys.
@@ -121,6 +139,7 @@ func (s *Scores) UnmarshalJSON(data []byte) error {
 	var read struct {
 		scoreFields
 		Accuracy *float64 `json:"accuracy"`
+		LAS      *float64 `json:"las"`
 	}
 	if err := json.Unmarshal(data, &read); err != nil {
 		return err
@@ -129,6 +148,8 @@ func (s *Scores) UnmarshalJSON(data []byte) error {
 	switch {
 	case read.Accuracy != nil:
 		s.Task, s.Accuracy = corpus.POS, *read.Accuracy
+	case read.LAS != nil:
+		s.Task, s.LAS = corpus.Dep, *read.LAS
 	case s.Types != nil:
 		s.Task = corpus.NER
 	}
