@@ -180,7 +180,7 @@ func TestBadOptionsNameTheirFlag(t *testing.T) {
 		wantError(t, err, flag)
 	}
 	_, err := corpus.ReadLabeled(save(t, clean, corpus.File{}), "chunk")
-	wantError(t, err, "ner or pos")
+	wantError(t, err, "ner, pos or dep")
 }
 
 func TestInputAtTheLimitsIsKeptWhole(t *testing.T) {

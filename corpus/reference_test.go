@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,10 +76,37 @@ func TestPublishedCorporaLoadAndWriteBack(t *testing.T) {
 			if got != want {
 				t.Error("writing the gold tags changed the file")
 			}
+			if task == corpus.POS {
+				checkTreesWriteBack(t, file)
+			}
 		})
 	}
 	if checked == 0 {
 		t.Error("the README lists no corpus")
+	}
+}
+
+func checkTreesWriteBack(t *testing.T, file corpus.File) {
+	t.Helper()
+	c, err := corpus.ReadLabeled(file, corpus.Dep)
+	check(t, err)
+	trees := make([]corpus.Prediction, len(c.Sentences))
+	for i, sentence := range c.Sentences {
+		trees[i] = corpus.Prediction{Tags: sentence.Tags, Heads: sentence.Heads}
+	}
+	var want strings.Builder
+	for line := range strings.Lines(unzipped(t, file.Path)) {
+		cells := strings.Split(line, "\t")
+		if len(cells) == 10 && line[0] != '#' {
+			if strings.Contains(cells[0], ".") {
+				continue
+			}
+			cells[8] = "_"
+		}
+		want.WriteString(strings.Join(cells, "\t"))
+	}
+	if regexp.MustCompile(`(?m)^# empty_node = .*\n`).ReplaceAllString(writeTrees(t, c, trees...), "") != want.String() {
+		t.Error("writing the gold trees changed more than the enhanced graph")
 	}
 }
 

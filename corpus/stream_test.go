@@ -35,7 +35,7 @@ func partsOf(t rapid.TB, stream *corpus.Stream) (parts []*corpus.Corpus) {
 type outcome struct {
 	Sentences []corpus.Sentence
 	Places    []string
-	Written   [4]string // or the error, by task and output format
+	Written   [6]string // or the error, by task and output format
 }
 
 func outcomeOf(parts ...*corpus.Corpus) (o outcome) {
@@ -45,7 +45,7 @@ func outcomeOf(parts ...*corpus.Corpus) (o outcome) {
 			o.Places = append(o.Places, part.Place(i, len(sentence.Words)-1))
 		}
 	}
-	for i, task := range []corpus.Task{corpus.NER, corpus.POS} {
+	for i, task := range []corpus.Task{corpus.NER, corpus.POS, corpus.Dep} {
 		o.Written[2*i] = writeParts(parts, task, (*corpus.Corpus).Write)
 		o.Written[2*i+1] = writeParts(parts, task, (*corpus.Corpus).WriteJSONL)
 	}
@@ -59,6 +59,7 @@ func writeParts(parts []*corpus.Corpus, task corpus.Task, write func(*corpus.Cor
 		for i, sentence := range part.Sentences {
 			for j := range sentence.Words {
 				predictions[i].Tags = append(predictions[i].Tags, []string{"B-X", "I-X", "B-X", "O"}[(sentence.Line+j)%4])
+				predictions[i].Heads = append(predictions[i].Heads, j)
 			}
 		}
 		if err := write(part, &out, task, predictions); err != nil {
@@ -81,7 +82,7 @@ func TestAStreamReadsAndWritesAsTheWholeFileDoes(t *testing.T) {
 		equal(r, stream.Format(), whole.Format())
 		equal(r, stream.Sentences(), len(whole.Sentences))
 		equal(r, stream.WordCount(), whole.WordCount())
-		for _, task := range []corpus.Task{corpus.NER, corpus.POS} {
+		for _, task := range []corpus.Task{corpus.NER, corpus.POS, corpus.Dep} {
 			equal(r, fmt.Sprint(stream.CheckWritable(task)), fmt.Sprint(whole.CheckWritable(task)))
 		}
 		for range stream.Parts() {

@@ -97,8 +97,9 @@ func TestAnyInputGivesWordsOrNamesTheFile(t *testing.T) {
 		})
 		_, _, scoredErr := corpus.ReadScored(file, corpus.NER)
 		_, labeledErr := corpus.ReadLabeled(file, corpus.POS)
+		_, treesErr := corpus.ReadLabeled(file, corpus.Dep)
 		c, err := corpus.ReadWords(file)
-		for _, err := range []error{scoredErr, labeledErr, err} {
+		for _, err := range []error{scoredErr, labeledErr, treesErr, err} {
 			if err != nil {
 				wantError(r, err, file.Path)
 			}
