@@ -76,8 +76,9 @@ func (s Scores) Headline() float64 {
 		return s.Accuracy
 	case corpus.Dep:
 		return s.LAS
+	default:
+		return s.F1
 	}
-	return s.F1
 }
 
 // String returns a report for people, with a row for each entity type.
@@ -88,7 +89,12 @@ func (s Scores) String() string {
 		return fmt.Sprintf("%s\nUAS %.2f\nLAS %.2f", heading, s.UAS, s.LAS)
 	case corpus.POS:
 		return fmt.Sprintf("%s\naccuracy %.2f", heading, s.Accuracy)
+	default:
+		return heading + "\n" + s.entityTable()
 	}
+}
+
+func (s Scores) entityTable() string {
 	const totalName = "overall"
 	width := len(totalName)
 	for name := range s.Types {
@@ -97,7 +103,7 @@ func (s Scores) String() string {
 	row := func(name string, t TypeScores) string {
 		return fmt.Sprintf("%-*s %10.2f %7.2f %7.2f %7d %10d", width, name, t.Precision, t.Recall, t.F1, t.Gold, t.Predicted)
 	}
-	lines := []string{heading, fmt.Sprintf("%-*s %10s %7s %7s %7s %10s", width, "type", "precision", "recall", "F1", "gold", "predicted")}
+	lines := []string{fmt.Sprintf("%-*s %10s %7s %7s %7s %10s", width, "type", "precision", "recall", "F1", "gold", "predicted")}
 	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
 		lines = append(lines, row(name, s.Types[name]))
 	}
@@ -130,8 +136,9 @@ func (s Scores) MarshalJSON() ([]byte, error) {
 			UAS       float64 `json:"uas"`
 			LAS       float64 `json:"las"`
 		}{s.Sentences, s.Words, s.UAS, s.LAS})
+	default:
+		return json.Marshal(scoreFields(s))
 	}
-	return json.Marshal(scoreFields(s))
 }
 
 // UnmarshalJSON tells the task from the keys.
