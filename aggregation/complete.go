@@ -5,19 +5,18 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/task"
 )
 
 // complete keeps each source from voting against labels that it doesn't know, by filling
-// those in from a guide: the target view, or without one the sources that know them.
-func (v View) complete(sources []graphs.Value, target *task.Tagged) []graphs.Value {
+// those in from a guide: the target view's logits, or without one the sources that know them.
+func (v View) complete(sources []graphs.Value, target *graphs.Value) []graphs.Value {
 	known := make([][]bool, len(sources))
 	for k, source := range v.Sources {
 		known[k] = source.Mapping.known(v.Task, v.Labels)
 	}
 	guide := v.meanOfKnowing(sources, known)
 	if target != nil {
-		guide = target.Logits.Detach().Softmax()
+		guide = target.Detach().Softmax()
 	}
 	completed := slices.Clone(sources)
 	for k, source := range sources {

@@ -11,9 +11,12 @@ import (
 const outside = "O"
 
 // TargetLabels returns the label set for the given tags. A few sentences never show every
-// label, so each entity type gets both B- and I-, and universal tags bring in all the others.
+// label, so each entity type gets both B- and I-, and universal tags or relations bring in all the others.
 // For NER a tag may also be a bare type.
 func TargetLabels(task corpus.Task, tags []string) []string {
+	if task == corpus.Dep {
+		return relationLabels(distinct(tags))
+	}
 	var labels []string
 	for _, tag := range distinct(tags) {
 		if task != corpus.NER {
@@ -33,6 +36,9 @@ func TargetLabels(task corpus.Task, tags []string) []string {
 
 // SharedLabels returns the label set that covers several sources, with one name for each label.
 func SharedLabels(task corpus.Task, sources ...[]string) []string {
+	if task == corpus.Dep {
+		return sharedRelationLabels(slices.Concat(sources...))
+	}
 	var tags []string
 	named := map[string]bool{}
 	for _, label := range slices.Concat(sources...) {

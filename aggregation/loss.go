@@ -30,42 +30,63 @@ type Terms struct {
 }
 
 const (
-	goldInput            = "loss.gold"
 	sourceLambdaInput    = "loss.source"
 	targetLambdaInput    = "loss.target"
 	consensusLambdaInput = "loss.consensus"
 	gateInput            = "loss.gate"
 )
 
-// TargetLoss is the target view's cross-entropy alone, summed over words.
-func TargetLoss(logits graphs.Value) graphs.Value {
-	return crossEntropy(goldLike(logits), logits.LogSoftmax())
+// Distribution is one of a task's distributions per word, as the views and the gold labels have it.
+type Distribution struct {
+	// Logits is the target view's, and Aggregated is p_S.
+	Logits, Aggregated graphs.Value
+	// Gold is one-hot, with a row of zeros for a word that has no label.
+	Gold graphs.Value
 }
 
-// Loss is λ1·CE(p_S) + λ2·CE(p_T) + λ3·consensus(p_S, p_T), summed over words (§2.4).
-// A word without a gold label adds nothing to the cross-entropies.
-func Loss(logits, aggregated graphs.Value, measure Consensus) graphs.Value {
-	gold, logTarget := goldLike(logits), logits.LogSoftmax()
-	loss := crossEntropy(gold, safeLog(aggregated)).Mul(graphs.ScalarInput(sourceLambdaInput)).
-		Add(crossEntropy(gold, logTarget).Mul(graphs.ScalarInput(targetLambdaInput)))
-	if measure == NoConsensus {
-		return loss
+// TargetLoss is the target view's cross-entropy alone, summed over words and distributions.
+func TargetLoss(distributions ...Distribution) graphs.Value {
+	return sumOver(distributions, func(d Distribution) graphs.Value { return crossEntropy(d.Gold, d.Logits.LogSoftmax()) })
+}
+
+// Loss is λ1·CE(p_S) + λ2·CE(p_T) + λ3·consensus(p_S, p_T), summed over words and distributions (§2.4).
+func Loss(measure Consensus, distributions ...Distribution) graphs.Value {
+	source, target := graphs.ScalarInput(sourceLambdaInput), graphs.ScalarInput(targetLambdaInput)
+	consensus, gate := graphs.ScalarInput(consensusLambdaInput), graphs.ScalarInput(gateInput)
+	return sumOver(distributions, func(d Distribution) graphs.Value {
+		logTarget := d.Logits.LogSoftmax()
+		loss := crossEntropy(d.Gold, safeLog(d.Aggregated)).Mul(source).Add(crossEntropy(d.Gold, logTarget).Mul(target))
+		if measure == NoConsensus {
+			return loss
+		}
+		// gated equals p_S, and passes on the gate's share of the gradient.
+		fixed := d.Aggregated.Detach()
+		gated := fixed.Add(d.Aggregated.Sub(fixed).Mul(gate))
+		return loss.Add(measure.between(gated, logTarget).Sum().Mul(consensus))
+	})
+}
+
+func sumOver(distributions []Distribution, term func(Distribution) graphs.Value) graphs.Value {
+	sum := term(distributions[0])
+	for _, d := range distributions[1:] {
+		sum = sum.Add(term(d))
 	}
-	// gated equals p_S, and passes on the gate's share of the gradient.
-	fixed := aggregated.Detach()
-	gated := fixed.Add(aggregated.Sub(fixed).Mul(graphs.ScalarInput(gateInput)))
-	return loss.Add(measure.between(gated, logTarget).Sum().Mul(graphs.ScalarInput(consensusLambdaInput)))
+	return sum
 }
 
-// FeedLoss adds the inputs of Loss or TargetLoss. gold holds each word's label, or -1.
-func FeedLoss(inputs graphs.Tensors, gold []int, labels int, terms Terms) {
-	oneHot := graphs.Zeros(len(gold), labels)
-	for word, label := range gold {
-		if label >= 0 {
-			oneHot.Floats()[word*labels+label] = 1
+// OneHot returns the Gold of a distribution. gold holds each word's column, or -1.
+func OneHot(gold []int, width int) graphs.Tensor {
+	oneHot := graphs.Zeros(len(gold), width)
+	for word, column := range gold {
+		if column >= 0 {
+			oneHot.Floats()[word*width+column] = 1
 		}
 	}
-	inputs[goldInput] = oneHot
+	return oneHot
+}
+
+// Feed adds the inputs that weigh the parts of Loss.
+func (terms Terms) Feed(inputs graphs.Tensors) {
 	inputs[sourceLambdaInput] = graphs.Vector(float32(terms.Source))
 	inputs[targetLambdaInput] = graphs.Vector(float32(terms.Target))
 	inputs[consensusLambdaInput] = graphs.Vector(float32(terms.Consensus))
@@ -87,10 +108,6 @@ func (c Consensus) between(source, logTarget graphs.Value) graphs.Value {
 	default:
 		return source.Dot(safeLog(source).Sub(logTarget))
 	}
-}
-
-func goldLike(logits graphs.Value) graphs.Value {
-	return graphs.Input(goldInput, graphs.Float32, logits.Shape()...)
 }
 
 func crossEntropy(gold, logProbabilities graphs.Value) graphs.Value {

@@ -21,7 +21,9 @@ func MapLabels(task corpus.Task, source, target []string) (Mapping, error) {
 	useful := false
 	for i, label := range source {
 		if task != corpus.NER {
-			mapping[i] = match(label, target)
+			if mapping[i] = match(label, target); task == corpus.Dep {
+				mapping[i] = matchRelation(label, target)
+			}
 			useful = useful || mapping[i] != ""
 			continue
 		}

@@ -6,14 +6,17 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 )
 
 // SoftLabels is what one source makes of one sentence.
 type SoftLabels struct {
-	// Probabilities is [words, the source's own labels].
+	// Probabilities is [words, the source's own labels], or for a parser [words, 1 + words]: the root, then each word, as the head.
 	Probabilities []float32
 	// States is [1 + words, hidden]: the sentence's state, then each word's.
 	States []float16.Float16
+	// Roles, for a parser, is [1 + words, task.RolesWidth]: the root's, then each word's.
+	Roles []float16.Float16
 }
 
 // Source is what the aggregated view needs to know about a source model.
@@ -23,6 +26,8 @@ type Source struct {
 	// IOB2 is set if the source is known to open every entity with B-. Its labels can't
 	// tell: a model trained on IOB1 may list B- tags and hardly use them.
 	IOB2 bool `json:"iob2"`
+	// Biaffine holds a parser's weights for relations.
+	Biaffine graphs.Tensors `json:"-"`
 }
 
 // Aligner moves one source's distributions into the target's labels.
@@ -66,14 +71,16 @@ func (a Aligner) Align(probabilities []float32) []float32 {
 	return aligned
 }
 
+// alignmentFloor leaves something to normalize when all mass is on ignored labels.
+const alignmentFloor = 1e-30
+
 // gather sums the source's probabilities by target label, and renormalizes for those with none.
 func (a Aligner) gather(row, probabilities []float32) {
-	const floor = 1e-30 // leaves something to normalize when all mass is on ignored labels
 	var total float32
 	for label, probability := range probabilities {
 		if to := a.to[label]; to >= 0 {
-			row[to] += probability + floor
-			total += probability + floor
+			row[to] += probability + alignmentFloor
+			total += probability + alignmentFloor
 		}
 	}
 	for label := range row {

@@ -66,13 +66,39 @@ func (v *View) Initialize(hidden int) error {
 	return nil
 }
 
-// Forward mixes the sources: p_S = Σ_k α_k · p_k. It sends no gradient into the target view,
-// which may be nil at the Uniform level.
+// Forward mixes the sources' distributions over tags, or over heads. It sends no gradient into
+// the target view, which may be nil at the Uniform level.
 func (v View) Forward(target *task.Tagged) Aggregated {
+	width := graphs.Fixed(len(v.Labels))
+	if v.Task == corpus.Dep {
+		width = task.Candidates
+	}
 	sources := make([]graphs.Value, len(v.Sources))
 	for k := range sources {
-		sources[k] = graphs.Input(sourceInput(k, "labels"), graphs.Float32, encoder.Words, graphs.Fixed(len(v.Labels)))
+		sources[k] = graphs.Input(sourceInput(k, "labels"), graphs.Float32, encoder.Words, width)
 	}
+	trust := v.trust(sources, target)
+	switch {
+	case v.Task == corpus.Dep: // every source knows every head
+	case target == nil:
+		sources = v.complete(sources, nil)
+	default:
+		sources = v.complete(sources, &target.Logits)
+	}
+	return Aggregated{Distribution: mix(sources, trust), Trust: trust}
+}
+
+// mix returns p_S = Σ_k α_k · p_k.
+func mix(sources []graphs.Value, trust graphs.Value) graphs.Value {
+	mixture := sources[0].Mul(trust.Column(0))
+	for k := 1; k < len(sources); k++ {
+		mixture = mixture.Add(sources[k].Mul(trust.Column(k)))
+	}
+	return mixture
+}
+
+// trust returns α [words, sources].
+func (v View) trust(sources []graphs.Value, target *task.Tagged) graphs.Value {
 	zeros := graphs.Stack(slices.Repeat([]graphs.Value{sources[0].Column(0).Scale(0)}, len(sources))...)
 	scores := zeros
 	switch v.Level {
@@ -84,14 +110,7 @@ func (v View) Forward(target *task.Tagged) Aggregated {
 	case Sub:
 		scores = v.attend(target.Words)
 	}
-	trust := scores.Softmax()
-
-	completed := v.complete(sources, target)
-	mixture := completed[0].Mul(trust.Column(0))
-	for k := 1; k < len(completed); k++ {
-		mixture = mixture.Add(completed[k].Mul(trust.Column(k)))
-	}
-	return Aggregated{Distribution: mixture, Trust: trust}
+	return scores.Softmax()
 }
 
 // attend scores each source by query · W_k · key_k / √d, giving [queries, sources].
@@ -113,11 +132,8 @@ func (v View) attend(states graphs.Value) graphs.Value {
 // Feed adds the inputs of Forward. batch holds the soft labels by sentence, then by source.
 func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels) {
 	for k, source := range v.Sources {
-		aligner := NewAligner(v.Task, source, v.Labels)
-		var probabilities []float32
 		var states []float16.Float16
 		for _, sentence := range batch {
-			probabilities = append(probabilities, aligner.Align(sentence[k].Probabilities)...)
 			switch v.Level {
 			case Uniform, Lang:
 			case Sent:
@@ -126,9 +142,26 @@ func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels) {
 				states = append(states, sentence[k].States[source.Hidden:]...)
 			}
 		}
-		inputs[sourceInput(k, "labels")] = graphs.NewTensor(probabilities, len(probabilities)/len(v.Labels), len(v.Labels))
+		inputs[sourceInput(k, "labels")] = v.distributions(k, batch)
 		inputs[sourceInput(k, "states")] = graphs.NewTensor(states, len(states)/source.Hidden, source.Hidden)
 	}
+}
+
+// distributions joins a source's probabilities for a batch, in the target's labels or in the batch's layout.
+func (v View) distributions(k int, batch [][]SoftLabels) graphs.Tensor {
+	sentences, words := make([][]float32, len(batch)), make([]int, len(batch))
+	for i, sentence := range batch {
+		sentences[i], words[i] = sentence[k].Probabilities, len(sentence[k].Roles)/task.RolesWidth-1
+	}
+	if v.Task == corpus.Dep {
+		return task.NewLayout(words).Spread(sentences)
+	}
+	aligner := NewAligner(v.Task, v.Sources[k], v.Labels)
+	var aligned []float32
+	for _, sentence := range sentences {
+		aligned = append(aligned, aligner.Align(sentence)...)
+	}
+	return graphs.NewTensor(aligned, len(aligned)/len(v.Labels), len(v.Labels))
 }
 
 func (v View) attends() bool { return v.Level == Sent || v.Level == Sub }

@@ -92,6 +92,16 @@ func TestEveryLevelStartsAtTheMean(t *testing.T) {
 	}
 }
 
+func lossOf(view aggregation.View, target *task.Tagged, measure aggregation.Consensus) graphs.Value {
+	gold := graphs.Input("gold", graphs.Float32, target.Logits.Shape()...)
+	return aggregation.Loss(measure, aggregation.Distribution{Logits: target.Logits, Aggregated: view.Forward(target).Distribution, Gold: gold})
+}
+
+func feedLoss(inputs graphs.Tensors, gold int, terms aggregation.Terms) {
+	inputs["gold"] = aggregation.OneHot([]int{gold}, 3)
+	terms.Feed(inputs)
+}
+
 func TestLossOfAWorkedExample(t *testing.T) {
 	ln := math.Log
 	for measure, consensus := range map[aggregation.Consensus]float64{
@@ -103,9 +113,9 @@ func TestLossOfAWorkedExample(t *testing.T) {
 	} {
 		view, inputs := oneWord(corpus.POS, "A B C", aggregation.Sub, disagreeing)
 		target := targetOf(0.2, 0.3, 0.5)
-		run := runtimetest.Function(t, aggregation.Loss(target.Logits, view.Forward(target).Distribution, measure))
+		run := runtimetest.Function(t, lossOf(view, target, measure))
 		for gold, crossEntropies := range map[int]float64{-1: 0, 1: -2*ln(0.5) - 3*ln(0.3)} {
-			aggregation.FeedLoss(inputs, []int{gold}, 3, aggregation.Terms{Source: 2, Target: 3, Consensus: 5})
+			feedLoss(inputs, gold, aggregation.Terms{Source: 2, Target: 3, Consensus: 5})
 			if got, want := float64(run(inputs)[0][0]), crossEntropies+5*consensus; !(math.Abs(got-want) < 1e-5) {
 				t.Errorf("%s, gold %d: got %g, want %g", measure, gold, got, want)
 			}
@@ -116,7 +126,7 @@ func TestLossOfAWorkedExample(t *testing.T) {
 func TestWhatEachTermTrains(t *testing.T) {
 	view, inputs := oneWord(corpus.POS, "A B C", aggregation.Sub, disagreeing)
 	target := targetOf(0.2, 0.3, 0.5)
-	loss := aggregation.Loss(target.Logits, view.Forward(target).Distribution, aggregation.KL)
+	loss := lossOf(view, target, aggregation.KL)
 	parameters, gradients := runtimetest.Gradients(loss)
 	run := runtimetest.Function(t, append(gradients, loss)...)
 	const aggregator = " aggregator.attention.0 aggregator.attention.1"
@@ -130,7 +140,7 @@ func TestWhatEachTermTrains(t *testing.T) {
 		{-1, aggregation.Terms{Consensus: 1, ConsensusTrainsAggregator: true}, "target" + aggregator},
 		{2, aggregation.Terms{Source: 1, Consensus: 1}, "target"}, // every source gives the gold label zero
 	} {
-		aggregation.FeedLoss(inputs, []int{c.gold}, 3, c.terms)
+		feedLoss(inputs, c.gold, c.terms)
 		var trained []string
 		for p, elements := range run(inputs) {
 			if sum := float64(slices.Max(elements) + slices.Min(elements)); math.IsNaN(sum) || math.IsInf(sum, 0) {

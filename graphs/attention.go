@@ -82,5 +82,5 @@ func (g Grid) spread(x Value) Value {
 }
 
 func (g Grid) collect(spread Value, shape Shape) Value {
-	return spread.matrix().Rows(g.back).Reshape(shape...)
+	return spread.Flatten().Rows(g.back).Reshape(shape...)
 }

@@ -30,8 +30,11 @@ func (v Value) Rows(index Value) Value {
 }
 
 // Column returns one position of the last axis, which keeps length 1.
-func (v Value) Column(position int) Value {
-	return v.columns(integers(position), integers(position+1), one)
+func (v Value) Column(position int) Value { return v.Columns(position, position+1) }
+
+// Columns returns the positions of the last axis from start up to end.
+func (v Value) Columns(start, end int) Value {
+	return v.columns(integers(start), integers(end), Fixed(end-start))
 }
 
 // Stack joins values whose last axis has length 1 along that axis.
@@ -47,8 +50,8 @@ func (v Value) columns(start, end Value, width Dim) Value {
 	return operator("Slice", v.Shape().withLast(width), v, start, end, integers(-1))
 }
 
-// matrix merges all axes but the last.
-func (v Value) matrix() Value {
+// Flatten merges all axes but the last.
+func (v Value) Flatten() Value {
 	if len(v.Shape()) == 2 {
 		return v
 	}

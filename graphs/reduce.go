@@ -8,6 +8,11 @@ func (v Value) Sum() Value { return v.sumTo(Shape{one}) }
 // SumLast sums along the last axis, which keeps length 1.
 func (v Value) SumLast() Value { return v.sumTo(v.Shape().withLast(one)) }
 
+// ArgMax returns the position of the largest element along the last axis, which is dropped.
+func (v Value) ArgMax() Value {
+	return operator("ArgMax", v.Shape()[:len(v.Shape())-1], v).with("axis", -1).with("keepdims", 0).typed(Int64)
+}
+
 // Softmax normalizes along the last axis.
 func (v Value) Softmax() Value { return v.unary("Softmax") }
 

@@ -21,6 +21,7 @@ var rules = map[string]rule{
 	"LogSoftmax": single(func(g, y, _ Value) Value { return g.Sub(y.Exp().Mul(g.SumLast())) }),
 	"ReduceSum":  single(func(g, _, x Value) Value { return g.expandLike(x) }),
 	"Reshape":    single(func(g, _, x Value) Value { return g.Reshape(x.Shape()...) }),
+	"Flatten":    single(func(g, _, x Value) Value { return operator("Reshape", x.Shape(), g, x.lengths(0, len(x.Shape()))) }),
 
 	"Product":            productRule,
 	"Linear":             linearRule,
@@ -88,7 +89,7 @@ func layerNormRule(g, y Value, x []Value) []Value {
 // rowsRule adds each row's gradient to the row that it came from. ScatterND would be the
 // obvious operator, but on several threads it loses updates when an index repeats.
 func rowsRule(g, _ Value, x []Value) []Value {
-	table, index, updates := x[0], x[1], g.matrix()
+	table, index, updates := x[0], x[1], g.Flatten()
 	places := operator("Reshape", updates.Shape().withLast(one), index, integers(-1, 1)).expandLike(updates)
 	zeros := operator("ConstantOfShape", table.Shape(), table.lengths(0, 2)).typed(Float32)
 	return kernel("SumRows", table, index, g).replaces(operator("ScatterElements", table.Shape(), zeros, places, updates).with("reduction", "add"))

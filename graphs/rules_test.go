@@ -55,6 +55,7 @@ func ruleCases() []ruleCase {
 			grid := graphs.NewGrid(indices([]int{1, 5}, 1, 1, 1, 2, 0), indices([]int{1, 1, 5}, 0, 1, 2, 3, 0), indices([]int{4, 1}, 0, 1, 2, 3))
 			return grid.Attention(x[0], x[1], x[2], nil, 0)
 		}},
+		{"Flatten", shapes{{2, 3, 2}}, func(x []value) value { return x[0].Flatten() }},
 		{"Stack", shapes{{3, 1}, {3, 1}}, func(x []value) value { return graphs.Stack(x[0], x[1], x[0]) }},
 		{"Column", shapes{{3, 4}}, func(x []value) value { return x[0].Column(1) }},
 	}
@@ -85,6 +86,9 @@ func TestEveryRuleMatchesFiniteDifferences(t *testing.T) {
 		}
 		y := c.build(x)
 		tested[y.Op()] = true
+		if c.name == "Flatten" {
+			y = y.Rows(indices([]int{6}, 0, 1, 2, 3, 4, 5)) // its rows are free until it runs
+		}
 		var dims []int
 		for _, dim := range y.Shape() {
 			dims = append(dims, dim.Size())

@@ -1,14 +1,17 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 )
 
@@ -19,79 +22,86 @@ const (
 	fewestWordsToRound = 2 * sampleWords
 )
 
-// freeze opens the source in the precision that was asked for, or else in the device's
-// fast one if that agrees with float32 on the sample.
+// freeze opens the source for extraction.
 func (e *extraction) freeze(ctx context.Context) (*network.Frozen, graphs.Precision, error) {
 	weights, err := e.checkpoint.TaggerWeights()
 	if err != nil {
 		return nil, "", err
 	}
-	open := func(precision graphs.Precision) (*network.Frozen, graphs.Precision, error) {
-		tagger := network.Network{Target: &encoder.Encoder{Config: e.checkpoint.Config, Weights: weights, Precision: precision}}
-		frozen, err := tagger.Freeze(ctx, e.runtime(), network.Target, network.SentenceState, network.WordStates)
-		return frozen, precision, err
+	source := network.Network{Head: e.checkpoint.Head, Target: &encoder.Encoder{Config: e.checkpoint.Config, Weights: weights}}
+	precision, err := e.choosePrecision(ctx, source)
+	if err != nil {
+		return nil, "", err
 	}
-	switch asked := e.askedPrecision(); {
-	case asked != "":
-		return open(asked)
-	case e.exact || e.sample.offered < fewestWordsToRound:
-		return open(graphs.FP32)
+	parts := []network.Part{network.Target, network.SentenceState, network.WordStates}
+	if source.Head == task.Parser {
+		parts = append(parts, network.Roles)
+	}
+	source.Target.Precision = precision
+	frozen, err := source.Freeze(ctx, e.runtime(), parts...)
+	return frozen, precision, err
+}
+
+// choosePrecision takes the one that was asked for, or else the device's fast one if that agrees with float32 on the sample.
+func (e *extraction) choosePrecision(ctx context.Context, source network.Network) (graphs.Precision, error) {
+	if asked := e.askedPrecision(); asked != "" || e.exact || e.sample.offered < fewestWordsToRound {
+		return cmp.Or(asked, graphs.FP32), nil
 	}
 	fast := graphs.INT8
 	if e.device.CUDA {
 		fast = graphs.FP16
 	}
-	var labels [2][]int
-	for i, precision := range []graphs.Precision{graphs.FP32, fast} {
-		frozen, _, err := open(precision)
-		if err != nil {
-			return nil, "", err
-		}
-		labels[i], err = e.labelSample(ctx, frozen, precision)
-		if precision == fast && errors.Is(err, network.ErrNotANumber) {
-			e.notify("source %s: %s overflows; using fp32", e.checkpoint.Name, fast)
-			err, labels[i] = nil, nil
-		}
-		if err = errors.Join(err, frozen.Close()); err != nil {
-			return nil, "", err
-		}
+	exact, err := e.labelSample(ctx, source, graphs.FP32)
+	if err != nil {
+		return "", err
 	}
-	chosen := graphs.FP32
-	if labels[1] != nil {
-		agreed := compareLabels(labels[0], labels[1], e.outside(labels[0]))
-		if agreed.holds() {
-			chosen = fast
-		}
-		e.notify("source %s: %s agrees with fp32 on %v; using %s", e.checkpoint.Name, fast, agreed, chosen)
+	rounded, err := e.labelSample(ctx, source, fast)
+	if errors.Is(err, network.ErrNotANumber) {
+		e.notify("source %s: %s overflows; using fp32", e.checkpoint.Name, fast)
+		return graphs.FP32, nil
+	} else if err != nil {
+		return "", err
 	}
-	return open(chosen)
+	agreed, chosen := compareLabels(exact, rounded), graphs.FP32
+	if agreed.holds() {
+		chosen = fast
+	}
+	e.notify("source %s: %s agrees with fp32 on %v; using %s", e.checkpoint.Name, fast, agreed, chosen)
+	return chosen, nil
 }
 
-// labelSample returns the likeliest label of each word of the sample.
-func (e *extraction) labelSample(ctx context.Context, frozen *network.Frozen, precision graphs.Precision) ([]int, error) {
+// labelSample returns the likeliest label of each word of the sample. A parser's includes the head.
+func (e *extraction) labelSample(ctx context.Context, source network.Network, precision graphs.Precision) ([]string, error) {
+	source.Target.Precision = precision
+	predictor, err := source.Predictor(ctx, e.runtime(), task.NewDecoder("", e.checkpoint.Labels, task.Argmax), network.Target)
+	if err != nil {
+		return nil, err
+	}
 	examples := examplesOf(e.sample.sentences(), e.checkpoint)
 	advance := e.stage(fmt.Sprintf("trying %s in %s", e.checkpoint.Name, precision), "sentences", len(examples))
-	labels := make([][]int, len(examples))
-	err := frozen.Read(ctx, examples, func(i int, reading network.Reading) {
-		for word := range slices.Chunk(reading[network.Target], len(e.checkpoint.Labels)) {
-			labels[i] = append(labels[i], slices.Index(word, slices.Max(word)))
+	labels := make([][]string, len(examples))
+	err = predictor.Predict(ctx, examples, func(i int, predicted network.Predicted) {
+		prediction := predicted.Views[network.Target]
+		labels[i] = prediction.Tags
+		for word, head := range prediction.Heads {
+			labels[i][word] += " " + strconv.Itoa(head)
 		}
 		advance(1)
 	})
-	return slices.Concat(labels...), err
+	return slices.Concat(labels...), errors.Join(err, predictor.Close())
 }
 
-// outside returns the source's label O, or -1 if it tags no entities. One that is given
-// to most words counts as O under any name.
-func (e *extraction) outside(given []int) int {
-	counts := make([]int, len(e.checkpoint.Labels))
+// outsideLabel returns a source's O, or "" if it tags no entities. A label that most words get counts as O under any name.
+func outsideLabel(given []string) (outside string) {
+	counts := map[string]int{}
 	for _, label := range given {
-		counts[label]++
+		if counts[label]++; strings.EqualFold(label, "O") {
+			return label
+		} else if 2*counts[label] > len(given) {
+			outside = label
+		}
 	}
-	if named := slices.IndexFunc(e.checkpoint.Labels, func(label string) bool { return strings.EqualFold(label, "O") }); named >= 0 {
-		return named
-	}
-	return slices.IndexFunc(counts, func(count int) bool { return 2*count > len(given) })
+	return outside
 }
 
 // agreement counts entity words apart, since the many others would hide a change in them.
@@ -100,10 +110,11 @@ type agreement struct{ entities, others tally }
 type tally struct{ same, words int }
 
 // compareLabels takes a word for an entity word if either side does.
-func compareLabels(exact, rounded []int, outside int) (a agreement) {
+func compareLabels(exact, rounded []string) (a agreement) {
+	outside := outsideLabel(exact)
 	for word := range exact {
 		group := &a.others
-		if outside >= 0 && (exact[word] != outside || rounded[word] != outside) {
+		if outside != "" && (exact[word] != outside || rounded[word] != outside) {
 			group = &a.entities
 		}
 		if group.words++; exact[word] == rounded[word] {

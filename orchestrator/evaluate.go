@@ -23,10 +23,10 @@ type Evaluate struct {
 // Run returns the scores.
 func (e Evaluate) Run(ctx context.Context) (eval.Scores, error) {
 	var c checks
-	oneOf(&c, "--task", e.Task, corpus.NER, corpus.POS)
+	oneOf(&c, "--task", e.Task, corpus.NER, corpus.POS, corpus.Dep)
 	c.require(e.Gold.Path != "", "--gold is needed")
 	c.require(e.Model == "" || e.Predicted.Path == "", "give --pred or --model, not both")
-	c.require(!e.Strict || e.Task != corpus.POS, "--strict is for --task ner")
+	c.require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep, "--strict is for --task ner")
 	if err := c.err(); err != nil {
 		return eval.Scores{}, err
 	}
@@ -71,12 +71,8 @@ func (e Evaluate) scoreModel(ctx context.Context) (_ eval.Scores, err error) {
 	if err != nil {
 		return eval.Scores{}, err
 	}
-	tags := make([][]string, len(predictions))
-	for i, prediction := range predictions {
-		tags[i] = prediction.Tags
-	}
 	if e.Strict {
-		return eval.ScoreStrict(gold.WrittenTags(), tags), nil
+		return eval.ScoreStrict(gold.WrittenTags(), predictedTags(predictions)), nil
 	}
-	return eval.Score(e.Task, gold.Tags(), tags), nil
+	return scorePredictions(e.Task, wrap(gold.Sentences), predictions), nil
 }

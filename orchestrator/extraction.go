@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/store"
 )
@@ -37,6 +38,9 @@ func (o Options) fill(ctx context.Context, s *source, text text, shard Shard) (e
 	}
 	model := s.checkpoint
 	stored := store.Source{Fingerprint: s.fingerprint, Labels: len(model.Labels), Hidden: s.Hidden}
+	if model.Head == task.Parser {
+		stored.Roles = task.RolesWidth
+	}
 	if s.shelf, err = store.Open(dir, stored, o.askedPrecision()); err != nil {
 		return err
 	}
@@ -103,9 +107,10 @@ func (e *extraction) run(ctx context.Context, text text, frozen *network.Frozen,
 		defer close(read)
 		for c := range tokenized {
 			c.readings = make([]network.Reading, len(c.keys))
-			err := frozen.Read(ctx, c.examples, func(i int, reading network.Reading) {
+			err := frozen.Read(ctx, c.examples, func(i int, reading network.Reading) error {
 				c.readings[i] = reading
 				advance(1)
+				return nil
 			})
 			if err != nil {
 				return err
@@ -163,7 +168,7 @@ func (c chunk) softLabels() []aggregation.SoftLabels {
 	labels := make([]aggregation.SoftLabels, len(c.readings))
 	for i, reading := range c.readings {
 		states := slices.Concat(reading[network.SentenceState], reading[network.WordStates])
-		labels[i] = aggregation.SoftLabels{Probabilities: reading[network.Target], States: graphs.Halve(states)}
+		labels[i] = aggregation.SoftLabels{Probabilities: reading[network.Target], States: graphs.Halve(states), Roles: graphs.Halve(reading[network.Roles])}
 	}
 	return labels
 }

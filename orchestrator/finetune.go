@@ -44,7 +44,7 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 func (t Training) check(c *checks) {
 	t.Options.check(c)
 	s := t.Settings
-	oneOf(c, "--task", t.Task, corpus.NER, corpus.POS)
+	oneOf(c, "--task", t.Task, corpus.NER, corpus.POS, corpus.Dep)
 	c.require(t.Out != "", "--out is needed")
 	c.require(t.Encoder != "", "--encoder must name a model")
 	c.require(s.Epochs >= 0 && s.Epochs <= 10_000, "--epochs must be from 1 to 10000")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/task"
 )
 
 // targetLabels takes the declared labels, else those of the labelled sentences, else the sources'.
@@ -15,6 +16,8 @@ func (r *transferRun) targetLabels() (labels []string, err error) {
 	switch {
 	case len(r.Labels) > 0 && r.Task == corpus.POS:
 		labels = slices.Compact(slices.Sorted(slices.Values(r.Labels)))
+	case len(r.Labels) > 0 && r.Task == corpus.Dep:
+		labels = aggregation.WithRoot(r.Labels)
 	case len(r.Labels) > 0:
 		labels = aggregation.TargetLabels(r.Task, r.Labels)
 	case len(r.data.labeled) > 0:
@@ -60,6 +63,9 @@ func (r *transferRun) noteRareTypes() {
 func (r *transferRun) mapSources() (err error) {
 	for _, source := range r.sources {
 		model := source.checkpoint
+		if model.Head != task.HeadFor(r.Task) {
+			return fmt.Errorf("%s is not a model for --task %s; use a source that is, such as one from `polyview finetune --task %[2]s`", model.Name, r.Task)
+		}
 		if aggregation.Unnamed(model.Labels) {
 			return unnamedLabels(model)
 		}

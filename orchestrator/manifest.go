@@ -79,7 +79,7 @@ func readManifest(dir string) (*manifest, error) {
 
 func (m manifest) validate() error {
 	var c checks
-	oneOf(&c, "task", m.Task, corpus.NER, corpus.POS)
+	oneOf(&c, "task", m.Task, corpus.NER, corpus.POS, corpus.Dep)
 	oneOf(&c, "level", m.Level, "", aggregation.Uniform, aggregation.Lang, aggregation.Sent, aggregation.Sub)
 	c.require(m.FormatVersion > 0 && len(m.Labels) > 0, "format_version or labels is missing")
 	c.require((m.Level == "") == (len(m.Sources) == 0), "level and sources go together")
@@ -95,7 +95,7 @@ func (r *transferRun) save() error {
 	m := manifest{FormatVersion: formatVersion, Task: r.Task, Method: r.Method, Labels: r.labels}
 	if target := r.network.Target; target != nil {
 		m.Encoder, m.Settings, m.TrainedIn = new(originOf(r.encoder, r.Out)), &r.Settings, r.precision
-		if err := r.encoder.SaveTagger(r.Out, target.Weights, r.labels); err != nil {
+		if err := r.encoder.Save(r.Out, r.network.Head, target.Weights, r.labels); err != nil {
 			return err
 		}
 	}

@@ -33,16 +33,16 @@ type ModelOptions struct {
 	Sources []string
 }
 
-// Model tags sentences. It is safe for concurrent use.
+// Model tags or parses sentences. It is safe for concurrent use.
 type Model struct {
-	options ModelOptions
-	task    corpus.Task
-	labels  []string
-	tagger  *checkpoint.Checkpoint // nil if the view needs no encoder
-	sources []*source
-	aligner *aggregation.Aligner // for a tagger that polyview didn't train
-	part    network.Part
-	frozen  *network.Frozen
+	options   ModelOptions
+	task      corpus.Task
+	labels    []string
+	tagger    *checkpoint.Checkpoint // nil if the view needs no encoder
+	sources   []*source
+	aligner   *aggregation.Aligner // for a tagger that polyview didn't train
+	part      network.Part
+	predictor *network.Predictor
 }
 
 // OpenModel loads a model that polyview trained, or any supported token-classification
@@ -83,9 +83,12 @@ func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, 
 			return nil, err
 		}
 	}
-	if m.frozen, err = views.Freeze(ctx, options.runtime(), m.part); err != nil {
+	views.Head = task.HeadFor(m.task)
+	decoder := task.NewDecoder(m.task, m.labels, options.Decode)
+	if m.predictor, err = views.Predictor(ctx, options.runtime(), decoder, m.part); err != nil {
 		return nil, err
 	}
+	m.predictor.Aligner = m.aligner
 	return m, nil
 }
 
@@ -99,6 +102,10 @@ func (m *Model) loadTagger(name string, snapshot hub.Snapshot, made *manifest) (
 	}
 	m.task, m.labels = aggregation.TaskOf(m.tagger.Labels), m.tagger.Labels
 	switch {
+	case made != nil && task.HeadFor(made.Task) != m.tagger.Head:
+		return nil, fmt.Errorf("%s: its %s and its config.json are of different models", name, manifestFile)
+	case m.tagger.Head == task.Parser:
+		m.task = corpus.Dep
 	case made != nil:
 		m.task = made.Task
 	case aggregation.Unnamed(m.labels):
@@ -120,7 +127,7 @@ func (m *Model) Task() corpus.Task { return m.task }
 // Labels returns the tags that the model can give.
 func (m *Model) Labels() []string { return slices.Clone(m.labels) }
 
-// Tag labels every word of each sentence, however long.
+// Tag labels every word of each sentence, however long. A parser's labels are relations, and come with heads.
 func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error) {
 	return m.tag(ctx, sentences, m.options.taggingStage)
 }
@@ -141,14 +148,9 @@ func (m *Model) tag(ctx context.Context, sentences [][]string, stage func(total 
 	defer func() { err = errors.Join(err, release()) }()
 
 	predictions = make([]corpus.Prediction, len(sentences))
-	decoder := task.NewDecoder(m.task, m.labels, m.options.Decode)
 	advance := stage(len(filled))
-	err = m.frozen.Read(ctx, examplesOf(filled, m.tagger), func(i int, reading network.Reading) {
-		probabilities := reading[m.part]
-		if m.aligner != nil {
-			probabilities = m.aligner.Align(probabilities)
-		}
-		predictions[places[i]] = decoder.Decode(probabilities)
+	err = m.predictor.Predict(ctx, examplesOf(filled, m.tagger), func(i int, predicted network.Predicted) {
+		predictions[places[i]] = predicted.Views[m.part]
 		advance(1)
 	})
 	if err != nil {
@@ -158,4 +160,4 @@ func (m *Model) tag(ctx context.Context, sentences [][]string, stage func(total 
 }
 
 // Close frees the model.
-func (m *Model) Close() error { return m.frozen.Close() }
+func (m *Model) Close() error { return m.predictor.Close() }

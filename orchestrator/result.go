@@ -76,8 +76,5 @@ func (r *Result) Table() string {
 }
 
 func measureName(task corpus.Task) string {
-	if task == corpus.NER {
-		return "F1"
-	}
-	return "accuracy"
+	return map[corpus.Task]string{corpus.NER: "F1", corpus.POS: "accuracy", corpus.Dep: "LAS"}[task]
 }

@@ -3,10 +3,13 @@ package orchestrator
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 )
@@ -29,14 +32,17 @@ func (r *transferRun) score(ctx context.Context) (err error) {
 		views, err = r.scoreViews(ctx, sentences, r.stage("scoring", "sentences", len(sentences)))
 	} else if r.network.Sources != nil && r.network.Target != nil {
 		trained := slices.Concat(r.data.unlabeled, r.data.labeled)
-		_, views.trust, err = r.tagViews(ctx, trained[:min(trustSample, len(trained))], func(int) {})
+		_, views.trust, err = r.predictViews(ctx, r.network, trained[:min(trustSample, len(trained))], func(int) {})
 	}
 	if err != nil {
 		return err
 	}
 	r.result.Target, r.result.Aggregated = views.target, views.aggregated
 	for k, source := range r.sources {
-		row := SourceResult{Name: source.checkpoint.Name, Scores: r.scoreSource(k, sentences)}
+		row := SourceResult{Name: source.checkpoint.Name}
+		if row.Scores, err = r.scoreSource(ctx, k, sentences); err != nil {
+			return err
+		}
 		if views.trust != nil {
 			row.Weight = &views.trust[k]
 		}
@@ -45,47 +51,55 @@ func (r *transferRun) score(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *transferRun) scoreSource(k int, sentences []*sentence) *eval.Scores {
-	aligner := aggregation.NewAligner(r.Task, r.sources[k].Source, r.labels)
-	decoder := task.NewDecoder(r.Task, r.labels, r.Decode)
-	var tags [][]string
-	for _, s := range sentences {
-		tags = append(tags, decoder.Decode(aligner.Align(s.soft[k].Probabilities)).Tags)
+// scoreSource scores a source as an aggregated view of it alone.
+func (r *transferRun) scoreSource(ctx context.Context, k int, sentences []*sentence) (*eval.Scores, error) {
+	if len(sentences) == 0 {
+		return nil, nil
 	}
-	return r.scoreTags(sentences, tags)
+	own := make([]*sentence, len(sentences))
+	for i, s := range sentences {
+		own[i] = &sentence{s.Sentence, s.soft[k : k+1]}
+	}
+	alone := &aggregation.View{Task: r.Task, Labels: r.labels, Level: aggregation.Uniform, Sources: []aggregation.Source{r.sources[k].Source}}
+	predictions, _, err := r.predictViews(ctx, network.Network{Head: r.network.Head, Sources: alone}, own, func(int) {})
+	if err != nil {
+		return nil, err
+	}
+	return new(scorePredictions(r.Task, sentences, predictions[network.Aggregated])), nil
 }
 
 func (r *transferRun) scoreViews(ctx context.Context, sentences []*sentence, advance func(int)) (viewScores, error) {
-	tags, trust, err := r.tagViews(ctx, sentences, advance)
+	predictions, trust, err := r.predictViews(ctx, r.network, sentences, advance)
 	if err != nil {
 		return viewScores{}, err
 	}
-	return viewScores{r.scoreTags(sentences, tags[network.Target]), r.scoreTags(sentences, tags[network.Aggregated]), trust}, nil
+	scores := map[network.Part]*eval.Scores{}
+	for view, predicted := range predictions {
+		scores[view] = new(scorePredictions(r.Task, sentences, predicted))
+	}
+	return viewScores{scores[network.Target], scores[network.Aggregated], trust}, nil
 }
 
-// tagViews returns the tags from each view that the network has, and the sources' mean weights.
-func (r *transferRun) tagViews(ctx context.Context, sentences []*sentence, advance func(int)) (tags map[network.Part][][]string, trust []float64, err error) {
-	var parts []network.Part
-	tags = map[network.Part][][]string{}
-	if r.network.Target != nil {
-		parts, tags[network.Target] = append(parts, network.Target), make([][]string, len(sentences))
+// predictViews returns the predictions of each view that n has, and the sources' mean weights.
+func (r *transferRun) predictViews(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (predictions map[network.Part][]corpus.Prediction, trust []float64, err error) {
+	predictions = map[network.Part][]corpus.Prediction{}
+	var reader *checkpoint.Checkpoint
+	if n.Target != nil {
+		predictions[network.Target], reader = make([]corpus.Prediction, len(sentences)), r.encoder
 	}
-	if r.network.Sources != nil {
-		parts, tags[network.Aggregated] = append(parts, network.Aggregated, network.Trust), make([][]string, len(sentences))
-		trust = make([]float64, len(r.sources))
+	if n.Sources != nil {
+		predictions[network.Aggregated], trust = make([]corpus.Prediction, len(sentences)), make([]float64, len(n.Sources.Sources))
 	}
-	frozen, err := r.network.Freeze(ctx, r.runtime(), parts...)
+	predictor, err := n.Predictor(ctx, r.runtime(), task.NewDecoder(r.Task, r.labels, r.Decode), slices.Sorted(maps.Keys(predictions))...)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() { err = errors.Join(err, frozen.Close()) }()
-
-	decoder, words := task.NewDecoder(r.Task, r.labels, r.Decode), 0
-	err = frozen.Read(ctx, examplesOf(sentences, r.encoder), func(i int, reading network.Reading) {
-		for view := range tags {
-			tags[view][i] = decoder.Decode(reading[view]).Tags
+	words := 0
+	err = predictor.Predict(ctx, examplesOf(sentences, reader), func(i int, predicted network.Predicted) {
+		for view, prediction := range predicted.Views {
+			predictions[view][i] = prediction
 		}
-		for at, weight := range reading[network.Trust] {
+		for at, weight := range predicted.Trust {
 			trust[at%len(trust)] += float64(weight)
 		}
 		words += len(sentences[i].Words)
@@ -94,13 +108,24 @@ func (r *transferRun) tagViews(ctx context.Context, sentences []*sentence, advan
 	for k := range trust {
 		trust[k] /= float64(words)
 	}
-	return tags, trust, err
+	return predictions, trust, errors.Join(err, predictor.Close())
 }
 
-func (r *transferRun) scoreTags(sentences []*sentence, tags [][]string) *eval.Scores {
-	if tags == nil {
-		return nil
+func scorePredictions(task corpus.Task, gold []*sentence, predictions []corpus.Prediction) eval.Scores {
+	if task != corpus.Dep {
+		return eval.Score(task, tagsOf(gold), predictedTags(predictions))
 	}
-	scores := eval.Score(r.Task, tagsOf(sentences), tags)
-	return &scores
+	trees := make([]corpus.Sentence, len(gold))
+	for i, s := range gold {
+		trees[i] = s.Sentence
+	}
+	return eval.ScoreTrees(trees, predictions)
+}
+
+func predictedTags(predictions []corpus.Prediction) [][]string {
+	tags := make([][]string, len(predictions))
+	for i, prediction := range predictions {
+		tags[i] = prediction.Tags
+	}
+	return tags
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/store"
 	"github.com/polyview/polyview/runtime"
 )
@@ -37,6 +38,11 @@ func (o Options) openSources(ctx context.Context, names []string) ([]*source, er
 			return nil, err
 		}
 		sources[k] = &source{checkpoint: model, Source: aggregation.Source{Hidden: model.Config.Hidden, IOB2: made != nil}}
+		if model.Head == task.Parser {
+			if sources[k].Biaffine, err = model.RelationWeights(); err != nil {
+				return nil, err
+			}
+		}
 		if sources[k].fingerprint, err = model.Fingerprint(); err != nil {
 			return nil, err
 		}

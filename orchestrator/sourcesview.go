@@ -33,6 +33,7 @@ func (m *Model) loadSources(ctx context.Context, dir string, made *manifest) (_ 
 		if source.fingerprint != stored.Fingerprint || source.Hidden != stored.Hidden || len(source.checkpoint.Labels) != len(stored.Mapping) {
 			return nil, fmt.Errorf("%s is not the source that the model was trained with; %s", names[k], remedy)
 		}
+		view.Sources[k].Biaffine = source.Biaffine
 	}
 	return view, m.loadAggregator(view, filepath.Join(dir, aggregatorFile))
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -46,11 +45,12 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	maps.Copy(weights, task.NewHead(r.encoder.Config.Hidden, len(r.labels), r.Settings.Seed))
+	maps.Copy(weights, r.network.Head.New(r.encoder.Config.Hidden, len(r.labels), r.Settings.Seed))
 	r.network.Target = &encoder.Encoder{Config: r.encoder.Config, Weights: weights}
 
 	examples := examplesOf(slices.Concat(r.data.labeled, r.data.unlabeled), r.encoder)
 	for i, labeled := range r.data.labeled {
+		examples[i].Heads = labeled.Heads
 		for _, tag := range labeled.Tags {
 			examples[i].Gold = append(examples[i].Gold, slices.Index(r.labels, tag))
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -80,6 +81,7 @@ type transferRun struct {
 
 func (t Transfer) run(ctx context.Context) (result *Result, err error) {
 	r := &transferRun{Transfer: t, result: &Result{FormatVersion: formatVersion, Task: t.Task, Method: t.Method}}
+	r.network.Head = task.HeadFor(t.Task)
 	if err := checkOutFolder(t.Out); err != nil {
 		return nil, err
 	}

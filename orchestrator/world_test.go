@@ -65,6 +65,9 @@ func (w *world) model(hidden int, labels []string) string {
 }
 
 func (w *world) corpus(sentences int, tag tagging) corpus.File {
+	if w.task == corpus.Dep {
+		return w.treebank(sentences, tag)
+	}
 	var text strings.Builder
 	for range sentences {
 		for range 3 + w.random.IntN(8) {
@@ -81,6 +84,9 @@ func (w *world) corpus(sentences int, tag tagging) corpus.File {
 func (w *world) prepare(job *orchestrator.Training) {
 	job.Encoder, job.Out, job.Store, job.Threads = w.encoder, w.path(), filepath.Join(w.dir, "store"), 1
 	job.Settings.LearningRate, job.Settings.HeadRate = 1e-2, 1e-2
+	if w.task == corpus.Dep { // a biaffine head is wide
+		job.Settings.LearningRate, job.Settings.HeadRate = 3e-3, 1e-3
+	}
 }
 
 func (w *world) finetune(train corpus.File) orchestrator.Finetune {

@@ -21,7 +21,7 @@ func extractCommand(screen *display) *cli.Command {
 		Usage:     "run source models over a corpus and store their soft labels",
 		UsageText: "polyview extract --source dslim/bert-base-NER --input text.txt",
 		Flags: slices.Concat([]cli.Flag{
-			listFlag("source", "a trained tagger, as a folder or Hugging Face name (`MODEL`)"),
+			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("input", &job.Input.Path, "the corpus `FILE`; any tags are ignored"),
 			storeFlag(&job.Options),
 			textFlag("shard", &shard, "do part `I/N` of the work, beside other processes on the same store"),
@@ -46,10 +46,10 @@ func predictCommand(screen *display) *cli.Command {
 	output, format := "-", "same"
 	return &cli.Command{
 		Name:      "predict",
-		Usage:     "tag a file",
+		Usage:     "tag or parse a file",
 		UsageText: "polyview predict --model models/gl --input text.txt --output tagged.txt",
 		Flags: slices.Concat([]cli.Flag{
-			textFlag("model", &job.Model, "a trained tagger, as a folder or Hugging Face name (`MODEL`)"),
+			textFlag("model", &job.Model, "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("input", &job.Input.Path, "the `FILE` to tag; - is standard input"),
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
 			textFlag("output-format", &format, "same as the input, or jsonl with confidences and entities"),
@@ -75,7 +75,7 @@ func evalCommand(screen *display) *cli.Command {
 		Usage:     "score predictions or a model against gold tags",
 		UsageText: "polyview eval --task ner --gold test.txt --model models/gl",
 		Flags: slices.Concat([]cli.Flag{
-			textFlag("task", &job.Task, "ner or pos"),
+			textFlag("task", &job.Task, "ner, pos or dep"),
 			textFlag("gold", &job.Gold.Path, "the `FILE` with the right tags; alone, it has gold and predicted tags in its last two columns"),
 			textFlag("pred", &job.Predicted.Path, "the `FILE` with the predicted tags"),
 			textFlag("model", &job.Model, "the `MODEL` to tag the gold file's words with"),

@@ -1,4 +1,4 @@
-// Polyview trains and runs entity and part-of-speech taggers for languages with few labelled sentences.
+// Polyview trains and runs entity taggers, part-of-speech taggers and dependency parsers for languages with few labelled sentences.
 package main
 
 import (
@@ -45,7 +45,7 @@ func run(arguments []string) int {
 func newApp(screen *display) *cli.App {
 	app := &cli.App{
 		Name:  "polyview",
-		Usage: "train a tagger for a language from other languages' models and a few labelled sentences",
+		Usage: "train a tagger or parser for a language from other languages' models and a few labelled sentences",
 		Commands: []*cli.Command{
 			transferCommand(screen), finetuneCommand(screen), extractCommand(screen),
 			predictCommand(screen), evalCommand(screen), setupCommand(),

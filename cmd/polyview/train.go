@@ -17,11 +17,11 @@ func transferCommand(screen *display) *cli.Command {
 	aggregatorRate.DefaultText = "by method and encoder"
 	return &cli.Command{
 		Name:  "transfer",
-		Usage: "train a tagger from source models, a few labelled sentences and unlabelled text",
+		Usage: "train a tagger or parser from source models, a few labelled sentences and unlabelled text",
 		UsageText: "polyview transfer --task ner --source dslim/bert-base-NER --source models/es \\\n" +
 			"   --labeled labelled.txt --unlabeled text.txt --test test.txt --out models/gl",
 		Flags: slices.Concat([]cli.Flag{
-			listFlag("source", "a trained tagger, as a folder or Hugging Face name (`MODEL`)"),
+			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			listFlag("labeled", "labelled sentences of the target language (`FILE`)"),
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
 			textFlag("method", &job.Method, "sub, sent, lang, soft-avg, dt-mean or finetune"),
@@ -54,7 +54,7 @@ func finetuneCommand(screen *display) *cli.Command {
 	job := orchestrator.NewFinetune("")
 	return &cli.Command{
 		Name:      "finetune",
-		Usage:     "train a tagger on labelled sentences alone, such as a source model",
+		Usage:     "train a tagger or parser on labelled sentences alone, such as a source model",
 		UsageText: "polyview finetune --task pos --train en_ewt-ud-train.conllu --out models/en",
 		Flags:     append([]cli.Flag{listFlag("train", "labelled sentences (`FILE`)")}, trainingFlags(&job.Training, screen)...),
 		Action: func(c *cli.Context) error {
@@ -74,7 +74,7 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 	rate := floatFlag("lr", &settings.LearningRate, "the encoder's peak learning `RATE`")
 	rate.DefaultText, rate.Action = "by the size of the encoder", positive[float64]("lr")
 	return slices.Concat([]cli.Flag{
-		textFlag("task", &job.Task, "ner or pos"),
+		textFlag("task", &job.Task, "ner, pos or dep"),
 		textFlag("out", &job.Out, "write the model to `DIR`, which must be new or empty"),
 		textFlag("encoder", &job.Encoder, "the pretrained `MODEL` to start from"),
 		textFlag("dev", &job.Dev.Path, "keep the epoch that does best on this `FILE`"),
@@ -83,7 +83,7 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 		epochs,
 		intFlag("batch-size", &settings.BatchSize, "`N` sentences a step"),
 		rate,
-		floatFlag("head-lr", &settings.HeadRate, "the tagging layer's peak learning `RATE`"),
+		floatFlag("head-lr", &settings.HeadRate, "the head's peak learning `RATE`"),
 		floatFlag("weight-decay", &settings.WeightDecay, "AdamW's weight `DECAY`"),
 		intFlag("freeze-layers", &settings.FreezeLayers, "keep the embeddings and the lowest `N` layers as they are"),
 		&cli.Uint64Flag{Name: "seed", Value: settings.Seed, Destination: &settings.Seed, Usage: "seed all randomness with `N`"},

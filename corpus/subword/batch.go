@@ -25,12 +25,12 @@ type Grid struct {
 // NewBatch joins sentences, in the order given.
 func NewBatch(sentences []Sentence) Batch {
 	var batch Batch
-	var extents []extent
+	var lengths []int
 	for owner, sentence := range sentences {
 		batch.Starts = append(batch.Starts, int64(len(batch.IDs)))
 		for _, window := range sentence {
 			offset := len(batch.IDs)
-			extents = append(extents, extent{offset, len(window.Pieces)})
+			lengths = append(lengths, len(window.Pieces))
 			for position, id := range window.Pieces {
 				batch.IDs = append(batch.IDs, int64(id))
 				batch.Positions = append(batch.Positions, int64(position))
@@ -41,15 +41,19 @@ func NewBatch(sentences []Sentence) Batch {
 			}
 		}
 	}
-	batch.Grid = newGrid(extents, len(batch.IDs))
+	batch.Grid = NewGrid(lengths)
 	return batch
 }
 
 // extent is a window's place among the pieces of a batch.
 type extent struct{ offset, length int }
 
-// newGrid puts each window, longest first, into the first row that has room for it.
-func newGrid(windows []extent, pieces int) Grid {
+// NewGrid puts windows of the given lengths, longest first, each into the first row that has room for it.
+func NewGrid(lengths []int) Grid {
+	windows, pieces := make([]extent, len(lengths)), 0
+	for i, length := range lengths {
+		windows[i], pieces = extent{pieces, length}, pieces+length
+	}
 	slices.SortStableFunc(windows, func(a, b extent) int { return cmp.Compare(b.length, a.length) })
 	grid := Grid{Length: windows[0].length, Slots: make([]int64, pieces)}
 	var filled []int
@@ -69,14 +73,14 @@ func newGrid(windows []extent, pieces int) Grid {
 	return grid
 }
 
-// Split cuts order, a list of indices into sentences, into batches of at most the given
+// Split cuts order, a list of indices into sizes, into batches of at most the given
 // numbers of sentences and pieces. A sentence with more pieces is a batch of its own.
-func Split(order []int, sentences []Sentence, maxSentences, maxPieces int) [][]int {
+func Split(order, sizes []int, maxSentences, maxPieces int) [][]int {
 	var batches [][]int
 	for len(order) > 0 {
-		taken, pieces := 1, sentences[order[0]].Pieces()
+		taken, pieces := 1, sizes[order[0]]
 		for ; taken < min(maxSentences, len(order)); taken++ {
-			if pieces += sentences[order[taken]].Pieces(); pieces > maxPieces {
+			if pieces += sizes[order[taken]]; pieces > maxPieces {
 				break
 			}
 		}

@@ -73,11 +73,7 @@ func TestTheGridKeepsWindowsApartWithLittlePadding(t *testing.T) {
 }
 
 func TestSplitRespectsBothLimits(t *testing.T) {
-	var sentences []Sentence
-	for _, length := range []int{3, 3, 3, 50, 6, 5, 4} {
-		sentences = append(sentences, Sentence{{Pieces: make([]int32, length)}})
-	}
-	got := Split([]int{0, 1, 2, 3, 4, 5, 6}, sentences, 2, 10)
+	got := Split([]int{0, 1, 2, 3, 4, 5, 6}, []int{3, 3, 3, 50, 6, 5, 4}, 2, 10)
 	if want := [][]int{{0, 1}, {2}, {3}, {4}, {5, 6}}; !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)
 	}

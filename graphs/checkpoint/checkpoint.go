@@ -7,13 +7,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 )
 
 const configFile, weightsFile = "config.json", "model.safetensors"
+
+// classEndings name a model's head in its configuration. transformers has no class for a parser.
+var classEndings = map[task.Head]string{task.Tagger: "ForTokenClassification", task.Parser: "ForDependencyParsing"}
 
 // Checkpoint is a model folder whose weights have not been read yet.
 type Checkpoint struct {
@@ -24,7 +29,9 @@ type Checkpoint struct {
 	Tokenizer *subword.Tokenizer
 	// Labels names the outputs of the head, if the configuration does.
 	Labels []string
+	Head   task.Head
 
+	class     string // of transformers, if the configuration names one
 	rawConfig map[string]json.RawMessage
 }
 
@@ -79,7 +86,17 @@ func (c *Checkpoint) parseConfig(content []byte) (err error) {
 		}
 		c.Labels = append(c.Labels, label)
 	}
-	return json.Unmarshal(content, &c.rawConfig)
+	if err := json.Unmarshal(content, &c.rawConfig); err != nil {
+		return err
+	}
+	var classes []string
+	if json.Unmarshal(c.rawConfig["architectures"], &classes) == nil && len(classes) > 0 { // the key is optional
+		c.class = classes[0]
+	}
+	if strings.HasSuffix(c.class, classEndings[task.Parser]) {
+		c.Head = task.Parser
+	}
+	return nil
 }
 
 func (c *Checkpoint) path(file string) string { return filepath.Join(c.Snapshot.Dir, file) }

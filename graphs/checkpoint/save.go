@@ -10,9 +10,9 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 )
 
-// SaveTagger writes a tagger that was trained from this encoder into dir, so that both
-// Open and transformers' AutoModelForTokenClassification load it.
-func (c *Checkpoint) SaveTagger(dir string, weights graphs.Tensors, labels []string) error {
+// Save writes a model that was trained from this encoder into dir. transformers loads a tagger
+// as AutoModelForTokenClassification, and a parser's encoder as AutoModel.
+func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, labels []string) error {
 	for name, content := range c.Tokenizer.Files() {
 		if err := renameio.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
 			return err
@@ -20,7 +20,7 @@ func (c *Checkpoint) SaveTagger(dir string, weights graphs.Tensors, labels []str
 	}
 	stored := graphs.Tensors{}
 	for name, tensor := range weights {
-		if name != task.HeadWeight && name != task.HeadBias {
+		if !task.IsHeadWeight(name) {
 			name = c.Config.Family().Prefix + name
 		}
 		stored[name] = tensor
@@ -28,7 +28,7 @@ func (c *Checkpoint) SaveTagger(dir string, weights graphs.Tensors, labels []str
 	if err := WriteTensors(filepath.Join(dir, weightsFile), stored); err != nil {
 		return err
 	}
-	return WriteJSON(filepath.Join(dir, configFile), c.taggerConfig(labels))
+	return WriteJSON(filepath.Join(dir, configFile), c.savedConfig(head, labels))
 }
 
 // WriteJSON writes an indented JSON file, atomically.
@@ -40,7 +40,7 @@ func WriteJSON(path string, value any) error {
 	return renameio.WriteFile(path, append(content, '\n'), 0o644)
 }
 
-func (c *Checkpoint) taggerConfig(labels []string) map[string]any {
+func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any {
 	config := map[string]any{}
 	for key, setting := range c.rawConfig {
 		config[key] = setting
@@ -54,6 +54,6 @@ func (c *Checkpoint) taggerConfig(labels []string) map[string]any {
 		names[id], ids[label] = label, id
 	}
 	config["id2label"], config["label2id"] = names, ids
-	config["architectures"] = []string{c.Config.Family().Class + "ForTokenClassification"}
+	config["architectures"] = []string{c.Config.Family().Class + classEndings[head]}
 	return config
 }

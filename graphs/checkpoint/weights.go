@@ -26,11 +26,14 @@ func (c *Checkpoint) TaggerWeights() (graphs.Tensors, error) {
 	return c.read(c.taggerShapes())
 }
 
-// CheckTagger reports whether the folder holds a whole tagger, without reading its weights.
+// RelationWeights reads the part of a parser that turns its roles into relations.
+func (c *Checkpoint) RelationWeights() (graphs.Tensors, error) {
+	return c.read(task.RelationShapes(len(c.Labels)))
+}
+
+// CheckTagger reports whether the folder holds a whole tagger or parser, without reading its weights.
 func (c *Checkpoint) CheckTagger() error {
-	var classes []string
-	_ = json.Unmarshal(c.rawConfig["architectures"], &classes) // the key is optional
-	if len(classes) > 0 && !strings.HasSuffix(classes[0], "ForTokenClassification") || len(c.Labels) == 0 {
+	if c.class != "" && !strings.HasSuffix(c.class, classEndings[c.Head]) || len(c.Labels) == 0 {
 		return fmt.Errorf("%s has no trained head that labels words; use it as --encoder, or train one with `polyview finetune`", c.Name)
 	}
 	return c.check(c.taggerShapes())
@@ -62,7 +65,7 @@ func (c *Checkpoint) Fingerprint() (string, error) {
 
 func (c *Checkpoint) taggerShapes() map[string][]int {
 	shapes := c.Config.Shapes()
-	maps.Copy(shapes, task.HeadShapes(c.Config.Hidden, len(c.Labels)))
+	maps.Copy(shapes, c.Head.Shapes(c.Config.Hidden, len(c.Labels)))
 	return shapes
 }
 

@@ -23,6 +23,7 @@ type States struct {
 	Words     graphs.Value // [words, hidden], at each word's first piece
 	Sentences graphs.Value // [sentences, hidden], at the start token
 	Owners    graphs.Value // [words]: each word's row of Sentences
+	Read      graphs.Value // Words, and then Sentences
 }
 
 // Forward encodes the batch that [Config.Feed] describes.
@@ -44,7 +45,7 @@ func (e Encoder) Forward() States {
 			x = x.Detach()
 		}
 	}
-	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners}
+	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners, Read: x}
 }
 
 // attend returns the context of each piece, before the output projection.

@@ -59,9 +59,7 @@ func (d Decoder) Decode(probabilities []float32) corpus.Prediction {
 				}
 				from = allowed[floats.MaxIdx([]float64{before[allowed[0]], before[allowed[1]]})]
 			}
-			// The floor keeps some valid sequence finite whatever the zeros.
-			probability := max(float64(probabilities[word*width+label]), math.SmallestNonzeroFloat32)
-			scores[label], previous[word*width+label] = before[from]+math.Log(probability), int32(from)
+			scores[label], previous[word*width+label] = before[from]+logOf(probabilities[word*width+label]), int32(from)
 		}
 	}
 

@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -22,7 +23,7 @@ var ErrNotANumber = errors.New("the model's output is not a number; its weights 
 // Part is something that a frozen network can compute for a sentence.
 type Part string
 
-// The parts. All but SentenceState have a row per word.
+// The parts. All but the last two have a row per word. For a parser, the first three are over heads: [words, 1 + words].
 const (
 	Logits        Part = "logits"
 	Target        Part = "target"     // p_T
@@ -30,6 +31,7 @@ const (
 	Trust         Part = "trust"      // α
 	WordStates    Part = "word_states"
 	SentenceState Part = "sentence_state"
+	Roles         Part = "roles" // a parser's: [1 + words, task.RolesWidth]
 )
 
 // Reading holds the parts for one sentence, row by row.
@@ -73,15 +75,15 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 }
 
 // Read calls use with each example's index and reading, in no particular order.
-func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index int, reading Reading)) error {
-	pieces := Pieces(examples)
+func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index int, reading Reading) error) error {
+	sizes := Sizes(examples)
 	order := make([]int, len(examples))
 	for i := range order {
 		order[i] = i
 	}
 	// Attention costs each piece the length of its batch's longest window.
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(pieces[b].Pieces(), pieces[a].Pieces()) })
-	batches := subword.Split(order, pieces, frozenSentences, f.budget)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	batches := subword.Split(order, sizes, frozenSentences, f.budget)
 
 	prepare := func(batch int) graphs.Tensors { return f.network.Feed(examples, batches[batch]) }
 	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
@@ -89,24 +91,41 @@ func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index in
 		if err != nil {
 			return err
 		}
-		word := 0
-		for sentence, index := range batches[batch] {
-			reading := Reading{}
-			for name, tensor := range outputs {
-				first, rows := word, examples[index].Words
-				if Part(name) == SentenceState {
-					first, rows = sentence, 1
-				}
-				reading[Part(name)] = tensor.Floats()[first*tensor.Dims[1]:][:rows*tensor.Dims[1]]
-				if slices.ContainsFunc(reading[Part(name)], isNaN) {
+		for sentence, reading := range f.divide(outputs, examples, batches[batch]) {
+			for _, numbers := range reading {
+				if slices.ContainsFunc(numbers, isNaN) {
 					return ErrNotANumber
 				}
 			}
-			use(index, reading)
-			word += examples[index].Words
+			if err := use(batches[batch][sentence], reading); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
+}
+
+// divide shares a batch's outputs out among its sentences.
+func (f *Frozen) divide(outputs graphs.Tensors, examples []Example, batch []int) []Reading {
+	readings, layout, word := make([]Reading, len(batch)), Layout(examples, batch), 0
+	for sentence, index := range batch {
+		reading, words := Reading{}, examples[index].Words
+		for name, tensor := range outputs {
+			rows := func(first, count int) []float32 { return tensor.Floats()[first*tensor.Dims[1]:][:count*tensor.Dims[1]] }
+			switch part := Part(name); {
+			case part == SentenceState:
+				reading[part] = rows(sentence, 1)
+			case part == Roles:
+				reading[part] = rows(word+sentence, 1+words)
+			case f.network.Head == task.Parser && part != Trust && part != WordStates:
+				reading[part] = layout.Cut(tensor, sentence)
+			default:
+				reading[part] = rows(word, words)
+			}
+		}
+		readings[sentence], word = reading, word+words
+	}
+	return readings
 }
 
 // Close frees the session.
@@ -126,6 +145,8 @@ func (v Views) part(part Part) graphs.Value {
 		return v.Words
 	case SentenceState:
 		return v.Sentences
+	case Roles:
+		return v.Roles
 	}
 	panic("network: no part named " + part)
 }

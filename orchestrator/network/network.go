@@ -11,7 +11,8 @@ import (
 
 // Network has one view or both.
 type Network struct {
-	// Target is the tagger. Its weights include the head's.
+	Head task.Head
+	// Target is the tagger or parser. Its weights include the head's.
 	Target *encoder.Encoder
 	// Sources is the aggregated source view.
 	Sources *aggregation.View
@@ -22,7 +23,8 @@ type Example struct {
 	Words  int
 	Pieces subword.Sentence         // for the target view
 	Soft   []aggregation.SoftLabels // for the aggregated view, by source
-	Gold   []int                    // each word's label; nil if unlabelled
+	Gold   []int                    // each word's tag or relation, or -1; nil if unlabelled
+	Heads  []int                    // for a parser, the head of each word that has a relation; 0 is the root
 }
 
 // Views is a network's reading of a batch. The part of an absent view is empty.
@@ -36,13 +38,26 @@ func (n Network) Forward() Views {
 	var views Views
 	var target *task.Tagged
 	if n.Target != nil {
-		views.Tagged = task.Tag(*n.Target)
+		views.Tagged = n.Head.Forward(*n.Target)
 		target = &views.Tagged
 	}
 	if n.Sources != nil {
 		views.Aggregated = n.Sources.Forward(target)
 	}
 	return views
+}
+
+// Relate continues a parser's graph. It returns the same views of each word's relation to its head among the arcs.
+func (n Network) Relate(read Views, arcs task.Arcs) Views {
+	var target *graphs.Value
+	if n.Target != nil {
+		read.Logits = task.Relations(n.Target.Weights, "", read.Roles, arcs)
+		target = &read.Logits
+	}
+	if n.Sources != nil {
+		read.Distribution = n.Sources.Relations(arcs, read.Trust, target)
+	}
+	return read
 }
 
 // Feed returns the inputs of Forward for the chosen examples.
@@ -58,7 +73,31 @@ func (n Network) Feed(examples []Example, chosen []int) graphs.Tensors {
 	if n.Sources != nil {
 		n.Sources.Feed(inputs, soft)
 	}
+	if n.Head == task.Parser {
+		Layout(examples, chosen).Feed(inputs)
+		if n.Sources != nil {
+			n.Sources.FeedRoles(inputs, soft)
+		}
+	}
 	return inputs
+}
+
+// Layout places the chosen examples for a parser.
+func Layout(examples []Example, chosen []int) task.Layout {
+	words := make([]int, len(chosen))
+	for i, index := range chosen {
+		words[i] = examples[index].Words
+	}
+	return task.NewLayout(words)
+}
+
+// Sizes returns what each example counts against a batch's budget: its pieces, or without a target view its words.
+func Sizes(examples []Example) []int {
+	sizes := make([]int, len(examples))
+	for i, example := range examples {
+		sizes[i] = max(example.Pieces.Pieces(), example.Words)
+	}
+	return sizes
 }
 
 // Pieces returns each example's pieces.

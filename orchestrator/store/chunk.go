@@ -18,10 +18,11 @@ import (
 // A chunk is, in little-endian order:
 //
 //	header
-//	precision four bytes: fp32, fp16 or int8. Version 1 has none, and is fp32.
+//	extension which version 1 lacks: it is for taggers, in float32
 //	index     per sentence, its key and its number of words
 //	float32   every sentence's probabilities
 //	float16   every sentence's states
+//	float16   every sentence's roles
 //	uint32    CRC-32C of all the above
 //
 // Every version starts with Magic and Version and ends with that checksum.
@@ -38,6 +39,11 @@ type header struct {
 	Version, Sentences, Labels, Hidden uint32
 }
 
+type extension struct {
+	Precision [4]byte
+	Roles     uint32
+}
+
 type indexRow struct {
 	Key   Key
 	Words uint32
@@ -52,20 +58,24 @@ type chunk struct {
 
 func encodeChunk(source Source, precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) []byte {
 	index := make([]indexRow, len(keys))
-	size := binary.Size(header{}) + len(precision) + binary.Size(index) + crc32.Size
+	size := binary.Size(header{}) + binary.Size(extension{}) + binary.Size(index) + crc32.Size
 	for i, sentence := range labels {
-		index[i] = indexRow{keys[i], uint32(len(sentence.Probabilities) / source.Labels)}
-		size += 4*len(sentence.Probabilities) + 2*len(sentence.States)
+		index[i] = indexRow{keys[i], uint32(len(sentence.States)/source.Hidden - 1)}
+		size += 4*len(sentence.Probabilities) + 2*(len(sentence.States)+len(sentence.Roles))
 	}
 	// Appending fails only for types without a fixed size.
 	content, _ := binary.Append(make([]byte, 0, size), binary.LittleEndian,
 		header{magic, formatVersion, uint32(len(keys)), uint32(source.Labels), uint32(source.Hidden)})
-	content, _ = binary.Append(append(content, precision...), binary.LittleEndian, index)
+	content, _ = binary.Append(content, binary.LittleEndian, extension{[4]byte([]byte(precision)), uint32(source.Roles)})
+	content, _ = binary.Append(content, binary.LittleEndian, index)
 	for _, sentence := range labels {
 		content = append(content, graphs.Vector(sentence.Probabilities...).Bytes...)
 	}
 	for _, sentence := range labels {
 		content = append(content, graphs.Vector(sentence.States...).Bytes...)
+	}
+	for _, sentence := range labels {
+		content = append(content, graphs.Vector(sentence.Roles...).Bytes...)
 	}
 	return binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli))
 }
@@ -79,7 +89,7 @@ func openChunk(path string, source Source) (*chunk, error) {
 	if info, err := file.Stat(); err == nil && info.Size() < int64(binary.Size(header{})+crc32.Size) {
 		return nil, errDamaged
 	}
-	c := &chunk{precision: graphs.FP32, labels: map[Key]aggregation.SoftLabels{}}
+	c := &chunk{labels: map[Key]aggregation.SoftLabels{}}
 	if c.mapped, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -95,33 +105,51 @@ func (c *chunk) parse(source Source) error {
 	if head.Magic == magic && head.Version > formatVersion && c.verify() == nil {
 		return fmt.Errorf("store format %d is newer than this polyview reads (%d); upgrade, or use another --store", head.Version, formatVersion)
 	}
+	more := extension{Precision: [4]byte([]byte(graphs.FP32))}
 	if head.Version > 1 {
-		c.precision = graphs.Precision(c.mapped[offset:][:len(graphs.FP32)])
-		offset += len(c.precision)
+		size, err := binary.Decode(c.mapped[offset:], binary.LittleEndian, &more)
+		if offset += size; err != nil {
+			return errDamaged
+		}
 	}
+	c.precision = graphs.Precision(more.Precision[:])
 	expected := header{magic, min(max(head.Version, 1), formatVersion), head.Sentences, uint32(source.Labels), uint32(source.Hidden)}
-	if head != expected || !slices.Contains(bestFirst, c.precision) || int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
+	if head != expected || int(more.Roles) != source.Roles || !slices.Contains(bestFirst, c.precision) || int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
 		return errDamaged
 	}
 	index := make([]indexRow, head.Sentences)
 	indexSize, _ := binary.Decode(c.mapped[offset:], binary.LittleEndian, index)
-	words := 0
+	return c.locate(source, index, c.mapped[offset+indexSize:])
+}
+
+// locate finds each sentence's labels in the rest of the chunk.
+func (c *chunk) locate(source Source, index []indexRow, body []byte) error {
+	numbers, nodes := 0, 0
 	for _, row := range index {
-		words += int(row.Words)
+		if int(row.Words) > len(body) || numbers > len(body) { // which also keeps the sums from overflowing
+			return errDamaged
+		}
+		numbers, nodes = numbers+source.probabilities(int(row.Words)), nodes+1+int(row.Words)
 	}
-	body := c.mapped[offset+indexSize:]
-	probabilityBytes := 4 * words * source.Labels
-	if len(body) != probabilityBytes+2*(words+len(index))*source.Hidden+crc32.Size {
+	if len(body) != 4*numbers+2*nodes*(source.Hidden+source.Roles)+crc32.Size {
 		return errDamaged
 	}
-
-	probabilities, states := graphs.View[float32](body), graphs.View[float16.Float16](body[probabilityBytes:])
+	probabilities, states := graphs.View[float32](body), graphs.View[float16.Float16](body[4*numbers:])
+	roles := states[nodes*source.Hidden:]
 	for _, row := range index {
-		p, s := int(row.Words)*source.Labels, (1+int(row.Words))*source.Hidden
-		c.labels[row.Key] = aggregation.SoftLabels{Probabilities: probabilities[:p:p], States: states[:s:s]}
-		probabilities, states = probabilities[p:], states[s:]
+		words := int(row.Words)
+		labels := aggregation.SoftLabels{Probabilities: take(&probabilities, source.probabilities(words)), States: take(&states, (1+words)*source.Hidden)}
+		if source.Roles > 0 {
+			labels.Roles = take(&roles, (1+words)*source.Roles)
+		}
+		c.labels[row.Key] = labels
 	}
 	return nil
+}
+
+func take[E any](from *[]E, count int) (taken []E) {
+	taken, *from = (*from)[:count:count], (*from)[count:]
+	return taken
 }
 
 func (c *chunk) verify() error {

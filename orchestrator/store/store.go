@@ -29,6 +29,16 @@ var bestFirst = []graphs.Precision{graphs.FP32, graphs.FP16, graphs.INT8}
 type Source struct {
 	Fingerprint    string
 	Labels, Hidden int
+	// Roles is zero for a tagger.
+	Roles int
+}
+
+// probabilities counts those of a sentence. A parser's are over heads.
+func (s Source) probabilities(words int) int {
+	if s.Roles > 0 {
+		return words * (1 + words)
+	}
+	return words * s.Labels
 }
 
 // Shelf is one source's part of a store. It keeps in memory only where each sentence is.

@@ -14,6 +14,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/cudakernels"
@@ -24,19 +25,31 @@ const testHidden, sourceHidden = 64, 24
 var (
 	levels     = []aggregation.Level{aggregation.Uniform, aggregation.Lang, aggregation.Sent, aggregation.Sub}
 	everyPart  = []network.Part{network.Logits, network.Target, network.Aggregated, network.Trust, network.WordStates, network.SentenceState}
-	taskLabels = map[corpus.Task][]string{corpus.NER: {"O", "B-PER", "I-PER", "B-LOC", "I-LOC"}, corpus.POS: {"NOUN", "VERB", "ADJ", "DET", "X"}}
+	taskLabels = map[corpus.Task][]string{
+		corpus.NER: {"O", "B-PER", "I-PER", "B-LOC", "I-LOC"},
+		corpus.POS: {"NOUN", "VERB", "ADJ", "DET", "X"},
+		corpus.Dep: {"root", "nsubj", "obj", "det", "amod"},
+	}
 )
 
 // testNetwork has two sources, of which the second lacks some labels.
-func testNetwork(t *testing.T, task corpus.Task, level aggregation.Level) network.Network {
-	labels, config := taskLabels[task], checkpointtest.Config(testHidden)
-	view := &aggregation.View{Task: task, Labels: labels, Level: level, Sources: []aggregation.Source{
+func testNetwork(t *testing.T, job corpus.Task, level aggregation.Level) network.Network {
+	labels, config := taskLabels[job], checkpointtest.Config(testHidden)
+	view := &aggregation.View{Task: job, Labels: labels, Level: level, Sources: []aggregation.Source{
 		{Hidden: sourceHidden, Mapping: labels}, {Hidden: sourceHidden, Mapping: labels[:3]},
 	}}
 	if err := view.Initialize(testHidden); err != nil {
 		t.Fatal(err)
 	}
-	return network.Network{Target: &encoder.Encoder{Config: config, Weights: checkpointtest.Weights(config, len(labels), 1)}, Sources: view}
+	head, weights := task.HeadFor(job), checkpointtest.Weights(config, 0, 1)
+	maps.Copy(weights, head.New(testHidden, len(labels), 1))
+	for k, source := range view.Sources {
+		view.Sources[k].Biaffine = graphs.Tensors{}
+		for name, shape := range task.RelationShapes(len(source.Mapping)) {
+			view.Sources[k].Biaffine[name] = graphs.Normal(rand.New(rand.NewPCG(1, uint64(k))), 0.02, shape...)
+		}
+	}
+	return network.Network{Head: head, Target: &encoder.Encoder{Config: config, Weights: weights}, Sources: view}
 }
 
 func testExamples(n network.Network) (examples []network.Example) {
@@ -48,15 +61,22 @@ func testExamples(n network.Network) (examples []network.Example) {
 			window.Pieces, window.Firsts = append(window.Pieces, 5+random.Int32N(50)), append(window.Firsts, 1+word)
 			if index < 8 {
 				example.Gold = append(example.Gold, random.IntN(len(n.Sources.Labels)))
+				if n.Head == task.Parser {
+					example.Heads = append(example.Heads, int(word))
+				}
 			}
 		}
 		for _, source := range n.Sources.Sources {
 			probabilities := make([]float32, example.Words*len(source.Mapping))
+			if n.Head == task.Parser {
+				probabilities = make([]float32, example.Words*(1+example.Words))
+			}
 			for i := range probabilities {
-				probabilities[i] = random.Float32()
+				probabilities[i] = random.Float32() / float32(example.Words)
 			}
 			states := graphs.Halve(graphs.Normal(random, 1, 1+example.Words, source.Hidden).Floats())
-			example.Soft = append(example.Soft, aggregation.SoftLabels{Probabilities: probabilities, States: states})
+			roles := graphs.Halve(graphs.Normal(random, 1, 1+example.Words, task.RolesWidth).Floats())
+			example.Soft = append(example.Soft, aggregation.SoftLabels{Probabilities: probabilities, States: states, Roles: roles})
 		}
 		example.Pieces = subword.Sentence{window}
 		examples = append(examples, example)
@@ -72,6 +92,11 @@ func TestEveryNodeOfEveryGraphHasACUDAKernel(t *testing.T) {
 			n := testNetwork(t, task, level)
 			for _, n.Target.Precision = range []graphs.Precision{graphs.FP16, graphs.FP32} {
 				programs[fmt.Sprint("frozen ", task, level, n.Target.Precision)] = n.Compile(target, everyPart...)
+			}
+			if task == corpus.Dep {
+				programs[fmt.Sprint("roles ", level)] = n.Compile(target, network.Roles)
+				programs[fmt.Sprint("relations ", level)] = n.CompileRelations(target, network.Aggregated)
+				programs["the target's relations"] = n.CompileRelations(target, network.Target)
 			}
 			if level == aggregation.Uniform {
 				programs[fmt.Sprint("sources alone ", task)] = network.Network{Sources: n.Sources}.Compile(target, network.Aggregated, network.Trust)
@@ -117,10 +142,11 @@ func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options ru
 		if err != nil {
 			t.Fatal(err)
 		}
-		err = frozen.Read(t.Context(), run.Examples, func(index int, reading network.Reading) {
+		err = frozen.Read(t.Context(), run.Examples, func(index int, reading network.Reading) error {
 			for part, read := range reading {
 				numbers[fmt.Sprint(n.Target.Precision, " ", part, " ", index)] = read
 			}
+			return nil
 		})
 		if err != nil || frozen.Close() != nil {
 			t.Fatal(err)

@@ -3,13 +3,16 @@ package training
 import (
 	"slices"
 
+	"github.com/x448/float16"
+
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/orchestrator/network"
 )
 
 // Divide replaces each example that is too long for a batch by its windows, which bounds
-// the memory of a step. Every word keeps its context, its gold label and its soft labels.
+// the memory of a step. Every word keeps its context, its gold label and its soft labels,
+// unless a parser's word has its head in another window.
 func Divide(examples []network.Example) []network.Example {
 	var divided []network.Example
 	for _, whole := range examples {
@@ -33,12 +36,38 @@ func windowOf(whole network.Example, window subword.Window, start int) network.E
 	if whole.Gold != nil {
 		part.Gold = whole.Gold[start:end]
 	}
+	if whole.Heads != nil {
+		part.Gold, part.Heads = slices.Clone(part.Gold), make([]int, part.Words)
+		for word, head := range whole.Heads[start:end] {
+			if start < head && head <= end {
+				part.Heads[word] = head - start
+			} else if head != 0 {
+				part.Gold[word] = -1
+			}
+		}
+	}
+	// rows keeps the sentence's row, and those of the window's words.
+	rows := func(all []float16.Float16) []float16.Float16 {
+		width := len(all) / (1 + whole.Words)
+		return slices.Concat(all[:width], all[(1+start)*width:(1+end)*width])
+	}
 	for _, soft := range whole.Soft {
-		labels, hidden := len(soft.Probabilities)/whole.Words, len(soft.States)/(1+whole.Words)
-		part.Soft = append(part.Soft, aggregation.SoftLabels{
-			Probabilities: soft.Probabilities[start*labels : end*labels],
-			States:        slices.Concat(soft.States[:hidden], soft.States[(1+start)*hidden:(1+end)*hidden]),
-		})
+		width := len(soft.Probabilities) / whole.Words
+		probabilities := soft.Probabilities[start*width : end*width]
+		if soft.Roles != nil {
+			probabilities = headsWithin(probabilities, width, start, end)
+		}
+		part.Soft = append(part.Soft, aggregation.SoftLabels{Probabilities: probabilities, States: rows(soft.States), Roles: rows(soft.Roles)})
 	}
 	return part
+}
+
+// headsWithin keeps the root and the window's words as heads. Each row then sums to less than
+// one, so that a word counts only as far as the source puts its head in the window.
+func headsWithin(probabilities []float32, width, start, end int) (within []float32) {
+	for row := range slices.Chunk(probabilities, width) {
+		within = append(append(within, row[0]), row[1+start:1+end]...)
+		within[len(within)-(1+end-start)] += 1e-20 // so that the likeliest head is always one of these
+	}
+	return within
 }

@@ -1,7 +1,6 @@
 package training
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/aggregation"
@@ -21,28 +20,58 @@ type Graph struct {
 	labels  int
 }
 
+// The inputs that hold the gold labels.
+const goldLabels, goldHeads = "gold.labels", "gold.heads"
+
 // NewGraph builds the loss, with dropout and frozen layers as the network's encoder has them.
 func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
+	var distributions []aggregation.Distribution
+	add := func(views network.Views, name string) (gold graphs.Value) {
+		gold = graphs.Input(name, graphs.Float32, views.Logits.Shape()...)
+		distributions = append(distributions, aggregation.Distribution{Logits: views.Logits, Aggregated: views.Distribution, Gold: gold})
+		return gold
+	}
 	views := n.Forward()
-	graph := Graph{network: n, labels: views.Logits.Shape().Last().Size(), Loss: aggregation.TargetLoss(views.Logits)}
+	if n.Head == task.Parser {
+		// Relations are those to the gold head, or for a word without one, to the aggregated view's best.
+		best := views.Distribution
+		if n.Sources == nil {
+			best = views.Logits.Softmax()
+		}
+		views = n.Relate(views, task.LikeliestArcs(add(views, goldHeads).Scale(2).Add(best)))
+	}
+	add(views, goldLabels)
+
+	graph := Graph{network: n, labels: views.Logits.Shape().Last().Size(), Loss: aggregation.TargetLoss(distributions...)}
 	if n.Sources != nil {
-		graph.Loss = aggregation.Loss(views.Logits, views.Distribution, consensus)
+		graph.Loss = aggregation.Loss(consensus, distributions...)
 	}
 	return graph
 }
 
 // Feed returns the inputs of the loss for the chosen examples. The step decides the dropout masks.
 func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms aggregation.Terms) graphs.Tensors {
-	var gold []int
-	for _, index := range chosen {
-		if example := examples[index]; example.Gold != nil {
-			gold = append(gold, example.Gold...)
-		} else {
-			gold = append(gold, slices.Repeat([]int{-1}, example.Words)...)
+	var labels, heads []int
+	layout := network.Layout(examples, chosen)
+	for sentence, index := range chosen {
+		example := examples[index]
+		for word := range example.Words {
+			label, head := -1, -1
+			if example.Gold != nil {
+				label = example.Gold[word]
+			}
+			if example.Heads != nil && label >= 0 {
+				head = layout.Column(sentence, example.Heads[word])
+			}
+			labels, heads = append(labels, label), append(heads, head)
 		}
 	}
 	inputs := g.network.Feed(examples, chosen)
-	aggregation.FeedLoss(inputs, gold, g.labels, terms)
+	inputs[goldLabels] = aggregation.OneHot(labels, g.labels)
+	if g.network.Head == task.Parser {
+		inputs[goldHeads] = aggregation.OneHot(heads, layout.Width())
+	}
+	terms.Feed(inputs)
 	g.network.Target.Dropout.Feed(inputs, step)
 	return inputs
 }
@@ -56,7 +85,7 @@ func newOptimizer(settings Settings, multiView MultiView) graphs.AdamW {
 		if len(parameter.Shape()) == 2 && !encoder.IsEmbedding(name) {
 			decay = settings.WeightDecay
 		}
-		if name == task.HeadWeight || name == task.HeadBias {
+		if task.IsHeadWeight(name) {
 			return settings.HeadRate, decay
 		}
 		return settings.LearningRate, decay

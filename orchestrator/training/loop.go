@@ -9,6 +9,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/runtime"
 )
@@ -50,10 +51,14 @@ func (r Run) Train(ctx context.Context) (err error) {
 	target.Weights[encoder.PieceTable] = used.Table
 	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
 	if target.Config.HiddenDropout > 0 || target.Config.AttentionDropout > 0 {
-		target.Dropout = graphs.NewDropout(r.Settings.Seed, max(target.Config.Hidden, target.Config.Positions()))
+		widest := max(target.Config.Hidden, target.Config.Positions())
+		if r.Network.Head == task.Parser {
+			widest = max(widest, task.ArcWidth)
+		}
+		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
 
-	graph := NewGraph(network.Network{Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
+	graph := NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
 	trainer, err := runtime.OpenTrainer(ctx, newOptimizer(r.Settings, r.MultiView).Minimize(graph.Loss, r.Runtime.Target()), r.Runtime)
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ type Step struct {
 // Mu must be below 1 if there are unlabelled examples.
 func Plan(examples []network.Example, settings Settings, multiView MultiView) []Step {
 	random := rand.New(rand.NewPCG(settings.Seed, 1))
-	pieces := network.Pieces(examples)
+	sizes := network.Sizes(examples)
 	var labeled, unlabeled []int
 	for index, example := range examples {
 		if example.Gold != nil {
@@ -40,7 +40,7 @@ func Plan(examples []network.Example, settings Settings, multiView MultiView) []
 		random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 		// Even sizes: 50 sentences in batches of 16 would leave a noisy batch of two.
 		size := ceilDiv(len(order), ceilDiv(len(order), settings.BatchSize))
-		return subword.Split(order, pieces, size, maxBatchPieces)
+		return subword.Split(order, sizes, size, maxBatchPieces)
 	}
 
 	var waiting [][]int // the rest of a pass over the labelled sentences

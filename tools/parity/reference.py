@@ -8,11 +8,19 @@ from torch import Tensor
 
 TINY = 1e-8
 
+# The target view's log-probabilities, each source's probabilities, and the gold columns if there are any.
+Distribution = tuple[Tensor, list[Tensor], list[int] | None]
+
+
+def mix(trust: Tensor, sources: list[Tensor]) -> Tensor:
+    return torch.einsum("ik,kil->il", trust, torch.stack(sources))
+
 
 @dataclass
 class SoftLabels:
     probabilities: Tensor  # [words, the source's labels]
     states: Tensor  # [1 + words, hidden], the sentence's first
+    roles: Tensor | None = None  # a parser's, [1 + words, 200]; its probabilities are [words, 1 + words]
 
 
 @dataclass
@@ -20,6 +28,7 @@ class Example:
     words: list[str]
     gold: list[int] | None
     soft: list[SoftLabels]
+    heads: list[int] | None = None
 
 
 @dataclass
@@ -47,30 +56,40 @@ class Reference:
         total = torch.zeros((), dtype=torch.float64)
         for row, example in enumerate(batch):
             firsts = [inputs.word_to_tokens(row, word).start for word in range(len(example.words))]
-            log_target = outputs.logits[row, firsts].log_softmax(-1)
-            states = outputs.hidden_states[-1][row, [0, *firsts]].detach()
-            aggregated = self.aggregate(example, states, log_target.detach().exp())
-
-            teacher = aggregated if terms.consensus_trains_aggregator else aggregated.detach()
-            total = total + terms.consensus * (teacher * ((teacher + TINY).log() - log_target)).sum()
-            if example.gold is not None:
-                at_gold = (torch.arange(len(firsts)), torch.tensor(example.gold))
-                total = total - terms.source * (aggregated[at_gold] + TINY).log().sum()
-                total = total - terms.target * log_target[at_gold].sum()
+            states = outputs.hidden_states[-1][row, [0, *firsts]]
+            trust = self.trust(example, states.detach())
+            for log_target, sources, gold in self.distributions(example, states, outputs.logits[row, firsts], trust):
+                aggregated = mix(trust, sources)
+                teacher = aggregated if terms.consensus_trains_aggregator else aggregated.detach()
+                total = total + terms.consensus * (teacher * ((teacher + TINY).log() - log_target)).sum()
+                if gold is not None:
+                    at_gold = (torch.arange(len(firsts)), torch.tensor(gold))
+                    total = total - terms.source * (aggregated[at_gold] + TINY).log().sum()
+                    total = total - terms.target * log_target[at_gold].sum()
         return total
 
-    def aggregate(self, example: Example, states: Tensor, target: Tensor) -> Tensor:
+    def distributions(self, example: Example, states: Tensor, logits: Tensor, trust: Tensor) -> list[Distribution]:
+        log_target = logits.log_softmax(-1)
+        sources = [self.align(k, soft.probabilities, log_target.detach().exp()) for k, soft in enumerate(example.soft)]
+        return [(log_target, sources, example.gold)]
+
+    def weights(self) -> dict[str, Tensor]:
+        """Names the trained weights as polyview does."""
+        prefix = self.tagger.base_model_prefix + "."
+        return {name.removeprefix(prefix): weight for name, weight in self.tagger.named_parameters()} | self.aggregator
+
+    def trust(self, example: Example, states: Tensor) -> Tensor:
+        words = len(example.words)
         if self.level == "lang":
-            scores = self.aggregator["aggregator.lang"].expand(len(target), -1)
+            scores = self.aggregator["aggregator.lang"].expand(words, -1)
         else:
             columns = []
             for k, soft in enumerate(example.soft):
                 weight = self.aggregator[f"aggregator.attention.{k}"]
                 score = torch.einsum("id,de,ie->i", states, weight, soft.states) / weight.shape[1] ** 0.5
-                columns.append(score[1:] if self.level == "sub" else score[:1].expand(len(target)))
+                columns.append(score[1:] if self.level == "sub" else score[:1].expand(words))
             scores = torch.stack(columns, -1)
-        sources = [self.align(k, soft.probabilities, target) for k, soft in enumerate(example.soft)]
-        return torch.einsum("ik,kil->il", scores.softmax(-1), torch.stack(sources))
+        return scores.softmax(-1)
 
     def align(self, k: int, probabilities: Tensor, target: Tensor) -> Tensor:
         """Moves a source into the target's labels, and fills in those that it lacks."""

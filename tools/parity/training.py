@@ -15,16 +15,25 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModelForTokenClassification, BertTokenizer
 
 from common import build, require
+from parity.biaffine import RELATION, ParserReference, random_parser, random_relations
 from parity.reference import Example, Reference, SoftLabels, Terms
 
 HIDDEN, SOURCE_HIDDEN = 32, [32, 16, 24]
 STEPS, BATCH, RATE, DECAY, MAX_NORM = 20, 5, 1e-3, 0.01, 5.0
 LAMBDAS = (0.5, 2.0, 1.5)
 AGGREGATOR_WARMUP = 0.25
-LABELS = {"ner": ["O", "B-LOC", "B-PER", "I-LOC", "I-PER"], "pos": ["ADJ", "DET", "NOUN", "VERB", "X"]}
+LABELS = {
+    "ner": ["O", "B-LOC", "B-PER", "I-LOC", "I-PER"],
+    "pos": ["ADJ", "DET", "NOUN", "VERB", "X"],
+    "dep": ["root", "amod", "det", "nsubj", "obj"],
+}
 # The second source has another order, and the third lacks labels.
 SOURCE_LABELS = [[0, 1, 2, 3, 4], [4, 2, 0, 1, 3], [2, 0, 4]]
-CASES = [(level, *setup) for level in ("lang", "sent", "sub") for setup in (("ner", "bert"), ("pos", "xlm-roberta"))]
+CASES = [
+    (level, *setup)
+    for level in ("lang", "sent", "sub")
+    for setup in (("ner", "bert"), ("pos", "xlm-roberta"), ("dep", "bert"))
+]
 
 
 def make_reference(level: str, task: str, model_type: str, folder: Path) -> Reference:
@@ -58,10 +67,27 @@ def make_reference(level: str, task: str, model_type: str, folder: Path) -> Refe
     save_file(aggregator, folder / "aggregator.safetensors")
     aggregator = {name: weight.double().requires_grad_() for name, weight in aggregator.items()}
     source_labels = [[labels[label] for label in known] for known in SOURCE_LABELS]
-    return Reference(task, level, labels, source_labels, tokenizer, tagger.double(), aggregator)
+    reference = Reference(task, level, labels, source_labels, tokenizer, tagger.double(), aggregator)
+    return with_parser(reference, folder) if task == "dep" else reference
 
 
-def make_example(labeled: bool) -> Example:
+def with_parser(tagging: Reference, folder: Path) -> ParserReference:
+    """Turns the saved tagger into a parser, and gives each source a biaffine layer."""
+    parser = random_parser(HIDDEN, len(tagging.labels))
+    save_file(load_file(folder / "model.safetensors") | parser, folder / "model.safetensors")
+    config = folder / "config.json"
+    config.write_text(config.read_text().replace("ForTokenClassification", "ForDependencyParsing"))
+    sources = [random_relations(len(labels)) for labels in tagging.source_labels]
+    for k, source in enumerate(sources):
+        save_file(source, folder / f"source{k}.safetensors")
+    return ParserReference(
+        **vars(tagging),
+        parser={name: weight.double().requires_grad_() for name, weight in parser.items()},
+        source_relations=[{name: weight.double() for name, weight in source.items()} for source in sources],
+    )
+
+
+def make_example(task: str, labeled: bool) -> Example:
     # Some letters never occur, so some embedding rows are unused.
     words = ["".join(random.choices("abcdefghijklmnop", k=random.randint(1, 3))) for _ in range(random.randint(1, 12))]
     soft = [
@@ -71,13 +97,27 @@ def make_example(labeled: bool) -> Example:
         )
         for known, size in zip(SOURCE_LABELS, SOURCE_HIDDEN, strict=True)
     ]
-    return Example(words, random.choices(range(5), k=len(words)) if labeled else None, soft)
+    example = Example(words, random.choices(range(5), k=len(words)) if labeled else None, soft)
+    if task == "dep":
+        itself = torch.eye(1 + len(words), dtype=torch.bool)[1:]
+        for source in soft:
+            source.probabilities = (3 * torch.randn(itself.shape)).masked_fill(itself, -1e9).softmax(-1).double()
+            source.roles = torch.randn(1 + len(words), 2 * RELATION).half().double()
+        if labeled:
+            example.heads = torch.rand(itself.shape).masked_fill(itself, -1).argmax(-1).tolist()
+    return example
 
 
 def write_case(reference: Reference, batches: list[list[Example]], folder: Path) -> None:
+    def bits(numbers: Tensor | None) -> list[int] | None:
+        return None if numbers is None else numbers.half().view(torch.uint16).flatten().tolist()
+
     def soft_labels(soft: SoftLabels) -> dict[str, Any]:
-        bits = soft.states.half().view(torch.uint16)
-        return {"probabilities": soft.probabilities.flatten().tolist(), "states": bits.flatten().tolist()}
+        return {
+            "probabilities": soft.probabilities.flatten().tolist(),
+            "states": bits(soft.states),
+            "roles": bits(soft.roles),
+        }
 
     examples = [example for batch in batches for example in batch]
     sources = zip(reference.source_labels, SOURCE_HIDDEN, strict=True)
@@ -90,7 +130,8 @@ def write_case(reference: Reference, batches: list[list[Example]], folder: Path)
         },
         "sentences": [example.words for example in examples],
         "examples": [
-            {"gold": example.gold, "soft": [soft_labels(soft) for soft in example.soft]} for example in examples
+            {"gold": example.gold, "heads": example.heads, "soft": [soft_labels(soft) for soft in example.soft]}
+            for example in examples
         ],
         "steps": [
             {"examples": list(range(step * BATCH, (step + 1) * BATCH)), "labeled": batch[0].gold is not None}
@@ -108,16 +149,9 @@ def write_case(reference: Reference, batches: list[list[Example]], folder: Path)
     (folder / "case.json").write_text(json.dumps(case))
 
 
-def named_weights(reference: Reference) -> dict[str, Tensor]:
-    prefix = reference.tagger.base_model_prefix + "."
-    return {
-        name.removeprefix(prefix): weight for name, weight in reference.tagger.named_parameters()
-    } | reference.aggregator
-
-
 def gradient_errors(reference: Reference, batch: list[Example], ours: dict[str, Tensor]) -> tuple[float, float]:
     """Returns the loss's relative error, and the largest share of its bound that a gradient's error takes."""
-    weights = named_weights(reference)
+    weights = reference.weights()
     loss = reference.loss(batch, Terms(*LAMBDAS, consensus_trains_aggregator=True))
     gradients = dict(zip(weights, torch.autograd.grad(loss, list(weights.values())), strict=True))
     overall = torch.cat([gradient.flatten() for gradient in gradients.values()]).norm()
@@ -129,9 +163,12 @@ def gradient_errors(reference: Reference, batch: list[Example], ours: dict[str, 
 
 
 def weight_error(reference: Reference, batches: list[list[Example]], ours: dict[str, Tensor]) -> float:
-    weights = named_weights(reference)
+    weights = reference.weights()
     groups = [
-        {"params": weight, "weight_decay": DECAY * (weight.dim() == 2 and name.startswith(("encoder.", "classifier.")))}
+        {
+            "params": weight,
+            "weight_decay": DECAY * (weight.dim() == 2 and name.startswith(("encoder.", "classifier.", "parser."))),
+        }
         for name, weight in weights.items()
     ]
     optimizer = torch.optim.AdamW(groups, lr=RATE, eps=1e-6)
@@ -155,7 +192,7 @@ def check(probe: Path, level: str, task: str, model_type: str, folder: Path) -> 
     random.seed(1)
     torch.manual_seed(1)
     reference = make_reference(level, task, model_type, folder)
-    batches = [[make_example(labeled=step % 3 == 0) for _ in range(BATCH)] for step in range(STEPS)]
+    batches = [[make_example(task, labeled=step % 3 == 0) for _ in range(BATCH)] for step in range(STEPS)]
     write_case(reference, batches, folder)
     subprocess.run([probe, folder], check=True)
     for graph in ("backward.onnx", "update.onnx"):

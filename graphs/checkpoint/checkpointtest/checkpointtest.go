@@ -30,7 +30,7 @@ func Weights(config encoder.Config, labels int, seed uint64) graphs.Tensors {
 	random := rand.New(rand.NewPCG(seed, 0))
 	shapes := config.Shapes()
 	if labels > 0 {
-		maps.Copy(shapes, task.HeadShapes(config.Hidden, labels))
+		maps.Copy(shapes, task.Tagger.Shapes(config.Hidden, labels))
 	}
 	weights := graphs.Tensors{}
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {

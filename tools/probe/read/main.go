@@ -38,7 +38,7 @@ func read(ctx context.Context, name string, part network.Part) error {
 	if part == network.Logits {
 		target.Weights, err = model.TaggerWeights()
 	} else if target.Weights, err = model.EncoderWeights(); err == nil {
-		maps.Copy(target.Weights, task.NewHead(model.Config.Hidden, 1, 0))
+		maps.Copy(target.Weights, task.Tagger.New(model.Config.Hidden, 1, 0))
 	}
 	if err != nil {
 		return err
@@ -51,6 +51,9 @@ func read(ctx context.Context, name string, part network.Part) error {
 	for i, words := range sentences {
 		examples[i] = network.Example{Words: len(words), Pieces: model.Encode(words)}
 	}
-	err = frozen.Read(ctx, examples, func(i int, reading network.Reading) { results[i] = reading[part] })
+	err = frozen.Read(ctx, examples, func(i int, reading network.Reading) error {
+		results[i] = reading[part]
+		return nil
+	})
 	return errors.Join(err, frozen.Close(), json.NewEncoder(os.Stdout).Encode(results))
 }

@@ -1,4 +1,4 @@
-// Step times full fine-tuning steps on a labelled NER file, through the training loop
+// Step times full fine-tuning steps on a labelled file, through the training loop
 // itself, and prints each step's real pieces and seconds as JSON.
 package main
 
@@ -27,6 +27,7 @@ import (
 
 var (
 	model     = flag.String("model", "", "the encoder")
+	taskName  = flag.String("task", "ner", "ner, pos or dep")
 	input     = flag.String("input", "", "the corpus; its embedding rows are trained, and batches are cut from its start")
 	steps     = flag.Int("steps", 10, "the number of steps")
 	batch     = flag.Int("batch", 16, "sentences a step")
@@ -45,7 +46,9 @@ func main() {
 }
 
 func measure(ctx context.Context) error {
-	text, err := corpus.ReadLabeled(corpus.File{Path: *input}, corpus.NER)
+	job := corpus.Task(*taskName)
+	head := task.HeadFor(job)
+	text, err := corpus.ReadLabeled(corpus.File{Path: *input}, job)
 	if err != nil {
 		return err
 	}
@@ -57,12 +60,12 @@ func measure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	labels := aggregation.TargetLabels(corpus.NER, slices.Concat(text.Tags()...))
-	maps.Copy(weights, task.NewHead(start.Config.Hidden, len(labels), 1))
+	labels := aggregation.TargetLabels(job, slices.Concat(text.Tags()...))
+	maps.Copy(weights, head.New(start.Config.Hidden, len(labels), 1))
 
 	run := training.Run{
-		Network:  network.Network{Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
-		Settings: orchestrator.NewFinetune(corpus.NER).Settings,
+		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
+		Settings: orchestrator.NewFinetune(job).Settings,
 		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
 	}
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
@@ -71,7 +74,7 @@ func measure(ctx context.Context) error {
 	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {
 		began := time.Now()
-		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words)}
+		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Heads: sentence.Heads}
 		tokenizing[index / *batch] += time.Since(began)
 		for _, tag := range sentence.Tags {
 			example.Gold = append(example.Gold, slices.Index(labels, tag))

@@ -1,6 +1,7 @@
 // Train runs the training loop on the case in a folder, for comparison with PyTorch.
 //
-// The folder holds a tagger, case.json and aggregator.safetensors. Train adds the first
+// The folder holds a model, case.json, aggregator.safetensors and, for a parser, each sourceK.safetensors.
+// Train adds the first
 // step's graphs as backward.onnx and update.onnx, its loss and gradients as gradients.safetensors, and the
 // weights after all steps as trained.safetensors.
 package main
@@ -9,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log"
 	"maps"
 	"os"
@@ -18,6 +20,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
@@ -62,9 +65,14 @@ func load(ctx context.Context, dir string) (*trainingCase, error) {
 	for i, words := range c.Sentences {
 		c.Examples[i].Words, c.Examples[i].Pieces = len(words), model.Encode(words)
 	}
-	c.Network = network.Network{Target: &encoder.Encoder{Config: model.Config}, Sources: &c.View}
+	c.Network = network.Network{Head: model.Head, Target: &encoder.Encoder{Config: model.Config}, Sources: &c.View}
 	if c.Network.Target.Weights, err = model.TaggerWeights(); err != nil {
 		return nil, err
+	}
+	for k := 0; model.Head == task.Parser && k < len(c.View.Sources); k++ {
+		if c.View.Sources[k].Biaffine, err = checkpoint.ReadTensors(filepath.Join(dir, fmt.Sprintf("source%d.safetensors", k))); err != nil {
+			return nil, err
+		}
 	}
 	c.View.Weights, err = checkpoint.ReadTensors(filepath.Join(dir, "aggregator.safetensors"))
 	return c, err
