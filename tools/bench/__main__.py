@@ -4,12 +4,18 @@ import os
 import tempfile
 from pathlib import Path
 
-from bench import extraction, job, machine, scale, training
+from bench import extraction, job, machine, parsing, scale, training
 from bench.options import parse
 from bench.output import note, paragraph
 from bench.workspace import Workspace
 
-SECTIONS = {"extraction": extraction.measure, "training": training.measure, "job": job.measure, "scale": scale.measure}
+SECTIONS = {
+    "extraction": extraction.measure,
+    "training": training.measure,
+    "job": job.measure,
+    "scale": scale.measure,
+    "parsing": parsing.measure,
+}
 
 options = parse(SECTIONS)
 threads = str(options.threads)

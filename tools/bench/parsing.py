@@ -1,0 +1,53 @@
+"""What parsing costs beside tagging, on the same Catalan sentences."""
+
+import random
+from collections.abc import Callable
+
+from bench.output import note, paragraph, table, times
+from bench.paper import BATCH
+from bench.training import WARM_UP_STEPS
+from bench.workspace import Workspace
+from results.split import read_sentences
+
+TASKS = ("pos", "dep")
+
+
+def measure(space: Workspace) -> None:
+    options, model = space.options, space.options.model
+    treebank = read_sentences(space.data / "ud/ca/train.conllu.gz")
+    random.Random(0).shuffle(treebank)
+    everything, text, few = (space.scratch / f"catalan-{name}.conllu" for name in ("all", "text", "few"))
+    for file, sentences in (everything, treebank), (text, treebank[: options.sentences]), (few, treebank[:BATCH]):
+        file.write_bytes(b"".join(sentence + b"\n\n" for sentence in sentences))
+    # One step gives models of the right shape. An untrained parser is the tree decoder's harder case.
+    for task in TASKS:
+        training = f"--task={task}", f"--encoder={model}", f"--train={few}", "--epochs=1"
+        space.polyview("finetune", *training, f"--out={space.scratch / task}")
+
+    def train(task: str) -> float:
+        flags = f"-task={task}", f"-steps={WARM_UP_STEPS + 2 * options.steps}", f"-batch={BATCH}"
+        steps = space.probe("step", f"-model={model}", f"-input={everything}", *flags).records()
+        return float(sum(step["seconds"] for step in steps[WARM_UP_STEPS:]))
+
+    def extract(task: str) -> float:
+        finished = space.probe("extract", f"-model={space.scratch / task}", f"-input={text}", "-precision=int8")
+        return float(finished.result()["seconds"])
+
+    def predict(task: str) -> float:
+        return space.polyview("predict", f"--model={space.scratch / task}", f"--input={text}").seconds
+
+    def row(name: str, work: Callable[[str], float]) -> list[str]:
+        seconds = dict.fromkeys(TASKS, 0.0)
+        for number in range(options.rounds):
+            for task in reversed(TASKS) if number % 2 else TASKS:
+                seconds[task] += work(task) / options.rounds
+        note(f"{name}: {seconds}")
+        return [name, *(f"{seconds[task]:.1f} s" for task in TASKS), times(seconds["dep"] / seconds["pos"])]
+
+    rows = [
+        row(f"{2 * options.steps} training steps", train),
+        row(f"Extraction of {options.sentences} sentences in int8", extract),
+        row("`predict` on the same, loading included", predict),
+    ]
+    paragraph("## Parsing")
+    table(["", "Parts of speech", "Parsing", "Ratio"], rows)
