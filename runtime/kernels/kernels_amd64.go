@@ -1,7 +1,7 @@
 package kernels
 
 /*
-#cgo CFLAGS: -O3 -march=cascadelake -Wall
+#cgo CFLAGS: -O3 -march=skylake-avx512 -mavx512vnni -Wall
 #cgo LDFLAGS: -lm
 #include "packed.h"
 #include "registry.h"
