@@ -110,7 +110,7 @@ func TestInt8TrainingIsWithinRoundingOfExactProducts(t *testing.T) {
 		x, weight, g := layer(r)
 		y := graphs.Parameter("x", x).TrainedLinear(graphs.INT8, graphs.Parameter("w", weight), graphs.Parameter("b", graphs.Zeros(weight.Dims[0])))
 		_, values := runtimetest.Gradients(y.Mul(graphs.Constant(g)).Sum().Scale(1e4))
-		values = append(values, y)
+		values = append(values, y, graphs.SumOfSquares(values[1]))
 		got := runtimetest.FunctionWith(t, fused, values...)(nil)
 
 		var scaled mat.Dense
@@ -122,6 +122,9 @@ func TestInt8TrainingIsWithinRoundingOfExactProducts(t *testing.T) {
 			if off := relativeError(got[i], want); !(off < 0.015) {
 				r.Fatalf("value %d is off by %g", i, off)
 			}
+		}
+		if off := relativeError(got[4], []float64{floats.Dot(widen(got[1]), widen(got[1]))}); !(off < 1e-4) {
+			r.Fatalf("the squared norm of the weight's gradient is off by %g", off)
 		}
 		if alone := runtimetest.FunctionWith(t, runtime.Options{Threads: 1}, values...)(nil); !slices.EqualFunc(got, alone, slices.Equal) {
 			r.Fatal("the result depends on the threads")

@@ -1,6 +1,9 @@
 package graphs
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Sum adds up all elements, giving shape [1].
 func (v Value) Sum() Value { return v.sumTo(Shape{one}) }
@@ -32,7 +35,7 @@ func (v Value) LayerNorm(gain, bias Value, epsilon float64) Value {
 
 // sumOfSquares gives shape [1] or none.
 func (v Value) sumOfSquares() Value {
-	return kernel("SumSquares", v).withScratch().replaces(operator("ReduceSumSquare", nil, v).with("keepdims", 0))[0]
+	return kernel("SumSquares", cmp.Or(v.node.norms, v)).withScratch().replaces(operator("ReduceSumSquare", nil, v).with("keepdims", 0))[0]
 }
 
 func (v Value) meanLast() Value { return v.SumLast().Scale(1 / float64(v.Shape().Last().Size())) }

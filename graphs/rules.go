@@ -73,7 +73,11 @@ func linearRule(g, _ Value, x []Value) []Value {
 }
 
 func int8LinearRule(g, y Value, x []Value) []Value {
-	return kernel("Int8LinearGradient", g, x[0], x[1]).withScratch().replaces(linearRule(g, y, x)...)
+	fused := kernel("Int8LinearGradient", g, x[0], x[1])
+	gradients := fused.replaces(linearRule(g, y, x)...)
+	gradients[1].node.norms = fused.extra() // which saves clipping a pass over the weight's gradient
+	fused.extra()                           // its working memory
+	return gradients
 }
 
 func layerNormRule(g, y Value, x []Value) []Value {

@@ -60,7 +60,13 @@ func (k kernelCall) replaces(standard ...Value) []Value {
 		k.node.shapes = append(k.node.shapes, value.Shape())
 	}
 	if k.scratch {
-		k.node.shapes = append(k.node.shapes, nil)
+		k.extra()
 	}
 	return standard
+}
+
+// extra adds an output that has no standard counterpart.
+func (k kernelCall) extra() Value {
+	k.node.shapes = append(k.node.shapes, nil)
+	return Value{k.node, len(k.node.shapes) - 1}
 }

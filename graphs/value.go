@@ -19,6 +19,7 @@ type node struct {
 	derive func(Target) Tensor // of a leaf whose elements are made only if it is emitted
 	body   Value               // of a composite: what is emitted in its place
 	fused  Value               // what is emitted in its place for a target with kernels
+	norms  Value               // with fused, if set: a short vector that has the same norm
 }
 
 // The leaves. The lower-case names can't clash with an ONNX operator.

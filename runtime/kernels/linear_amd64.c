@@ -70,6 +70,7 @@ void pv_int8_linear_gradient(Call *call) {
 		.for_weight = {{g.width, rows, true}, {x.width, rows}}};
 	b.for_weight.result = pv_output(call, weight).floats;
 	b.for_bias = pv_output(call, vector_shape(g.width)).floats;
+	b.for_weight.norms = pv_output(call, vector_shape(pv_product_tasks(&b.for_weight))).floats;
 	int64_t size_x = packed_size(b.for_x.left) + packed_size(b.for_x.right);
 	int64_t size_weight = packed_size(b.for_weight.left) + packed_size(b.for_weight.right);
 	uint8_t *work = pv_output(call, vector_shape(size_x > size_weight ? size_x : size_weight)).data;

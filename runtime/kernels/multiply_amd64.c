@@ -1,4 +1,6 @@
 // The int8 product. A task multiplies a block of left's rows by one group of right's.
+#include <math.h>
+
 #include "packed.h"
 #include "vector.h"
 
@@ -25,8 +27,9 @@ int64_t pv_product_tasks(const Product *product) {
 	        : "+v"(sums[0]), "+v"(sums[1]), "+v"(sums[2])                                            \
 	        : "m"(*(const uint8_t(*)[4])(left)), "v"(right[0]), "v"(right[1]), "v"(right[2]) : "xmm31")
 
-// multiply_tile also asks for the memory at ahead, stride bytes further at each step.
-static void multiply_tile(const Product *product, int64_t row, int64_t column, const uint8_t *ahead, int64_t stride) {
+// multiply_tile returns the sums of its results' squares. It also asks for the memory
+// at ahead, stride bytes further at each step.
+static Vector multiply_tile(const Product *product, int64_t row, int64_t column, const uint8_t *ahead, int64_t stride) {
 	const Packed left = product->left, right = product->right;
 	const int64_t panel_bytes = PANEL * left.depth, width = right.rows, rows = left.rows - row;
 	const uint8_t *a = left.bytes + row / PANEL * panel_bytes + row % PANEL * 4, *b = right.bytes + column * right.depth;
@@ -45,6 +48,7 @@ static void multiply_tile(const Product *product, int64_t row, int64_t column, c
 		_mm_prefetch(ahead, _MM_HINT_T1);
 		UNROLLED(int i = 0; i < TILE_ROWS; i++) add_products(sums[i], a + at + 4 * i, quads);
 	}
+	Vector squares[TILE_PANELS] = {};
 	UNROLLED(int p = 0; p < TILE_PANELS; p++) {
 		int64_t first = column + p * PANEL;
 		Vector scales = _mm512_loadu_ps(right.scales + first);
@@ -52,8 +56,10 @@ static void multiply_tile(const Product *product, int64_t row, int64_t column, c
 		UNROLLED(int i = 0; i < TILE_ROWS; i++) {
 			Vector value = _mm512_fmadd_ps(_mm512_cvtepi32_ps(sums[i][p]) * scales, splat(left.scales[row + i]), bias);
 			if (i < rows) store(result + i * width + p * PANEL, width - first, value);
+			squares[p] += value * value; // padding is zeros, where there is no bias
 		}
 	}
+	return squares[0] + squares[1] + squares[2];
 }
 
 void pv_multiply(const Product *product, int64_t task) {
@@ -63,7 +69,9 @@ void pv_multiply(const Product *product, int64_t task) {
 	// The thread's next task is most often the next group. Each tile fetches a share of it.
 	const uint8_t *next = right.bytes + (task + 1) % groups * GROUP * right.depth;
 	int64_t stride = least(64, parts(GROUP * 4, parts(end - first, TILE_ROWS)));
+	Vector squares = splat(0);
 	for (int64_t row = first; row < end; row += TILE_ROWS, next += stride * right.depth / 4) {
-		multiply_tile(product, row, task % groups * GROUP, next, stride);
+		squares += multiply_tile(product, row, task % groups * GROUP, next, stride);
 	}
+	if (product->norms) product->norms[task] = sqrtf(total(squares));
 }

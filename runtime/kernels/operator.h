@@ -2,7 +2,7 @@
 #pragma once
 #include "registry.h"
 
-enum { MAX_RANK = 6, MAX_INPUTS = 10, MAX_OUTPUTS = 4 };
+enum { MAX_RANK = 6, MAX_INPUTS = 10, MAX_OUTPUTS = 5 };
 
 typedef struct {
 	union {

@@ -49,6 +49,7 @@ typedef struct {
 	Packed left, right;
 	const float *bias;
 	float *result;
+	float *norms; // if not NULL, gets the norm of each task's part of the result
 } Product;
 
 int64_t pv_product_tasks(const Product *product);

@@ -15,8 +15,8 @@ static const Definition definitions[] = {
 	// x, weight, bias → y, work
 	{"Int8Linear", pv_int8_linear, "fff", "fb"},
 	{"PackedLinear", pv_packed_linear, "fbf", "fb"},
-	// g, x, weight → the gradients of x, weight and bias, work
-	{"Int8LinearGradient", pv_int8_linear_gradient, "fff", "fffb"},
+	// g, x, weight → the gradients of x, weight and bias, the norms of the second's parts, work
+	{"Int8LinearGradient", pv_int8_linear_gradient, "fff", "ffffb"},
 	// query, key, value, windows, places, [mask table, mask rows], [g] → context, or the three gradients
 	{"Attention", pv_attention, "fffll", "f"},
 	{"MaskedAttention", pv_attention, "fffllfl", "f"},
