@@ -85,7 +85,9 @@ func (r *rowReader) readColumns(l line) error {
 // words, and finds a stray blank line where the index restarts with each sentence.
 func (t *table) checkInferredColumns(total counts) error {
 	switch {
-	case t.isCoNLLU || t.file.Columns != "":
+	case t.isCoNLLU || t.file.Columns != "" || t.sheet != nil && t.sheet.header != nil:
+	case t.startsWithTitle(total):
+		return t.titleError()
 	case (total.sentences > 1 || total.words > 2) && t.noWords.holds():
 		return t.file.errorAt(t.firstLine, "column %d holds tags or numbers, not words; name the columns with --columns WORD,TAG", t.wordColumn+1)
 	case t.indexed && t.restarts && t.strayAtLine > 0:
@@ -124,6 +126,6 @@ func (s shape) fit(l line, cells []cell, wordColumn int) []cell {
 		return cells
 	}
 	start, end := parts[0].offset, parts[surplus].end()
-	word := cell{l.text[start-l.offset : end-l.offset], start}
+	word := cell{text: l.text[start-l.offset : end-l.offset], offset: start}
 	return slices.Replace(cells, wordColumn, wordColumn+surplus+1, word)
 }

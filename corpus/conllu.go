@@ -63,7 +63,7 @@ func entitySlot(misc cell) slot {
 	offset := misc.offset
 	for attribute := range strings.SplitSeq(misc.text, "|") {
 		if tag, found := strings.CutPrefix(attribute, entityAttribute); found {
-			return slot{cell: cell{tag, offset + len(entityAttribute)}}
+			return slot{cell: cell{text: tag, offset: offset + len(entityAttribute)}}
 		}
 		offset += len(attribute) + len("|")
 	}

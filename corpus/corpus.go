@@ -2,10 +2,7 @@
 // files that users have, and writes predictions back in the same layout.
 package corpus
 
-import (
-	"fmt"
-	"unicode/utf8"
-)
+import "fmt"
 
 // Task is what a model predicts for each word.
 type Task string
@@ -30,14 +27,10 @@ func ParseTask(name string) (Task, error) {
 const (
 	FormatCoNLLU  = "conllu"  // CoNLL-U and CoNLL-X
 	FormatColumns = "columns" // a word a line, a blank line after each sentence
+	FormatCSV     = "csv"     // a spreadsheet's export, with commas, semicolons or tabs
+	FormatJSONL   = "jsonl"   // JSON Lines, with a list of words or raw text on each
 	FormatText    = "text"    // raw text, a sentence or paragraph a line
 	FormatTokens  = "tokens"  // a sentence a line, already split at spaces
-)
-
-// Anything longer is a file read in the wrong format, not language.
-const (
-	MaxSentenceWords  = 5000
-	MaxWordCharacters = 10000
 )
 
 // Sentence is a sequence of words, with a tag for each if it is labelled.
@@ -52,8 +45,11 @@ type Sentence struct {
 type File struct {
 	Path     string // "-" is standard input
 	Format   string // inferred when empty
-	Columns  string // "WORD" or "WORD,TAG", numbered from 1; inferred when empty
+	Columns  string // "WORD" or "WORD,TAG": numbers from 1, header names or JSON keys; inferred when empty
 	Encoding string // UTF-8 when empty; a byte order mark overrides it
+	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 of JSON Lines stand for
+
+	Splitting *Splitting // of raw text; nil is the default rules
 }
 
 // Name is what messages call the file.
@@ -72,36 +68,30 @@ func (f File) errorAt(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", f.Name(), line, fmt.Errorf(format, args...))
 }
 
-func (f File) checkLimits(line, sentenceWords int, word string) error {
-	if sentenceWords > MaxSentenceWords {
-		return f.errorAt(line, "a sentence has more than %d words; end each sentence with a line break in text, or a blank line in columns", MaxSentenceWords)
-	}
-	if len(word) > MaxWordCharacters && utf8.RuneCountInString(word) > MaxWordCharacters {
-		return f.errorAt(line, "the word that starts %.20q has more than %d characters; split or remove it", word, MaxWordCharacters)
-	}
-	return nil
-}
-
 // Corpus is the sentences of one file, or of one part of a Stream, and the
 // layout to write them back in.
 type Corpus struct {
 	File      File
 	Sentences []Sentence
 
-	format          string
+	layout
 	style           textStyle
 	sentencesBefore int // in earlier parts
 
-	table       *table // nil for plain text
-	text        string // that the rows were read from
-	rows        [][]row
+	text        string     // that the rows or records were read from
 	writtenTags [][]string // before conversion to IOB2
 
-	passages []passage // for plain text
+	rows         [][]row       // for a table
+	wordlessRows []wordlessRow // for a spreadsheet
+	records      []record      // for JSON Lines
+	passages     []passage     // for raw text and tokens
 }
 
 // Format returns the format that the file was read in.
 func (c *Corpus) Format() string { return c.format }
+
+// IsRawText reports whether the words were split from raw text, as File.Splitting says.
+func (c *Corpus) IsRawText() bool { return c.isRawText() }
 
 // WordCount returns the number of words in all sentences.
 func (c *Corpus) WordCount() int {
@@ -132,12 +122,16 @@ func (c *Corpus) WrittenTags() [][]string {
 
 // Place returns "file:line" for a word, given by its indices.
 func (c *Corpus) Place(sentence, word int) string {
+	return fmt.Sprintf("%s:%d", c.File.Name(), c.lineOf(sentence, word))
+}
+
+func (c *Corpus) lineOf(sentence, word int) int {
 	line := c.Sentences[sentence].Line
 	if sentence < len(c.rows) {
 		// A caller may have replaced Sentences, so check that the rows are theirs.
 		if rows := c.rows[sentence]; rows[0].line == line && word < len(rows) {
-			line = rows[word].line
+			return rows[word].line
 		}
 	}
-	return fmt.Sprintf("%s:%d", c.File.Name(), line)
+	return line
 }

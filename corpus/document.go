@@ -1,7 +1,9 @@
 package corpus
 
 import (
+	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,7 +19,11 @@ import (
 const (
 	gzipMagic     = "\x1f\x8b"
 	zipMagic      = "PK\x03\x04"
+	oldExcelMagic = "\xd0\xcf\x11\xe0"
 	byteOrderMark = "\ufeff"
+
+	// damageSearchBytes is how far gzip data is unpacked to see whether damage explains an error.
+	damageSearchBytes = 64 * megabyte
 )
 
 // markedEncodings are the encodings that a byte order mark announces.
@@ -31,19 +37,39 @@ var markedEncodings = map[string]encoding.Encoding{
 type textStyle struct {
 	encoding encoding.Encoding
 	mark     string // the byte order mark, or nothing
-	lineEnd  string // that of the first line
+	lineEnd  string // that of the first line, once a pass has reached it
 }
+
+func (s textStyle) newline() string { return cmp.Or(s.lineEnd, "\n") }
 
 // document is the text of a file, which is decoded afresh for each pass.
 type document struct {
-	file          File
-	bytes         func() io.Reader // from the start, as they are stored
-	charset       encoding.Encoding
-	fragmentBytes int
+	ctx      context.Context // ends the passes
+	file     File
+	snapshot *snapshot
+	charset  encoding.Encoding
+	sizes    sizes
 
 	gzipped bool
 	style   textStyle
+	// Decoders turn bytes that they don't know into U+FFFD, which only Unicode encodings can mean.
+	replacementIsDamage bool
 }
+
+func openDocument(ctx context.Context, file File, sizes sizes) (_ *document, err error) {
+	d := &document{ctx: ctx, file: file, sizes: sizes}
+	if d.charset, err = file.charset(); err != nil {
+		return nil, err
+	}
+	if d.snapshot, err = openSnapshot(file, d.isHeldWhole()); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *document) isHeldWhole() bool { return d.sizes == wholeFile }
+
+func (d *document) close() error { return d.snapshot.blocks.Close() }
 
 func (f File) charset() (encoding.Encoding, error) {
 	if f.Encoding == "" {
@@ -56,9 +82,9 @@ func (f File) charset() (encoding.Encoding, error) {
 	return charset, nil
 }
 
-// inspect finds how the document was saved, and checks that all of it is text.
+// inspect finds how the document was saved.
 func (d *document) inspect() error {
-	start, err := readStart(d.bytes())
+	start, err := readStart(d.snapshot.reader(d.ctx))
 	if d.gzipped = strings.HasPrefix(start, gzipMagic); d.gzipped {
 		var unzipped io.Reader
 		if unzipped, err = d.unzipped(); err == nil {
@@ -66,18 +92,20 @@ func (d *document) inspect() error {
 		}
 	}
 	if err != nil {
-		return d.explain(err)
+		return d.explain(err, 1)
 	}
-	if start == zipMagic {
-		return d.file.errorf("this is a workbook or a zip archive, not text; unpack it, or %s", saveAsColumns)
+	if start == zipMagic || start == oldExcelMagic {
+		return d.file.errorf(`this is a workbook or an archive, not text; in the spreadsheet program, choose Save As and "CSV UTF-8", or unpack the archive`)
 	}
-	d.style = textStyle{encoding: d.charset, lineEnd: "\n"}
+	d.style = textStyle{encoding: d.charset}
 	for mark, marked := range markedEncodings {
 		if strings.HasPrefix(start, mark) {
 			d.style.encoding, d.style.mark = marked, byteOrderMark
 		}
 	}
-	return d.inspectLines()
+	_, err = d.style.encoding.NewEncoder().String("\ufffd")
+	d.replacementIsDamage = err != nil
+	return nil
 }
 
 func readStart(r io.Reader) (string, error) {
@@ -85,35 +113,28 @@ func readStart(r io.Reader) (string, error) {
 	return string(start), err
 }
 
-func (d *document) inspectLines() (problem error) {
-	// Decoders turn bytes that they don't know into U+FFFD, which only Unicode encodings can mean.
-	_, err := d.style.encoding.NewEncoder().String("\ufffd")
-	replacementIsDamage := err != nil
-	for line, err := range d.fragments() {
-		switch {
-		case err != nil:
-			return err
-		case problem != nil && !d.gzipped:
-			return problem
-		case problem != nil: // Damaged gzip data may be the cause, and shows only at the checksum.
-		case !utf8.ValidString(line.text):
-			problem = d.file.errorAt(line.number, "the text is not UTF-8; name its encoding, as in --encoding latin1")
-		case replacementIsDamage && strings.Contains(line.text, "\ufffd"):
-			problem = d.file.errorAt(line.number, "the text is not %s; name another --encoding", d.file.Encoding)
-		case strings.Contains(line.text, "\x00"):
-			problem = d.file.errorAt(line.number, "a zero byte, so this is not UTF-8 text; if it is UTF-16, use --encoding utf-16le or utf-16be")
-		case line.number == 1 && line.end != "":
-			d.style.lineEnd = line.end
-		}
+func (d *document) checkIsText(fragment line) error {
+	switch {
+	case !utf8.ValidString(fragment.text):
+		return d.file.errorAt(fragment.number, "the text is not UTF-8; name its encoding, as in --encoding latin1")
+	case d.replacementIsDamage && strings.Contains(fragment.text, "\ufffd"):
+		return d.file.errorAt(fragment.number, "the text is not %s; name another --encoding", d.file.Encoding)
+	case strings.Contains(fragment.text, "\x00"):
+		return d.file.errorAt(fragment.number, "a zero byte, so this is not UTF-8 text; if it is UTF-16, use --encoding utf-16le or utf-16be")
 	}
-	return problem
+	return nil
 }
 
 func (d *document) unzipped() (io.Reader, error) {
+	packed := &countingReader{Reader: d.snapshot.reader(d.ctx)}
 	if !d.gzipped {
-		return d.bytes(), nil
+		return packed, nil
 	}
-	return gzip.NewReader(d.bytes())
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil || !d.isHeldWhole() {
+		return unpacked, err
+	}
+	return expansionGuard{packed, &countingReader{Reader: unpacked}}, nil
 }
 
 func (d *document) decoded() (io.Reader, error) {
@@ -125,10 +146,14 @@ func (d *document) decoded() (io.Reader, error) {
 }
 
 // explain blames an error on the step of reading that gave it.
-func (d *document) explain(err error) error {
+func (d *document) explain(err error, line int) error {
 	var ofSystem *fs.PathError
 	switch {
-	case errors.Is(err, errChanged):
+	case d.ctx.Err() != nil:
+		return d.ctx.Err()
+	case errors.Is(err, errExpansion):
+		return d.file.errorAt(line, "%w", err)
+	case errors.Is(err, errChanged) || errors.Is(err, errNoRoom):
 		return d.file.errorf("%w", err)
 	case errors.As(err, &ofSystem):
 		return err
@@ -136,4 +161,19 @@ func (d *document) explain(err error) error {
 		return d.file.errorf("damaged gzip data (%w); fetch or compress the file again", err)
 	}
 	return d.file.errorf("%w; check --encoding", err)
+}
+
+// blame replaces a problem in the text with damage to its gzip data, which shows only at the checksum.
+func (d *document) blame(problem error) error {
+	if !d.gzipped || errors.Is(problem, errNoRoom) {
+		return problem
+	}
+	unzipped, err := d.unzipped()
+	if err == nil {
+		_, err = io.Copy(io.Discard, io.LimitReader(unzipped, damageSearchBytes))
+	}
+	if err == nil || errors.Is(err, errExpansion) {
+		return problem
+	}
+	return d.explain(err, 1)
 }

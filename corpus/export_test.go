@@ -1,6 +1,8 @@
 package corpus
 
+import "context"
+
 // OpenStreamSized lets a small file have many parts and fragments.
 func OpenStreamSized(file File, partSentences, partBytes, fragmentBytes int) (*Stream, error) {
-	return openStream(file, sizes{partSentences, partBytes, fragmentBytes})
+	return openStream(context.Background(), file, sizes{partSentences, partBytes, fragmentBytes})
 }

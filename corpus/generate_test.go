@@ -44,7 +44,24 @@ func drawTable(r *rapid.T) string {
 }
 
 func drawProse(r *rapid.T) string {
-	return drawJoined(r, "Ana ", "vino ", "it", "Sí", ". ", ".", "? ", "3.50 ", "(", ") ", `"`, " ", "我来了。", "😀", "\u0301", "\u00a0", "\u2028", "\ufeff", "\n", "\n\n")
+	return drawJoined(r, "Ana ", "vino ", "it", "Sí", "Dr. ", "l'", "n't", "...", ". ", ".", "? ", "3.50 ", "(", ") ", `"`, " ", "我来了。", "😀", "\u0301", "\u00a0", "\u2028", "\ufeff", "\n", "\n\n")
+}
+
+var someSplitting = &corpus.Splitting{Whole: []string{"dr.", "...", "'yan"}, Prefixes: []string{"l'"}, Suffixes: []string{"n't", "'s"}, SplitsHyphens: true}
+
+func drawSplitting(r *rapid.T) *corpus.Splitting { return pick(r, "splitting", nil, someSplitting) }
+
+func drawSheet(r *rapid.T) string {
+	text := pick(r, "heading", "", "id,word,tag\n", "sep=,\nA small corpus,,\nSentence #,Word,Note\n") +
+		drawJoined(r, "1,Ana,B-PER\n", "1,vino,O\n", ",Ruíz,s-per\n", "2,\",\",O\n", "3,中,\"a\nb\"\n", "3,a\n", ",,\n", "\n", "# note\n")
+	return strings.ReplaceAll(text, ",", pick(r, "delimiter", ",", ";", "\t"))
+}
+
+func drawJSONLines(r *rapid.T) string {
+	if rapid.Bool().Draw(r, "raw text") {
+		return drawJoined(r, `{"text": "Dr. Bo vino. Sí"}`+"\n", `{"id":1,"text":""}`+"\n", `{"text": "中\n\u00e9", "tokens": 2}`+"\n", "\n")
+	}
+	return drawJoined(r, cleanJSON, `{"tokens":["a"]}`+"\n", `{"tokens":["a"],"tags":["S-X"],"upos":null}`+"\n", `{"tokens":[]}`+"\n", "\n")
 }
 
 func drawDebris(r *rapid.T) string {
@@ -55,14 +72,19 @@ func drawDebris(r *rapid.T) string {
 func drawFile(t *testing.T, r *rapid.T) corpus.File {
 	var text string
 	var options corpus.File
-	switch pick(r, "kind", "table", "prose", "table", "debris") {
+	switch pick(r, "kind", "table", "prose", "sheet", "JSON", "debris") {
+	case "sheet":
+		text = drawSheet(r)
+	case "JSON":
+		text = drawJSONLines(r)
 	case "table":
 		text, options.Columns = drawTable(r), pick(r, "columns", "", "", "", "", "1", "2,3")
 	case "prose":
 		text, options.Format = drawProse(r), pick(r, "format", "text", "", "tokens")
 	default:
-		text, options.Format = drawDebris(r), pick(r, "format", "", "conllu", "columns", "text", "tokens")
+		text, options.Format = drawDebris(r), pick(r, "format", "", "conllu", "columns", "csv", "text", "tokens")
 	}
+	options.Splitting = drawSplitting(r)
 	if rapid.Bool().Draw(r, "no last newline") {
 		text = strings.TrimRight(text, "\n")
 	}

@@ -60,14 +60,18 @@ func readWords(t *testing.T, content string, options corpus.File) *corpus.Corpus
 	return c
 }
 
-func write(t *testing.T, c *corpus.Corpus, task corpus.Task, tags [][]string) string {
-	t.Helper()
+func predictionsOf(tags [][]string) []corpus.Prediction {
 	predictions := make([]corpus.Prediction, len(tags))
 	for i := range tags {
 		predictions[i].Tags = tags[i]
 	}
+	return predictions
+}
+
+func write(t *testing.T, c *corpus.Corpus, task corpus.Task, tags [][]string) string {
+	t.Helper()
 	var out strings.Builder
-	check(t, c.Write(&out, task, predictions))
+	check(t, c.Write(&out, task, predictionsOf(tags)))
 	return out.String()
 }
 

@@ -15,18 +15,21 @@ type line struct {
 	number    int // from 1
 	offset    int // of text in its part
 	mark, end string
-	continues bool // the next fragment is of the same line
+	continues bool   // the line goes on after text
+	fields    []cell // for a spreadsheet's row, with offsets in text
 }
+
+func (l line) size() int { return len(l.mark) + len(l.text) + len(l.end) }
 
 func (l line) isBlank() bool { return strings.TrimSpace(l.text) == "" }
 
 // fragments yields the lines, whether they end in LF, CRLF or CR, and cuts
-// those that are longer than fragmentBytes.
+// those that are longer than fragmentBytes. It checks that they are text.
 func (d *document) fragments() iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		decoded, err := d.decoded()
 		// A line is cut only where its mark and its end are in sight.
-		sight := len(byteOrderMark) + d.fragmentBytes + len("\r\r\n")
+		sight := len(byteOrderMark) + d.sizes.fragmentBytes + len("\r\r\n")
 		var rest string
 		var current line
 		for {
@@ -37,13 +40,17 @@ func (d *document) fragments() iter.Seq2[line, error] {
 				rest = longer.String()
 			}
 			if err != nil && !errors.Is(err, io.EOF) {
-				yield(line{}, d.explain(err))
+				yield(line{}, d.explain(err, max(1, current.number)))
 				return
 			}
 			if rest == "" {
 				return
 			}
-			if current, rest = current.next(rest, d.fragmentBytes); !yield(current, nil) {
+			current, rest = current.next(rest, d.sizes.fragmentBytes)
+			if current.end != "" && d.style.lineEnd == "" {
+				d.style.lineEnd = current.end
+			}
+			if problem := d.checkIsText(current); !yield(current, problem) || problem != nil {
 				return
 			}
 		}
@@ -87,7 +94,8 @@ func lineEndAt(text string) string {
 	return "\n"
 }
 
-// lines yields each line in one piece, up to its first longest bytes.
+// lines yields each line in one piece. It ends at one of more than longest
+// bytes, which it yields cut short, as a line that continues.
 func (d *document) lines(longest int) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
 		var joined strings.Builder
@@ -97,16 +105,29 @@ func (d *document) lines(longest int) iter.Seq2[line, error] {
 				if joined.Len() == 0 {
 					mark = current.mark
 				}
-				if joined.Len() < longest {
-					joined.WriteString(current.text)
-				}
-				if current.continues {
+				if joined.WriteString(current.text); current.continues && joined.Len() <= longest {
 					continue
 				}
 				current.mark, current.text = mark, joined.String()
 				joined.Reset()
 			}
-			current.text = current.text[:min(len(current.text), longest)]
+			if len(current.text) > longest {
+				current.text, current.continues = current.text[:longest], true
+			}
+			if !yield(current, err) || current.continues {
+				return
+			}
+		}
+	}
+}
+
+// wholeLines is lines, with an error for one that is too long.
+func (d *document) wholeLines(longest int) iter.Seq2[line, error] {
+	return func(yield func(line, error) bool) {
+		for current, err := range d.lines(longest) {
+			if err == nil && current.continues {
+				err = d.file.longLineError(current)
+			}
 			if !yield(current, err) {
 				return
 			}

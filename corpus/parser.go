@@ -1,12 +1,9 @@
 package corpus
 
 import (
-	"io"
 	"iter"
-	"math"
+	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding"
 )
 
 // fragmentBytes is how much of a line is decoded at a time.
@@ -19,30 +16,38 @@ func (s sizes) isFull(sentences, bytes int) bool {
 	return sentences >= s.partSentences || bytes >= s.partBytes
 }
 
+// layout is where a file has its words and tags. Plain text has neither a table nor keys.
+type layout struct {
+	format    string
+	table     *table    // for a word a line
+	keys      *jsonKeys // for JSON Lines
+	textSheet *sheet    // for a spreadsheet with raw text in its cells
+}
+
+func (l layout) isRawText() bool {
+	return l.format == FormatText || l.textSheet != nil || l.keys != nil && l.keys.holdsText
+}
+
 // parser cuts a document into parts. A file that is read whole is one part.
 type parser struct {
 	*document
-	sizes  sizes
-	format string
-	table  *table // nil for plain text
+	layout
+	splitter splitter
 }
 
-// newParser checks that a file is text, and settles its format and columns.
-func newParser(file File, charset encoding.Encoding, bytes func() io.Reader, sizes sizes, needsTags bool) (*parser, error) {
-	doc := &document{file: file, bytes: bytes, charset: charset, fragmentBytes: sizes.fragmentBytes}
+// newParser settles a document's format and columns.
+func newParser(doc *document, needsTags bool) (*parser, error) {
 	if err := doc.inspect(); err != nil {
 		return nil, err
 	}
-	sample, err := doc.sample()
+	file := doc.file
+	start, err := doc.sample()
 	if err != nil {
 		return nil, err
 	}
-	if len(sample) == 0 {
-		return nil, emptyError(file)
-	}
-	p := &parser{document: doc, sizes: sizes, format: file.Format}
+	p := &parser{document: doc, layout: layout{format: file.Format}, splitter: file.Splitting.splitter()}
 	if p.format == "" {
-		if p.format, err = inferFormat(file, sample, needsTags); err != nil {
+		if p.format, err = inferFormat(file, start, needsTags); err != nil {
 			return nil, err
 		}
 	}
@@ -50,13 +55,17 @@ func newParser(file File, charset encoding.Encoding, bytes func() io.Reader, siz
 	case FormatCoNLLU:
 		p.table, err = newCoNLLUTable(file)
 	case FormatColumns:
-		p.table, err = newColumnsTable(file, sample)
+		p.table, err = newColumnsTable(file, start.lines)
+	case FormatCSV:
+		p.table, p.textSheet, err = newSheetLayout(file, start.head, needsTags)
+	case FormatJSONL:
+		p.keys, err = newJSONKeys(doc, needsTags)
 	case FormatText, FormatTokens:
 		if needsTags {
-			err = file.errorAt(sample[0].number, "this is plain text, without tags; give a word and its tag on each line (if the file has that, use --format columns)")
+			err = file.errorAt(start.firstLine(), "this is plain text, without tags; give a word and its tag on each line (if the file has that, use --format columns)")
 		}
 	default:
-		err = file.errorf("unknown --format %q; use conllu, columns, text or tokens", p.format)
+		err = file.errorf("unknown --format %q; use conllu, columns, csv, jsonl, text or tokens", p.format)
 	}
 	return p, err
 }
@@ -67,14 +76,17 @@ func emptyError(file File) error {
 
 // parts yields at least one part, or an error.
 func (p *parser) parts() iter.Seq2[*Corpus, error] {
-	if p.table != nil {
+	switch {
+	case p.table != nil:
 		return p.tableParts
+	case p.keys != nil:
+		return p.jsonParts
 	}
 	return p.plainParts
 }
 
 func (p *parser) firstPart() *Corpus {
-	return &Corpus{File: p.file, format: p.format, style: p.style, table: p.table}
+	return &Corpus{File: p.file, layout: p.layout, style: p.style}
 }
 
 // nextPart must be called before the part is yielded, since its receiver may change it.
@@ -84,36 +96,45 @@ func (p *parser) nextPart(previous *Corpus) *Corpus {
 	return next
 }
 
+// appendTo adds a line to the text of a part, and returns the line with its offset there.
+func (l line) appendTo(text *strings.Builder) line {
+	text.WriteString(l.mark)
+	l.offset = text.Len()
+	text.WriteString(l.text)
+	text.WriteString(l.end)
+	return l
+}
+
 func (p *parser) tableParts(yield func(*Corpus, error) bool) {
-	part, rows := p.firstPart(), rowReader{table: p.table}
+	part, rows, lines := p.firstPart(), rowReader{table: p.table}, p.wholeLines(maxRowBytes)
+	if p.table.sheet != nil {
+		lines = sheetRecords(p.file, p.table.sheet.delimiter, lines)
+	}
 	var text strings.Builder
-	for line, err := range p.lines(math.MaxInt) {
-		if err == nil && rows.betweenSentences() && p.sizes.isFull(len(rows.sentences), text.Len()) {
-			full := part.withRows(text.String(), rows.sentences)
+	for line, err := range lines {
+		if err == nil && rows.mayEndBefore(line) && p.sizes.isFull(len(rows.sentences), text.Len()) {
+			full := part.withRows(text.String(), &rows)
 			if part = p.nextPart(full); !yield(full, nil) {
 				return
 			}
-			rows.sentences = nil
 			text.Reset()
 		}
 		if err == nil {
-			text.WriteString(line.mark)
-			line.offset = text.Len()
-			text.WriteString(line.text)
-			text.WriteString(line.end)
-			err = rows.read(line)
+			err = rows.read(line.appendTo(&text))
 		}
 		if err != nil {
 			yield(nil, err)
 			return
 		}
 	}
-	yield(part.withRows(text.String(), rows.sentences), nil)
+	yield(part.withRows(text.String(), &rows), nil)
 }
 
-func (c *Corpus) withRows(text string, sentences [][]row) *Corpus {
-	c.text, c.rows = text, sentences
-	for _, rows := range sentences {
+// withRows takes what a reader has gathered.
+func (c *Corpus) withRows(text string, r *rowReader) *Corpus {
+	c.text, c.rows, c.wordlessRows = text, r.sentences, r.wordlessRows
+	r.sentences, r.wordlessRows = nil, nil
+	for _, rows := range c.rows {
 		words := make([]string, len(rows))
 		for i, row := range rows {
 			words[i] = row.cells[c.table.wordColumn].text
@@ -124,8 +145,11 @@ func (c *Corpus) withRows(text string, sentences [][]row) *Corpus {
 }
 
 func (p *parser) plainParts(yield func(*Corpus, error) bool) {
-	part, size := p.firstPart(), 0
-	for passage, err := range p.passages() {
+	part, size, passages := p.firstPart(), 0, p.linePassages
+	if p.textSheet != nil {
+		passages = p.cellPassages
+	}
+	for passage, err := range passages {
 		if err == nil && p.sizes.isFull(len(part.Sentences), size) {
 			full := part
 			if part, size = p.nextPart(full), 0; !yield(full, nil) {
@@ -133,8 +157,8 @@ func (p *parser) plainParts(yield func(*Corpus, error) bool) {
 			}
 		}
 		if err == nil {
-			part.passages, size = append(part.passages, passage), size+len(passage.text)
-			err = part.addSentence(passage, splitter{})
+			size += len(passage.text)
+			err = part.addPassage(passage, p.splitter)
 		}
 		if err != nil {
 			yield(nil, err)
@@ -142,4 +166,19 @@ func (p *parser) plainParts(yield func(*Corpus, error) bool) {
 		}
 	}
 	yield(part, nil)
+}
+
+func (c *Corpus) addPassage(p passage, s splitter) error {
+	var buffer [64]string // so that most sentences take one allocation, of the right size
+	words := buffer[:0]
+	for word := range s.wordsIn(c.format, p.text) {
+		words = append(words, word)
+		if len(words) > MaxSentenceWords || len(word) > MaxWordCharacters {
+			if err := c.File.checkLimits(p.line, len(words), word); err != nil {
+				return err
+			}
+		}
+	}
+	c.passages, c.Sentences = append(c.passages, p), append(c.Sentences, Sentence{Words: slices.Clone(words), Line: p.line})
+	return nil
 }

@@ -1,10 +1,8 @@
 package corpus
 
 import (
-	"bytes"
-	"io"
+	"context"
 	"math"
-	"os"
 )
 
 var wholeFile = sizes{partSentences: math.MaxInt, partBytes: math.MaxInt, fragmentBytes: fragmentBytes}
@@ -15,23 +13,13 @@ func ReadWords(file File) (*Corpus, error) {
 }
 
 // ReadLabeled reads a file in which every word has a valid tag for the task.
-// For Dep it is CoNLL-U or CoNLL-X, and a sentence may have several roots.
+// For Dep it is CoNLL-U, CoNLL-X or JSON Lines, and a sentence may have several roots.
 func ReadLabeled(file File, task Task) (*Corpus, error) {
-	if task == Dep {
-		return readTrees(file)
-	}
-	c, err := readTagged(file, task)
+	c, err := readFor(file, task)
 	if err != nil {
 		return nil, err
 	}
-	column, err := c.table.tagColumn(task)
-	if err != nil {
-		return nil, err
-	}
-	if column == noColumn {
-		return nil, c.table.missingTagsError(task)
-	}
-	return c.withTags(task, column)
+	return c.labeled(task)
 }
 
 // ReadScored reads a conlleval file, which has the gold and the predicted tags
@@ -40,40 +28,48 @@ func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
 	if task == Dep {
 		return nil, nil, file.errorf("a treebank holds one tree for each sentence; give the predicted trees with --pred or --model")
 	}
-	c, err := readTagged(file, task)
+	c, err := readFor(file, task)
 	if err != nil {
 		return nil, nil, err
+	}
+	if c.table == nil {
+		return nil, nil, file.errorAt(c.Sentences[0].Line, "only columns can hold both gold and predicted tags; give predictions with --pred or --model")
 	}
 	columns, err := c.table.scoredColumns(task, c.rows)
 	if err != nil {
 		return nil, nil, err
 	}
-	if gold, err = c.withTags(task, columns[0]); err != nil {
+	if gold, err = c.withTags(task, c.columnTags(task, columns[0])); err != nil {
 		return nil, nil, err
 	}
-	if predicted, err = c.withTags(task, columns[1]); err != nil {
+	if predicted, err = c.withTags(task, c.columnTags(task, columns[1])); err != nil {
 		return nil, nil, err
 	}
 	return gold, predicted, nil
 }
 
-func readTagged(file File, task Task) (*Corpus, error) {
+func readFor(file File, task Task) (*Corpus, error) {
 	if _, err := ParseTask(string(task)); err != nil {
 		return nil, err
 	}
-	return read(file, true)
+	return read(file, task != Dep)
 }
 
-func read(file File, needsTags bool) (whole *Corpus, err error) {
-	charset, err := file.charset()
+func read(file File, needsTags bool) (*Corpus, error) {
+	doc, err := openDocument(context.Background(), file, wholeFile)
 	if err != nil {
 		return nil, err
 	}
-	data, err := readBytes(file)
+	defer func() { _ = doc.close() }()
+	whole, err := parseWhole(doc, needsTags)
 	if err != nil {
-		return nil, err
+		return nil, doc.blame(err)
 	}
-	p, err := newParser(file, charset, func() io.Reader { return bytes.NewReader(data) }, wholeFile, needsTags)
+	return whole, nil
+}
+
+func parseWhole(doc *document, needsTags bool) (whole *Corpus, err error) {
+	p, err := newParser(doc, needsTags)
 	if err != nil {
 		return nil, err
 	}
@@ -85,33 +81,6 @@ func read(file File, needsTags bool) (whole *Corpus, err error) {
 	if _, err := p.survey(func(yield func(*Corpus, error) bool) { yield(whole, nil) }); err != nil {
 		return nil, err
 	}
+	whole.style = doc.style // the first line's end may have come after the sample
 	return whole, nil
-}
-
-func readBytes(file File) ([]byte, error) {
-	if file.Path == "-" {
-		return io.ReadAll(os.Stdin)
-	}
-	return os.ReadFile(file.Path)
-}
-
-// withTags returns a copy of the corpus that has the tags of one column.
-func (c *Corpus) withTags(task Task, column int) (*Corpus, error) {
-	tagged := *c
-	tagged.writtenTags = make([][]string, len(c.rows))
-	for i, rows := range c.rows {
-		tagged.writtenTags[i] = c.table.tags(task, column, rows)
-	}
-	if err := c.table.checkTags(task, column, c.rows, tagged.writtenTags); err != nil {
-		return nil, err
-	}
-	tagged.Sentences = make([]Sentence, len(c.Sentences))
-	for i, sentence := range c.Sentences {
-		sentence.Tags = tagged.writtenTags[i]
-		if task == NER {
-			sentence.Tags = iob2.convert(sentence.Tags)
-		}
-		tagged.Sentences[i] = sentence
-	}
-	return &tagged, nil
 }

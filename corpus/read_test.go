@@ -29,7 +29,7 @@ func utf16LE(text string) string {
 	return string(data)
 }
 
-func gzipped(t *testing.T, text string) string {
+func gzipped(t testing.TB, text string) string {
 	t.Helper()
 	var out bytes.Buffer
 	writer := gzip.NewWriter(&out)
@@ -85,7 +85,7 @@ func TestReadLabeled(t *testing.T) {
 		columns, content, want string
 	}{
 		"hash words":       {corpus.NER, "", "#tag O\n# O\nx O\n\n# O\n", "#tag/O|#/O|x/O ¶ #/O"},
-		"odd words":        {corpus.NER, "", "_ O\n\u200e O\n[SEP] O\ntwo-week O\n, O\n\" O\n", "_/O|\u200e/O|[SEP]/O|two-week/O|,/O|\"/O"},
+		"odd words":        {corpus.NER, "", "_ O\n\u200e O\n[SEP] O\n</s> O\ntwo-week O\n, O\n\" O\n", "_/O|\u200e/O|[SEP]/O|</s>/O|two-week/O|,/O|\"/O"},
 		"space in a word":  {corpus.NER, "", "a O\n26 000 B-NUM\nb O\n", "a/O|26 000/B-NUM|b/O"},
 		"numbers as words": {corpus.NER, "", "1 O\n2 O\n", "1/O|2/O"},
 		"I- opens":         {corpus.NER, "", "a B-LOC\nb I-PER\nc O\n", "a/B-LOC|b/B-PER|c/O"},
@@ -139,14 +139,8 @@ func TestReadWordsRefusesWhatItWouldMisread(t *testing.T) {
 		"only DOCSTART":    {"-DOCSTART- O\n", ":1", "empty"},
 		"Latin-1":          {"a O\nRu\xedz O\n", ":2", "--encoding latin1"},
 		"UTF-16 unmarked":  {utf16LE("a O\n"), ":1", "--encoding utf-16le"},
-		"workbook":         {"PK\x03\x04\x00", "", "workbook"},
 		"cut gzip":         {gzipped(t, clean)[:20], "", "gzip"},
-		"JSON Lines":       {`{"tokens": ["a"], "ner_tags": ["O"]}` + "\n", ":1", "JSON"},
 		"indented JSON":    {"[\n  {\n    \"text\": \"a\"\n  }\n]\n", ":1", "JSON"},
-		"CSV":              {"Ana,B-PER\nvino,O\n,\n", ":1", "spreadsheet"},
-		"CSV of text":      {"id;text\n1;Ana came home.\n", ":1", "spreadsheet"},
-		"header":           {"Word\tTag\nAna\tB-PER\n", ":1", "spreadsheet"},
-		"quoted cells":     {"\"Ana\"\t\"B-PER\"\n", ":1", "spreadsheet"},
 		"numbered text":    {"1\tAna came home.\n2\tSo did I.\n", ":1", "whole sentences"},
 		"tag first":        {"B-PER\tAna\nO\tvino\nO\tayer\n", ":1", "--columns"},
 		"decimal index":    {"1.0\ta\tO\n2.0\tb\tO\n3.0\tc\tO\n", ":1", "--columns"},
@@ -181,12 +175,6 @@ func TestBadOptionsNameTheirFlag(t *testing.T) {
 	}
 	_, err := corpus.ReadLabeled(save(t, clean, corpus.File{}), "chunk")
 	wantError(t, err, "ner, pos or dep")
-}
-
-func TestInputAtTheLimitsIsKeptWhole(t *testing.T) {
-	long := strings.Repeat("é", corpus.MaxWordCharacters)
-	c := readWords(t, strings.Repeat("a O\n", corpus.MaxSentenceWords-1)+long+" B-PER\n", corpus.File{})
-	equal(t, c.Sentences[0].Words[corpus.MaxSentenceWords-1], long)
 }
 
 func TestStandardInput(t *testing.T) {

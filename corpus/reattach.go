@@ -2,21 +2,12 @@ package corpus
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 )
 
 // emptyNodeComment starts the comment that keeps the line of an empty node.
 const emptyNodeComment = "# empty_node = "
-
-// edit replaces text[start:end].
-type edit struct {
-	start, end int
-	text       string
-}
-
-func (c cell) replacedBy(text string) edit { return edit{c.offset, c.end(), text} }
 
 // reattach returns the text of a CoNLL-U file with the predicted trees in it.
 func (c *Corpus) reattach(predictions []Prediction) (string, error) {
@@ -32,16 +23,7 @@ func (c *Corpus) reattach(predictions []Prediction) (string, error) {
 				row.cells[depsColumn].replacedBy(placeholder))
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	var out strings.Builder
-	copied := 0
-	for _, e := range edits {
-		out.WriteString(c.text[copied:e.start])
-		out.WriteString(e.text)
-		copied = e.end
-	}
-	out.WriteString(c.text[copied:])
-	return out.String(), nil
+	return edited(c.text, edits), nil
 }
 
 // emptyNodeEdits moves each empty node into a comment above its sentence. The
@@ -66,7 +48,7 @@ func (c *Corpus) emptyNodeEdits() []edit {
 			commentsEnd, inSentence = start, true
 		}
 		if strings.Contains(id, ".") {
-			comment := emptyNodeComment + l.text + cmp.Or(l.end, c.style.lineEnd)
+			comment := emptyNodeComment + l.text + cmp.Or(l.end, c.style.newline())
 			edits = append(edits, edit{commentsEnd, commentsEnd, comment}, edit{start, end, ""})
 		}
 	}

@@ -1,10 +1,10 @@
 package corpus
 
 import (
+	"context"
 	"errors"
 	"hash/maphash"
 	"io"
-	"io/fs"
 	"os"
 	"sync"
 )
@@ -17,59 +17,48 @@ var errChanged = errors.New("the file changed while it was being read; run again
 // snapshot reads a file any number of times, and gives the same bytes each
 // time or an error. A block is checked before any of it is used.
 type snapshot struct {
-	file *os.File
-	seed maphash.Seed
+	blocks blockSource
+	seed   maphash.Seed
 
 	mu        sync.Mutex
 	checksums []uint64 // of each block, as it was first read
 }
 
-func openSnapshot(file File) (_ *snapshot, err error) {
-	s := &snapshot{seed: maphash.MakeSeed()}
-	if file.Path == "-" {
-		s.file, err = spool(file, os.Stdin)
-		return s, err
+// blockSource is a regular file or a spool. Its blocks are first read in order.
+type blockSource interface {
+	readAt(ctx context.Context, block []byte, offset int64) (int, error)
+	io.Closer
+}
+
+type regularFile struct{ *os.File }
+
+func (f regularFile) readAt(_ context.Context, block []byte, offset int64) (int, error) {
+	return f.ReadAt(block, offset)
+}
+
+func openSnapshot(file File, spoolsInMemory bool) (_ *snapshot, err error) {
+	s, input := &snapshot{seed: maphash.MakeSeed()}, os.Stdin
+	if file.Path != "-" {
+		if input, err = os.Open(file.Path); err != nil {
+			return nil, err
+		}
+		if info, err := input.Stat(); err == nil && info.Mode().IsRegular() {
+			s.blocks = regularFile{input}
+			return s, nil
+		}
 	}
-	opened, err := os.Open(file.Path)
+	s.blocks, err = newSpool(input, spoolsInMemory)
 	if err != nil {
-		return nil, err
+		return nil, file.errorf("%w", err)
 	}
-	if info, err := opened.Stat(); err == nil && info.Mode().IsRegular() {
-		s.file = opened
-		return s, nil
-	}
-	defer func() { _ = opened.Close() }()
-	s.file, err = spool(file, opened)
-	return s, err
+	return s, nil
 }
 
-// spool copies what can be read only once to a private file. That has no name,
-// so nothing is left behind however the process ends.
-func spool(file File, input *os.File) (*os.File, error) {
-	const noRoom = "can't keep a temporary copy (%w); set TMPDIR to a folder with room for it, or give a file"
-	copied, err := os.CreateTemp("", "polyview-input-")
-	if err != nil {
-		return nil, file.errorf(noRoom, err)
-	}
-	if err = os.Remove(copied.Name()); err == nil {
-		// The wrappers keep the kernel from copying, whose errors don't say which file failed.
-		_, err = io.Copy(struct{ io.Writer }{copied}, struct{ io.Reader }{input})
-	}
-	if err == nil {
-		return copied, nil
-	}
-	_ = copied.Close()
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == copied.Name() {
-		return nil, file.errorf(noRoom, err)
-	}
-	return nil, err
+func (s *snapshot) reader(ctx context.Context) io.Reader {
+	return &snapshotReader{ctx: ctx, snapshot: s, buffer: make([]byte, blockBytes)}
 }
 
-func (s *snapshot) reader() io.Reader {
-	return &snapshotReader{snapshot: s, buffer: make([]byte, blockBytes)}
-}
-
-// isUnchanged compares a block with its first reading. Blocks are first read in order.
+// isUnchanged compares a block with its first reading.
 func (s *snapshot) isUnchanged(index int, block []byte) bool {
 	checksum := maphash.Bytes(s.seed, block)
 	s.mu.Lock()
@@ -82,6 +71,7 @@ func (s *snapshot) isUnchanged(index int, block []byte) bool {
 
 // snapshotReader is one pass over a snapshot.
 type snapshotReader struct {
+	ctx            context.Context
 	snapshot       *snapshot
 	buffer, unread []byte
 	nextBlock      int
@@ -89,6 +79,9 @@ type snapshotReader struct {
 }
 
 func (r *snapshotReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
 	if len(r.unread) == 0 && r.err == nil {
 		r.unread, r.err = r.readBlock()
 	}
@@ -101,7 +94,7 @@ func (r *snapshotReader) Read(p []byte) (int, error) {
 }
 
 func (r *snapshotReader) readBlock() ([]byte, error) {
-	count, err := r.snapshot.file.ReadAt(r.buffer, int64(r.nextBlock)*blockBytes)
+	count, err := r.snapshot.blocks.readAt(r.ctx, r.buffer, int64(r.nextBlock)*blockBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}

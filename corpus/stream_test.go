@@ -91,7 +91,7 @@ func TestAStreamReadsAndWritesAsTheWholeFileDoes(t *testing.T) {
 		parts := partsOf(r, stream)
 		check(r, stream.Close())
 		equal(r, outcomeOf(parts...), outcomeOf(whole))
-		if slices.ContainsFunc(parts, func(part *corpus.Corpus) bool { return len(part.Sentences) > partSentences }) {
+		if whole.Format() != corpus.FormatJSONL && slices.ContainsFunc(parts, func(part *corpus.Corpus) bool { return len(part.Sentences) > partSentences }) {
 			r.Error("a part has too many sentences")
 		}
 	})
@@ -200,6 +200,8 @@ func TestAStreamsHeapDoesNotGrowWithTheFile(t *testing.T) {
 	for name, unit := range map[string]string{
 		"columns":       strings.Repeat(word+" O\n", 4) + "\n",
 		"CoNLL-U":       "# text = " + word + word + "\n" + treebank,
+		"spreadsheet":   strings.Repeat(word+",O\n", 4) + ",\n",
+		"JSON Lines":    `{"tokens": ["` + word + word + `"], "tags": ["O"]}` + "\n",
 		"text":          "So " + word + " " + word + ".\n",
 		"one long line": "So " + word + " " + word + ". ",
 	} {

@@ -20,6 +20,9 @@ func (p *parser) survey(parts iter.Seq2[*Corpus, error]) (total counts, err erro
 		for _, rows := range part.rows {
 			p.table.tallySentence(rows)
 		}
+		for _, record := range part.records {
+			p.keys.tallyRecord(record)
+		}
 	}
 	switch {
 	case total.sentences == 0:
@@ -48,20 +51,25 @@ func (m majority) holds() bool { return m > 0 }
 
 // tally is what all of a table's rows say about its columns.
 type tally struct {
-	firstLine   int
-	columns     []columnTally
-	noWords     majority // the word column holds tags or numbers
-	nestedPair  bool     // the second column of entities is inside the first
-	firstIndex  string   // the number of the first word
-	restarts    bool     // a later sentence starts with that number too
-	strayIndex  string   // the first other number that a sentence starts with
-	strayAtLine int
+	firstLine    int
+	firstCells   []string
+	firstIsAlone bool // in its sentence
+	spacedWords  int
+	tagColumns   []int // that may hold tags
+	columns      []columnTally
+	noWords      majority // the word column holds tags or numbers
+	nestedPair   bool     // the second column of entities is inside the first
+	firstIndex   string   // the number of the first word
+	restarts     bool     // a later sentence starts with that number too
+	strayIndex   string   // the first other number that a sentence starts with
+	strayAtLine  int
 }
 
 // columnTally is what one column holds. It ignores case, so that a wrong one
 // is reported for the tag that has it.
 type columnTally struct {
 	filled                             bool
+	strays                             int // cells that are neither entity tags nor universal ones
 	spans, chunks, universal, otherPOS majority
 	scheme                             schemeTally
 }
@@ -69,22 +77,37 @@ type columnTally struct {
 func (t *table) tallySentence(rows []row) {
 	if t.firstLine == 0 {
 		t.firstLine, t.firstIndex = rows[0].line, strings.Clone(rows[0].cells[0].text)
-		t.columns = make([]columnTally, t.width)
+		t.columns, t.tagColumns, t.firstIsAlone = make([]columnTally, t.width), t.otherColumns(), len(rows) == 1
+		for _, cell := range rows[0].cells[:t.width] {
+			t.firstCells = append(t.firstCells, strings.Clone(cell.text))
+		}
 	} else if index := rows[0].cells[0].text; index == t.firstIndex {
 		t.restarts = true
 	} else if t.strayAtLine == 0 {
 		t.strayAtLine, t.strayIndex = rows[0].line, strings.Clone(index)
 	}
 	if column, fixed := t.fixedTagColumn(NER); fixed {
-		t.columns[column].scheme.add(t.tags(NER, column, rows))
+		t.columns[column].scheme.add(upperCased(t.tags(NER, column, rows)))
 		return
 	}
-	for _, row := range rows {
-		t.noWords.vote(t.isNoWord(row.cells[t.wordColumn].text))
+	words := t.tags(NER, t.wordColumn, rows)
+	for _, word := range words {
+		t.noWords.vote(t.isNoWord(word))
+		if strings.Contains(word, " ") {
+			t.spacedWords++
+		}
 	}
-	for column := t.wordColumn + 1; column < t.width; column++ {
-		t.tallyColumn(column, rows)
+	for _, column := range t.tagColumns {
+		t.columns[column].add(t.tags(NER, column, rows), words)
 	}
+}
+
+func upperCased(tags []string) []string {
+	upper := make([]string, len(tags))
+	for i, tag := range tags {
+		upper[i] = strings.ToUpper(tag)
+	}
+	return upper
 }
 
 func (t *table) isNoWord(text string) bool {
@@ -98,20 +121,31 @@ func (t *table) isNoWord(text string) bool {
 	return err == nil
 }
 
-func (t *table) tallyColumn(column int, rows []row) {
-	c, tags := &t.columns[column], t.tags(NER, column, rows)
+// add tallies a sentence's cells. Blank ones have no say.
+func (c *columnTally) add(tags, words []string) {
+	upper := upperCased(tags)
 	for i, tag := range tags {
-		upper := strings.ToUpper(tag)
+		if tag == "" {
+			continue
+		}
+		isEntity, isUniversal := isEntityTag(upper[i]), isUniversalTag(upper[i])
 		c.filled = c.filled || tag != placeholder
-		c.spans.vote(isEntityTag(upper))
-		c.universal.vote(isUniversalTag(upper))
-		c.otherPOS.vote(tag != rows[i].cells[t.wordColumn].text && otherPOSTag.MatchString(tag))
+		c.spans.vote(isEntity)
+		c.universal.vote(isUniversal)
+		c.otherPOS.vote((i >= len(words) || tag != words[i]) && otherPOSTag.MatchString(tag))
+		if !isEntity && !isUniversal && tag != placeholder {
+			c.strays++
+		}
 	}
-	for _, span := range Spans(tags) {
-		c.chunks.vote(slices.Contains(chunkTypes, span.Type))
+	for _, span := range Spans(upper) {
+		if span.Type != "" {
+			c.chunks.vote(slices.Contains(chunkTypes, span.Type))
+		}
 	}
-	c.scheme.add(tags)
+	c.scheme.add(upper)
 }
+
+func (c *columnTally) holdsEntities() bool { return c.spans.holds() && !c.chunks.holds() }
 
 // surveyNesting takes a pass of its own, because the first one finds which pair to compare.
 func (t *table) surveyNesting(parts iter.Seq2[*Corpus, error]) error {

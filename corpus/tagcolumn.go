@@ -1,6 +1,9 @@
 package corpus
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+)
 
 // otherPOSTag matches the usual spelling of tags outside the universal set: NNP, Prep, PRP$.
 var otherPOSTag = regexp.MustCompile(`^[A-Z][A-Za-z0-9$_:+.-]*$`)
@@ -24,15 +27,14 @@ func (t *table) tagColumn(task Task) (int, error) {
 	if column, fixed := t.fixedTagColumn(task); fixed {
 		return column, nil
 	}
-	candidates := t.columnsWhere(t.holdsEntities)
-	if task == POS {
+	candidates := t.columnsNamedFor(task)
+	if len(candidates) == 0 && task == POS {
 		candidates = t.posColumns()
+	} else if len(candidates) == 0 {
+		candidates = t.columnsWhere(t.holdsEntities)
 	}
 	if len(candidates) == 0 {
-		if last := t.width - 1; last > t.wordColumn && !t.columns[last].filled {
-			return last, nil
-		}
-		return noColumn, nil
+		return t.spareColumn(task), nil
 	}
 	if len(candidates) == 1 || task == NER && t.nestedPair {
 		return candidates[0], nil
@@ -42,9 +44,35 @@ func (t *table) tagColumn(task Task) (int, error) {
 		first, second, task, word, first, word, second)
 }
 
+// columnsNamedFor returns the columns that a spreadsheet's header gives to the task.
+func (t *table) columnsNamedFor(task Task) []int {
+	if task == NER { // "entity" may also head names or links
+		return t.columnsWhere(func(column int) bool {
+			return t.sheet.role(column) == entityRole && (t.holdsSpans(column) || !t.columns[column].filled)
+		})
+	}
+	if universal := t.columnsWhere(func(column int) bool { return t.sheet.role(column) == universalRole }); len(universal) > 0 {
+		return universal
+	}
+	return t.columnsWhere(func(column int) bool { return t.sheet.role(column) == posRole })
+}
+
+// spareColumn returns a column that is meant for tags although its content doesn't show it, or noColumn.
+func (t *table) spareColumn(task Task) int {
+	for _, column := range t.tagColumns {
+		if t.sheet.role(column) == tagRole && (!t.columns[column].filled || task == POS && !t.holdsSpans(column)) {
+			return column
+		}
+	}
+	if last := t.width - 1; slices.Contains(t.tagColumns, last) && !t.columns[last].filled && t.place(last).Name == "" {
+		return last
+	}
+	return noColumn
+}
+
 func (t *table) columnsWhere(test func(column int) bool) []int {
 	var columns []int
-	for column := t.wordColumn + 1; column < t.width; column++ {
+	for _, column := range t.tagColumns {
 		if test(column) {
 			columns = append(columns, column)
 		}
@@ -54,9 +82,7 @@ func (t *table) columnsWhere(test func(column int) bool) []int {
 
 func (t *table) holdsSpans(column int) bool { return t.columns[column].spans.holds() }
 
-func (t *table) holdsEntities(column int) bool {
-	return t.holdsSpans(column) && !t.columns[column].chunks.holds()
-}
+func (t *table) holdsEntities(column int) bool { return t.columns[column].holdsEntities() }
 
 func (t *table) posColumns() []int {
 	universal := t.columnsWhere(func(column int) bool { return t.columns[column].universal.holds() })

@@ -75,16 +75,17 @@ func Spans(tags []string) []Span {
 
 // scheme is the prefix that a word gets for its place in an entity.
 type scheme struct {
+	name                      string
 	first, middle, last, only string
 	adjacent                  string // if set, starts an entity that touches one of its own type
 }
 
 var (
-	iob1  = scheme{first: "I-", middle: "I-", last: "I-", only: "I-", adjacent: "B-"}
-	iob2  = scheme{first: "B-", middle: "I-", last: "I-", only: "B-"}
-	bioes = scheme{first: "B-", middle: "I-", last: "E-", only: "S-"}
-	bilou = scheme{first: "B-", middle: "I-", last: "L-", only: "U-"}
-	bmes  = scheme{first: "B-", middle: "M-", last: "E-", only: "S-"}
+	iob1  = scheme{name: "IOB1", first: "I-", middle: "I-", last: "I-", only: "I-", adjacent: "B-"}
+	iob2  = scheme{name: "IOB2", first: "B-", middle: "I-", last: "I-", only: "B-"}
+	bioes = scheme{name: "BIOES", first: "B-", middle: "I-", last: "E-", only: "S-"}
+	bilou = scheme{name: "BILOU", first: "B-", middle: "I-", last: "L-", only: "U-"}
+	bmes  = scheme{name: "BMES", first: "B-", middle: "M-", last: "E-", only: "S-"}
 )
 
 // schemeTally is the evidence for a column's scheme.

@@ -1,22 +1,16 @@
 package corpus
 
 import (
+	"bytes"
 	"iter"
-	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/words"
 )
 
-const (
-	// maxJoinedSegments bounds the search for known words, so that it stays linear.
-	maxJoinedSegments = 6
-	// maxBrokenShare is the share of labelled words that splitting may get wrong.
-	maxBrokenShare = 0.1
-	// minBrokenWords keeps a handful of labelled words from deciding that.
-	minBrokenWords = 5
-)
+const apostrophes = "'’"
 
 var (
 	// joiners keep two-week, a@b.org and #tag whole.
@@ -24,119 +18,132 @@ var (
 	hyphenlessJoiners = &words.Joiners[string]{Middle: []rune("@"), Leading: joiners.Leading}
 )
 
-// splitter cuts raw text into words. The zero value follows Unicode's rules,
-// and keeps hyphenated words whole.
+// splitter cuts raw text into words, as a Splitting says. The zero value follows
+// Unicode's rules, and keeps hyphenated words whole.
 type splitter struct {
-	known         map[string]bool // words in lower case that the rules would break
-	splitsHyphens bool
+	whole, prefixes, suffixes map[string]bool // folded
+	splitsHyphens             bool
 }
 
-func learnSplitter(labeled []Sentence) splitter {
-	s := splitter{known: map[string]bool{}}
-	loneHyphens, hyphenated := 0, 0
-	for _, sentence := range labeled {
-		for _, word := range sentence.Words {
-			if word == "-" {
-				loneHyphens++
-			} else if strings.Contains(strings.Trim(word, "-"), "-") {
-				hyphenated++
-			}
-			s.known[strings.ToLower(word)] = true
-		}
-	}
-	// Lone hyphens are also dashes, so they must clearly outnumber the others.
-	s.splitsHyphens = loneHyphens > 3*hyphenated
-	return s
-}
+// fold makes the spellings of a word equal.
+func fold(word string) string { return strings.ReplaceAll(strings.ToLower(word), "’", "'") }
 
-func (s splitter) words(text string) iter.Seq[string] {
+// wordsIn splits a sentence of any format that has passages.
+func (s splitter) wordsIn(format, text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		var segments *words.Iterator[string]
 		for chunk := range strings.FieldsFuncSeq(text, isBreakingSpace) {
-			segments := s.segments(chunk)
-			for len(segments) > 0 {
-				count := min(len(segments), maxJoinedSegments)
-				for count > 1 && !s.known[strings.ToLower(strings.Join(segments[:count], ""))] {
-					count--
-				}
-				if word := strings.TrimSpace(strings.Join(segments[:count], "")); word != "" && !yield(word) {
+			if format == FormatTokens || isPlainWord(chunk) {
+				if !yield(chunk) {
 					return
 				}
-				segments = segments[count:]
+				continue
+			}
+			if segments == nil {
+				segments = s.newSegments()
+			}
+			for segments.SetText(chunk); segments.Next(); {
+				for _, word := range s.detachClitics(s.longestWord(chunk, segments)) {
+					if word != "" && !yield(word) {
+						return
+					}
+				}
 			}
 		}
 	}
 }
 
-func (s splitter) segments(chunk string) []string {
-	iterator := words.FromString(chunk)
-	iterator.Joiners(joiners)
+func (s splitter) newSegments() *words.Iterator[string] {
+	segments := words.FromString("")
 	if s.splitsHyphens {
-		iterator.Joiners(hyphenlessJoiners)
-	}
-	var segments []string
-	for iterator.Next() {
-		segments = append(segments, iterator.Value())
+		segments.Joiners(hyphenlessJoiners)
+	} else {
+		segments.Joiners(joiners)
 	}
 	return segments
 }
 
-// isBreakingSpace leaves out the no-break spaces, which stand inside numbers.
-func isBreakingSpace(r rune) bool {
-	return unicode.IsSpace(r) && r != '\u00a0' && r != '\u202f'
-}
-
-// wordsIn splits a sentence in one of the two plain formats.
-func (s splitter) wordsIn(format, text string) iter.Seq[string] {
-	if format == FormatTokens {
-		return strings.FieldsFuncSeq(text, isBreakingSpace)
-	}
-	return s.words(text)
-}
-
-func (c *Corpus) addSentence(p passage, s splitter) error {
-	sentence := Sentence{Line: p.line}
-	for word := range s.wordsIn(c.format, p.text) {
-		sentence.Words = append(sentence.Words, word)
-		if err := c.File.checkLimits(p.line, len(sentence.Words), word); err != nil {
-			return err
+// isPlainWord spares most words the rules, which never part ASCII letters.
+func isPlainWord(chunk string) bool {
+	for i := range len(chunk) {
+		if lower := chunk[i] | ('a' - 'A'); lower < 'a' || lower > 'z' {
+			return false
 		}
 	}
-	c.Sentences = append(c.Sentences, sentence)
-	return nil
+	return true
 }
 
-// SplitLike splits raw text again, as the labelled sentences are split. It
-// fails if their words can't be told by rule, as in Chinese. A corpus in any
-// other format is left as it is.
-func (c *Corpus) SplitLike(labeled []Sentence) error {
-	if c.format != FormatText {
-		return nil
-	}
-	// Each half is split with what the other teaches: any splitter knows its own examples.
-	halves := [2][]Sentence{labeled[:len(labeled)/2], labeled[len(labeled)/2:]}
-	var broken []string
-	total := 0
-	for i, half := range halves {
-		s := learnSplitter(halves[1-i])
-		for _, sentence := range half {
-			total += len(sentence.Words)
-			for _, word := range sentence.Words {
-				if len(slices.Collect(s.words(word))) > 1 {
-					broken = append(broken, word)
-				}
+// longestWord joins the current segment with the next ones if they spell a word that stays whole.
+func (s splitter) longestWord(chunk string, segments *words.Iterator[string]) string {
+	start := segments.Start()
+	if len(s.whole) > 0 {
+		ahead := *segments
+		for joined := 1; joined < maxKeptCharacters && ahead.Next() && ahead.End()-start <= maxKeptBytes; joined++ {
+			if s.whole[fold(chunk[start:ahead.End()])] {
+				*segments = ahead
 			}
 		}
 	}
-	if len(broken) >= minBrokenWords && float64(len(broken)) > maxBrokenShare*float64(total) {
-		return c.File.errorf("Unicode's rules would break %d%% of the labelled words, such as %.40q; split the text as they are, a sentence a line with spaces between words, and use --format tokens",
-			100*len(broken)/total, broken[0])
+	return strings.TrimSpace(chunk[start:segments.End()])
+}
+
+// detachClitics returns a word's prefix, stem and suffix, any of which may be empty.
+func (s splitter) detachClitics(word string) [3]string {
+	if len(s.prefixes)+len(s.suffixes) == 0 {
+		return [3]string{1: word}
 	}
-	s := learnSplitter(labeled)
-	c.Sentences = nil
-	for _, passage := range c.passages {
-		if err := c.addSentence(passage, s); err != nil {
-			return err
+	prefix := possiblePrefix(word)
+	if !s.prefixes[fold(prefix)] {
+		prefix = ""
+	}
+	stem := word[len(prefix):]
+	for _, suffix := range possibleSuffixes(stem) {
+		if s.suffixes[fold(suffix)] {
+			return [3]string{prefix, stem[:len(stem)-len(suffix)], suffix}
 		}
 	}
-	return nil
+	return [3]string{prefix, stem}
+}
+
+// possiblePrefix returns the l' of l'home, or nothing.
+func possiblePrefix(word string) string {
+	at := strings.IndexAny(word, apostrophes)
+	if at <= 0 {
+		return ""
+	}
+	if _, size := utf8.DecodeRuneInString(word[at:]); at+size < len(word) {
+		return word[:at+size]
+	}
+	return ""
+}
+
+// possibleSuffixes returns the n't and the 't of don't.
+func possibleSuffixes(word string) []string {
+	at := strings.LastIndexAny(word, apostrophes)
+	if at <= 0 {
+		return nil
+	}
+	if _, size := utf8.DecodeLastRuneInString(word[:at]); at > size {
+		return []string{word[at-size:], word[at:]}
+	}
+	return []string{word[at:]}
+}
+
+// endsInAbbreviation reports whether the full stop that ends text belongs to a word.
+func (s splitter) endsInAbbreviation(text []byte) bool {
+	if len(s.whole) == 0 {
+		return false
+	}
+	text = bytes.TrimRight(text, blanks)
+	text = text[max(0, len(text)-maxKeptBytes):]
+	last := bytes.TrimLeftFunc(text[bytes.LastIndexAny(text, blanks)+1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return bytes.HasSuffix(last, []byte(".")) && s.whole[fold(string(last))]
+}
+
+// isBreakingSpace leaves out the no-break spaces, which stand inside numbers.
+func isBreakingSpace(r rune) bool {
+	if r > ' ' && r < utf8.RuneSelf {
+		return false
+	}
+	return unicode.IsSpace(r) && r != '\u00a0' && r != '\u202f'
 }

@@ -19,6 +19,8 @@ func TestReadUnlabeled(t *testing.T) {
 		"no spaces":       {"", "我来了。\n", "我|来|了|。"},
 		"tokens":          {"tokens", "Dr. Bo 's  26\u00a0000 . Yes\n\nNo\n", "Dr.|Bo|'s|26\u00a0000|.|Yes ¶ No"},
 		"no-break margin": {"tokens", "\u00a0a b\n\u00a0\n", "\u00a0a|b"},
+		"null text":       {"", `{"text": null}` + "\n" + `{"text": "Ana\nvino"}`, "Ana ¶ vino"},
+		"column of text":  {"csv", "text\n\"Yes, we can\"\n", "Yes|,|we|can"},
 		"word list":       {"", "Dr.\nBo\n#tag\n\n#\nYes\n", "Dr.|Bo|#tag ¶ #|Yes"},
 		"spaces in list":  {"", "Hà Nội\nđẹp\n.\n", "Hà Nội|đẹp|."},
 		"indexed list":    {"", "1\tAna\n2\tvino\n", "Ana|vino"},

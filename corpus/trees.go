@@ -14,30 +14,40 @@ func BaseRelation(relation string) string {
 	return base
 }
 
-func readTrees(file File) (*Corpus, error) {
-	c, err := ReadWords(file)
+// foundTrees are the heads and relations that a file holds, valid or not.
+type foundTrees struct{ heads, relations foundTags }
+
+func (c *Corpus) findTrees() (foundTrees, error) {
+	if c.keys != nil {
+		return c.recordTrees()
+	}
+	if c.format != FormatCoNLLU {
+		return foundTrees{}, c.File.errorAt(c.Sentences[0].Line, "this reads as %s, not as CoNLL-U; give a treebank of 10 columns, with HEAD in column 7 and DEPREL in column 8 (if it is one, use --format conllu)", c.format)
+	}
+	return foundTrees{c.columnTags(Dep, headColumn), c.columnTags(Dep, relationColumn)}, c.table.checkTreeColumns()
+}
+
+// withTrees returns a copy of the corpus that has the file's trees.
+func (c *Corpus) withTrees() (*Corpus, error) {
+	found, err := c.findTrees()
 	if err != nil {
 		return nil, err
 	}
-	if c.format != FormatCoNLLU {
-		return nil, file.errorAt(c.Sentences[0].Line, "this reads as %s, not as CoNLL-U; give a treebank of 10 columns, with HEAD in column 7 and DEPREL in column 8 (if it is one, use --format conllu)", c.format)
-	}
-	if err := c.table.checkTreeColumns(); err != nil {
-		return nil, err
-	}
-	for i, rows := range c.rows {
-		sentence := &c.Sentences[i]
-		sentence.Heads, sentence.Tags = make([]int, len(rows)), make([]string, len(rows))
-		for j, row := range rows {
-			if sentence.Heads[j], sentence.Tags[j], err = c.table.attachment(row); err != nil {
-				return nil, err
+	parsed := *c
+	parsed.Sentences = slices.Clone(c.Sentences)
+	for i, sentence := range c.Sentences {
+		heads := make([]int, len(sentence.Words))
+		for j, word := range sentence.Words {
+			if heads[j], err = found.head(i, j, word); err != nil {
+				return nil, c.File.errorAt(c.lineOf(i, j), "%w", err)
 			}
 		}
-		if word, problem := headProblem(sentence.Heads); problem != "" {
-			return nil, file.errorAt(rows[word].line, "%.40q %s; correct HEAD in column 7, or remove the sentence", sentence.Words[word], problem)
+		if word, problem := headProblem(heads); problem != "" {
+			return nil, c.File.errorAt(c.lineOf(i, word), "%.40q %s; correct HEAD in %s, or remove the sentence", sentence.Words[word], problem, found.heads.place)
 		}
+		parsed.Sentences[i].Heads, parsed.Sentences[i].Tags = heads, found.relations.tags[i]
 	}
-	return c, nil
+	return &parsed, nil
 }
 
 func (t *table) checkTreeColumns() error {
@@ -47,21 +57,21 @@ func (t *table) checkTreeColumns() error {
 	return nil
 }
 
-// attachment returns the HEAD and DEPREL of a word's line.
-func (t *table) attachment(r row) (head int, relation string, err error) {
-	word, written, relation := r.cells[t.wordColumn].text, r.cells[headColumn].text, r.cells[relationColumn].text
-	head, err = strconv.Atoi(written)
+// head returns the HEAD of a word, if that and its DEPREL are valid.
+func (f foundTrees) head(sentence, index int, word string) (int, error) {
+	written, relation := f.heads.tags[sentence][index], f.relations.tags[sentence][index]
+	head, err := strconv.Atoi(written)
 	switch {
-	case written == placeholder:
-		err = t.file.errorAt(r.line, "%.40q has no HEAD in column 7; attach every word, or remove the sentence", word)
+	case isMissing(written):
+		err = fmt.Errorf("%.40q has no HEAD in %s; attach every word, or remove the sentence", word, f.heads.place)
 	case err != nil:
-		err = t.file.errorAt(r.line, "the HEAD %.20q of %.40q is not a word number; write its head's number, or 0 for the root", written, word)
-	case relation == placeholder:
-		err = t.file.errorAt(r.line, "%.40q has no DEPREL in column 8; give every word a relation, or remove the sentence", word)
+		err = fmt.Errorf("the HEAD %.20q of %.40q is not a word number; write its head's number, or 0 for the root", written, word)
+	case isMissing(relation):
+		err = fmt.Errorf("%.40q has no DEPREL in %s; give every word a relation, or remove the sentence", word, f.relations.place)
 	case strings.ContainsFunc(relation, unicode.IsSpace) || isNumber(relation) || BaseRelation(relation) == "":
-		err = t.file.errorAt(r.line, "the DEPREL %.40q of %.40q is not a relation; write one name, such as nsubj or nmod:poss", relation, word)
+		err = fmt.Errorf("the DEPREL %.40q of %.40q is not a relation; write one name, such as nsubj or nmod:poss", relation, word)
 	}
-	return head, relation, err
+	return head, err
 }
 
 // headProblem finds a word, counted from 0, whose heads don't lead to the root.

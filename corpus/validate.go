@@ -6,29 +6,31 @@ import (
 	"strings"
 )
 
-// checkTags reports the first tag of a column that is not valid for the task.
-func (t *table) checkTags(task Task, column int, sentences [][]row, tags [][]string) error {
+// checkTags reports the first tag that is not valid for the task.
+func (c *Corpus) checkTags(task Task, found foundTags) error {
 	problemWith := entityTagProblem()
 	if task == POS {
 		// In a universal column any other tag is a slip, unless the user vouches for the column.
-		problemWith = posTagProblem(len(t.namedColumns) == 0 && share(slices.Concat(tags...), isUniversalTag) > 0.5, t.wordColumn, column)
+		problemWith = posTagProblem(found.vouch != "" && share(slices.Concat(found.tags...), isUniversalTag) > 0.5, found.vouch)
 	}
-	for i, rows := range sentences {
-		for j, row := range rows {
-			tag, word := tags[i][j], row.cells[t.wordColumn].text
-			switch missing := tag == "" || tag == placeholder; {
-			case missing && t.isCoNLLU && task == NER:
-				return t.file.errorAt(row.line, "%.40q has no entity tag; use --task pos for a treebank, or give every word NER=TAG in the last column", word)
-			case missing:
-				return t.file.errorAt(row.line, "%.40q has no tag in column %d; tag every word, or remove the sentence", word, column+1)
+	for i, sentence := range c.Sentences {
+		for j, word := range sentence.Words {
+			tag := found.tags[i][j]
+			switch {
+			case isMissing(tag) && c.format == FormatCoNLLU && task == NER:
+				return c.File.errorAt(c.lineOf(i, j), "%.40q has no entity tag; use --task pos for a treebank, or give every word NER=TAG in the last column", word)
+			case isMissing(tag):
+				return c.File.errorAt(c.lineOf(i, j), "%.40q has no tag in %s; tag every word, or remove the sentence", word, found.place)
 			}
 			if problem := problemWith(tag); problem != "" {
-				return t.file.errorAt(row.line, "the tag %.40q of %.40q %s", tag, word, problem)
+				return c.File.errorAt(c.lineOf(i, j), "the tag %.40q of %.40q %s", tag, word, problem)
 			}
 		}
 	}
 	return nil
 }
+
+func isMissing(tag string) bool { return tag == "" || tag == placeholder }
 
 func entityTagProblem() func(tag string) string {
 	spellings := map[string]string{}
@@ -46,7 +48,7 @@ func entityTagProblem() func(tag string) string {
 	}
 }
 
-func posTagProblem(universal bool, wordColumn, tagColumn int) func(tag string) string {
+func posTagProblem(universal bool, vouch string) func(tag string) string {
 	return func(tag string) string {
 		switch prefix, _ := SplitTag(tag); {
 		case prefix == 'B' || prefix == 'I':
@@ -54,7 +56,7 @@ func posTagProblem(universal bool, wordColumn, tagColumn int) func(tag string) s
 		case strings.Contains(tag, " "):
 			return "holds a space; give each word one tag"
 		case universal && !isUniversalTag(tag):
-			return fmt.Sprintf("is not a universal part of speech, as the others are; correct it, or accept any tag with --columns %d,%d", wordColumn+1, tagColumn+1)
+			return fmt.Sprintf("is not a universal part of speech, as the others are; correct it, or accept any tag with --columns %s", vouch)
 		}
 		return ""
 	}

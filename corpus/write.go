@@ -1,9 +1,9 @@
 package corpus
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,8 +36,8 @@ func (c *Corpus) CheckWritable(task Task) error {
 // in place of its tags. The layout, encoding and tag scheme stay as they were.
 // Plain text becomes word-and-tag columns for NER, and CoNLL-U for POS.
 //
-// For Dep, anything but CoNLL-U becomes CoNLL-U. The enhanced graph belongs to
-// the old trees, so DEPS is blanked and empty nodes become comments.
+// For Dep, anything but JSON Lines becomes CoNLL-U. The enhanced graph belongs
+// to the old trees, so DEPS is blanked and empty nodes become comments.
 func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	if err := c.CheckWritable(task); err != nil {
 		return err
@@ -48,14 +48,16 @@ func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	var text string
 	var err error
 	switch {
+	case c.keys != nil:
+		text, err = c.fillRecords(task, predictions)
 	case task == Dep && c.format == FormatCoNLLU:
 		text, err = c.reattach(predictions)
 	case task != Dep && c.table != nil:
 		text, err = c.retag(task, predictions)
 	case task == NER:
-		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.style.lineEnd)
+		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.style.newline())
 	default:
-		text = strings.ReplaceAll(c.asCoNLLU(task, predictions), "\n", c.style.lineEnd)
+		text = strings.ReplaceAll(c.asCoNLLU(task, predictions), "\n", c.style.newline())
 	}
 	if err != nil {
 		return err
@@ -92,7 +94,7 @@ func (c *Corpus) checkPredictions(task Task, predictions []Prediction) error {
 
 // retag returns a table's text with the predictions in its slots.
 func (c *Corpus) retag(task Task, predictions []Prediction) (string, error) {
-	t, text := c.table, c.text
+	t := c.table
 	column, err := t.tagColumn(task)
 	if err != nil {
 		return "", err
@@ -104,21 +106,28 @@ func (c *Corpus) retag(task Task, predictions []Prediction) (string, error) {
 	if column != noColumn {
 		fileScheme = t.columns[column].scheme.scheme()
 	}
-	var out strings.Builder
-	copied := 0
+	var edits []edit
+	if column == noColumn && t.sheet != nil {
+		edits = t.sheet.widen(c.wordlessRows, task)
+	}
 	for i, rows := range c.rows {
 		tags := predictions[i].Tags
-		if task == NER {
+		// The file's own tags come back as they are, an I- that opens an entity included.
+		if task == NER && !slices.Equal(tags, t.tags(task, column, rows)) {
 			tags = fileScheme.convert(tags)
 		}
 		for j, row := range rows {
-			slot := t.slot(task, column, row)
-			out.WriteString(text[copied:slot.offset] + slot.lead + tags[j])
-			copied = slot.end()
+			slot, tag := t.slot(task, column, row), tags[j]
+			if slot.text == tag && slot.lead == "" {
+				continue
+			}
+			if t.sheet != nil {
+				tag = t.sheet.asCell(tag, slot.cell)
+			}
+			edits = append(edits, slot.replacedBy(slot.lead+tag))
 		}
 	}
-	out.WriteString(text[copied:])
-	return out.String(), nil
+	return edited(c.text, edits), nil
 }
 
 func (c *Corpus) asColumns(predictions []Prediction) string {
@@ -155,43 +164,4 @@ func (c *Corpus) asCoNLLU(task Task, predictions []Prediction) string {
 		out.WriteString("\n")
 	}
 	return out.String()
-}
-
-type jsonSentence struct {
-	Words       []string     `json:"words"`
-	Labels      []string     `json:"labels"`
-	Heads       []int        `json:"heads,omitempty"`
-	Confidences []float32    `json:"confidences,omitempty"`
-	Entities    []jsonEntity `json:"entities,omitzero"`
-}
-
-type jsonEntity struct {
-	Span
-	Text string `json:"text"`
-}
-
-// WriteJSONL writes a line of JSON for each sentence, in UTF-8: its words,
-// labels and confidences and, for NER, its entities or, for Dep, its heads.
-func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) error {
-	if err := c.checkPredictions(task, predictions); err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	for i, sentence := range c.Sentences {
-		record := jsonSentence{Words: sentence.Words, Labels: predictions[i].Tags, Confidences: predictions[i].Confidences}
-		if task == Dep {
-			record.Heads = predictions[i].Heads
-		}
-		if task == NER {
-			record.Labels, record.Entities = iob2.convert(record.Labels), []jsonEntity{}
-			for _, span := range Spans(record.Labels) {
-				record.Entities = append(record.Entities, jsonEntity{span, strings.Join(sentence.Words[span.Start:span.End], " ")})
-			}
-		}
-		if err := encoder.Encode(record); err != nil {
-			return err
-		}
-	}
-	return nil
 }

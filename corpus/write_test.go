@@ -92,7 +92,7 @@ func TestAnyInputGivesWordsOrNamesTheFile(t *testing.T) {
 	part := rapid.SampledFrom([]string{"a", "1", "2", "O", "B-X", "NOUN", "_", "#", "# ", ",", `"`, "[", " ", " ", "\t", "\n", "\n", "\r", "\u00a0", "\ufeff", "-DOCSTART-", treebank})
 	rapid.Check(t, func(r *rapid.T) {
 		file := save(t, strings.Join(rapid.SliceOf(part).Draw(r, "parts"), ""), corpus.File{
-			Format:  rapid.SampledFrom([]string{"", "", "conllu", "columns", "text", "tokens"}).Draw(r, "format"),
+			Format:  rapid.SampledFrom([]string{"", "", "conllu", "columns", "csv", "jsonl", "text", "tokens"}).Draw(r, "format"),
 			Columns: rapid.SampledFrom([]string{"", "", "2", "2,1"}).Draw(r, "columns"),
 		})
 		_, _, scoredErr := corpus.ReadScored(file, corpus.NER)

@@ -1,0 +1,102 @@
+package corpus
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Description is what a corpus file holds, and how it is read.
+type Description struct {
+	File      string   `json:"file"`
+	Format    string   `json:"format"`
+	Delimiter string   `json:"delimiter,omitempty"` // of a spreadsheet
+	Encoding  string   `json:"encoding"`
+	Gzipped   bool     `json:"gzipped"`
+	RawText   bool     `json:"raw_text"`
+	Columns   []Column `json:"columns"`
+
+	Sentences   int `json:"sentences"`
+	Words       int `json:"words"`
+	Longest     int `json:"longest_sentence"` // in words
+	LongestLine int `json:"longest_sentence_line"`
+
+	Labels []Labels `json:"labels"` // for each task that the file has any for
+}
+
+// Column is a column of a table, or a key of JSON Lines.
+type Column struct {
+	Holds  string `json:"holds"`            // such as "words", "sentence ids" or "ner labels"
+	Number int    `json:"number,omitempty"` // from 1; 0 for a key
+	Name   string `json:"name,omitempty"`   // the key, or its name in a header
+}
+
+// Labels is a file's labels for one task.
+type Labels struct {
+	Task Task `json:"task"`
+	// Scheme is IOB1, IOB2, BIOES, BILOU or BMES for NER, and "universal" or "other" for POS.
+	Scheme string `json:"scheme,omitempty"`
+	// Counts has entities by type for NER, and otherwise words by tag or relation.
+	Counts map[string]int `json:"counts,omitempty"`
+	// Problem is why ReadLabeled would refuse the file. There are then no counts.
+	Problem string `json:"problem,omitempty"`
+}
+
+// String names the column as messages do.
+func (c Column) String() string {
+	switch {
+	case c.Number == 0:
+		return fmt.Sprintf("%q", c.Name)
+	case c.Name == "":
+		return fmt.Sprintf("column %d", c.Number)
+	}
+	return fmt.Sprintf("column %d (%.40q)", c.Number, c.Name)
+}
+
+// String is a line for each fact, without a last line break.
+func (d Description) String() string {
+	format := d.Format
+	if d.Delimiter != "" {
+		format += fmt.Sprintf(" with %q", d.Delimiter)
+	}
+	format += ", " + d.Encoding
+	if d.Gzipped {
+		format += ", gzipped"
+	}
+	var lines, columns []string
+	add := func(name, value string) { lines = append(lines, fmt.Sprintf("%-11s%s", name+":", value)) }
+	add("file", d.File)
+	add("format", format)
+	for _, column := range d.Columns {
+		columns = append(columns, column.Holds+" in "+column.String())
+	}
+	if len(columns) > 0 {
+		add("columns", strings.Join(columns, ", "))
+	}
+	add("sentences", fmt.Sprint(d.Sentences))
+	add("words", fmt.Sprint(d.Words))
+	add("longest", fmt.Sprintf("%d words, at line %d", d.Longest, d.LongestLine))
+	for _, labels := range d.Labels {
+		add(string(labels.Task), labels.String())
+	}
+	if len(d.Labels) == 0 {
+		add("labels", "none")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// String gives the scheme and the counts, the commonest first.
+func (l Labels) String() string {
+	if l.Problem != "" {
+		return "not usable: " + l.Problem
+	}
+	ranked := commonestFirst(l.Counts)
+	for i, label := range ranked {
+		ranked[i] = fmt.Sprint(label, " ", l.Counts[label])
+	}
+	counts := cmp.Or(strings.Join(ranked, ", "), "no entities")
+	if l.Scheme == "" {
+		return counts
+	}
+	return l.Scheme + "; " + counts
+}
