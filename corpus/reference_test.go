@@ -5,12 +5,12 @@ package corpus_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -41,48 +41,63 @@ func unzipped(t *testing.T, path string) string {
 
 // The folder's README has a table row for each corpus, with its encoding and counts.
 func TestPublishedCorporaLoadAndWriteBack(t *testing.T) {
-	checked := 0
+	listed := map[string]bool{"README.md": true}
 	for row := range strings.Lines(unzipped(t, dataPath(t, "README.md"))) {
 		cells := strings.Split(strings.NewReplacer(" ", "", ",", "", "`", "").Replace(row), "|")
 		if len(cells) != 12 {
 			continue
 		}
-		name, encoding := cells[1], cells[5]
-		sentences, _ := strconv.Atoi(cells[8])
-		words, _ := strconv.Atoi(cells[9])
-		if sentences == 0 || strings.Contains(name, "conlleval") {
-			continue
+		name := cells[1]
+		listed[name] = true
+		var want [3]int // sentences, words and the longest
+		if _, err := fmt.Sscan(strings.Join(cells[8:11], " "), &want[0], &want[1], &want[2]); err != nil {
+			continue // the heading, or a report of scores
 		}
-		checked++
 		t.Run(name, func(t *testing.T) {
-			file, task := corpus.File{Path: dataPath(t, name)}, corpus.POS
-			if encoding == "ISO-8859-1" {
+			file := corpus.File{Path: dataPath(t, name)}
+			if cells[5] == "ISO-8859-1" {
 				file.Encoding = "latin1"
 			}
-			if strings.HasPrefix(name, "ner/") {
-				task = corpus.NER
+			d, err := corpus.Describe(file)
+			if want[0] == 0 {
+				wantError(t, err, "empty")
+				return
 			}
-			c, err := corpus.ReadLabeled(file, task)
 			check(t, err)
-			if len(c.Sentences) != sentences || c.WordCount() != words {
-				t.Errorf("%d sentences and %d words, want %d and %d", len(c.Sentences), c.WordCount(), sentences, words)
-			}
-			got, want := write(t, c, task, c.Tags()), unzipped(t, file.Path)
-			if !strings.Contains(cells[7], "IOB1") && !slices.EqualFunc(c.Tags(), c.WrittenTags(), slices.Equal) {
-				// An I- that opens an entity in an IOB2 file comes back as B-.
-				mend := strings.NewReplacer(" I-", " B-", "\tI-", "\tB-")
-				got, want = mend.Replace(got), mend.Replace(want)
-			}
-			if got != want {
-				t.Error("writing the gold tags changed the file")
-			}
-			if task == corpus.POS {
+			equal(t, [3]int{d.Sentences, d.Words, d.Longest}, want)
+			switch {
+			case strings.Contains(name, "conlleval"):
+				file.Columns = "1,3"
+				checkTagsWriteBack(t, file, corpus.NER)
+			case strings.HasPrefix(name, "ner/"):
+				equal(t, d.Labels[0].Scheme, cells[7][:len("IOB2")])
+				checkTagsWriteBack(t, file, corpus.NER)
+			default:
+				checkTagsWriteBack(t, file, corpus.POS)
 				checkTreesWriteBack(t, file)
 			}
 		})
 	}
-	if checked == 0 {
-		t.Error("the README lists no corpus")
+	check(t, fs.WalkDir(os.DirFS(dataPath(t, ".")), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !listed[name] {
+			t.Errorf("%s is not in the README's table, so it was not checked", name)
+		}
+		return err
+	}))
+}
+
+func checkTagsWriteBack(t *testing.T, file corpus.File, task corpus.Task) {
+	t.Helper()
+	c, err := corpus.ReadLabeled(file, task)
+	check(t, err)
+	want := unzipped(t, file.Path)
+	if write(t, c, task, c.WrittenTags()) != want {
+		t.Error("writing the file's own tags changed it")
+	}
+	// From IOB2, an I- that opens an entity in an IOB2 file comes back as B-.
+	mend := strings.NewReplacer(" I-", " B-", "\tI-", "\tB-")
+	if mend.Replace(write(t, c, task, c.Tags())) != mend.Replace(want) {
+		t.Error("writing the gold tags changed the file")
 	}
 }
 
