@@ -12,9 +12,10 @@ import (
 
 func corpusFlags() []cli.Flag {
 	return []cli.Flag{
-		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, text or tokens (default: by content)"),
-		listFlag("columns", "find words and tags in `[GLOB=]WORD,TAG`, counted from 1 (default: by content)"),
+		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, jsonl, text or tokens (default: by content)"),
+		listFlag("columns", "find words and tags in `[GLOB=]WORD,TAG`: numbers from 1, header names or JSON keys (default: by content)"),
 		listFlag("encoding", "decode files as `[GLOB=]NAME`, such as latin1 (default: UTF-8)"),
+		listFlag("tag-names", "read the tags 0, 1, 2… of JSON Lines as `[GLOB=]O,B-PER,I-PER…`"),
 	}
 }
 
@@ -41,7 +42,7 @@ func applyCorpusFlags(c *cli.Context, oneCorpus bool, files ...*corpus.File) err
 	if piped := slices.DeleteFunc(slices.Clone(files), func(file *corpus.File) bool { return file.Path != "-" }); len(piped) > 1 {
 		return usagef("only one file can be standard input")
 	}
-	for _, flag := range []string{"format", "columns", "encoding"} {
+	for _, flag := range []string{"format", "columns", "encoding", "tag-names"} {
 		for _, setting := range c.StringSlice(flag) {
 			glob, value := "*", setting
 			if at := strings.LastIndex(setting, "="); at >= 0 {
@@ -52,7 +53,7 @@ func applyCorpusFlags(c *cli.Context, oneCorpus bool, files ...*corpus.File) err
 			matched := false
 			for _, file := range files {
 				if matches(glob, file.Path) {
-					*map[string]*string{"format": &file.Format, "columns": &file.Columns, "encoding": &file.Encoding}[flag] = value
+					*map[string]*string{"format": &file.Format, "columns": &file.Columns, "encoding": &file.Encoding, "tag-names": &file.TagNames}[flag] = value
 					matched = true
 				}
 			}
