@@ -1,0 +1,108 @@
+package corpus_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+func FuzzColumns(f *testing.F) {
+	fuzzReader(f, corpus.FormatColumns, clean, "# c\n1\tAna\tB-PER\tO\n2\t26 000\tO\tO\n\n-DOCSTART-\n", "Ana\nvino\n")
+}
+
+func FuzzCoNLLU(f *testing.F) { fuzzReader(f, corpus.FormatCoNLLU, treebank) }
+
+func FuzzCSV(f *testing.F) {
+	fuzzReader(f, corpus.FormatCSV, append(slices.Sorted(maps.Values(exports)), "id;text\n1;\"Ana came home. So did I.\"\n")...)
+}
+
+func FuzzJSONL(f *testing.F) {
+	fuzzReader(f, corpus.FormatJSONL, cleanJSON, numberedJSON, `{"text": "Dr. Bo didn't.\nNo."}`,
+		`{"words":["a","b"],"labels":["root","dep"],"heads":[0,1],"entities":[],"sentence_starts":[0],"offsets":[[0,1],[2,3]]}`)
+}
+
+func FuzzText(f *testing.F) {
+	fuzzReader(f, corpus.FormatText, "Dr. Bo didn't see l'home. 我来了。\r\n#go 3.50")
+}
+
+func FuzzTokens(f *testing.F) { fuzzReader(f, corpus.FormatTokens, "Dr. Bo 's 26\u00a0000\n\nNo") }
+
+func FuzzInferredFormat(f *testing.F) {
+	fuzzReader(f, "", clean, treebank, idSheet, cleanJSON, "Ana came home.\n", utf16LE("\ufeff"+clean), gzipped(f, clean))
+}
+
+// fuzzReader checks that input gives an error with the file's name, or sentences
+// that are the same in a stream and that survive being written back.
+func fuzzReader(f *testing.F, format string, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	file := corpus.File{Path: filepath.Join(f.TempDir(), "in"), Format: format, Splitting: someSplitting}
+	f.Fuzz(func(t *testing.T, content string) {
+		check(t, os.WriteFile(file.Path, []byte(content), 0o600))
+		whole, err := corpus.ReadWords(file)
+		stream, streamErr := corpus.OpenStreamSized(file, 1, 20, 16)
+		if err != nil || streamErr != nil {
+			wantError(t, err, file.Path)
+			wantError(t, streamErr, file.Path)
+			return
+		}
+		equal(t, outcomeOf(partsOf(t, stream)...), outcomeOf(whole))
+		check(t, stream.Close())
+		_, err = corpus.Describe(file)
+		check(t, err)
+		for _, task := range []corpus.Task{corpus.NER, corpus.POS} {
+			_, _, _ = corpus.ReadScored(file, task)
+		}
+		checkWritesBack(t, whole, content)
+	})
+}
+
+func checkWritesBack(t *testing.T, whole *corpus.Corpus, content string) {
+	file := whole.File
+	if tagged, err := corpus.ReadLabeled(file, corpus.POS); err == nil && isASCII(content) {
+		// A spreadsheet's tags come back in capitals, and a line of JSON without words gains its key.
+		bare := func(text string) string {
+			return strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(text, `"`, "")), ""))
+		}
+		switch written := tryWrite(tagged, corpus.POS, tagged.Tags()); {
+		case written == "" || tagged.Format() == corpus.FormatJSONL:
+		case tagged.Format() == corpus.FormatCSV:
+			equal(t, bare(written), bare(content))
+		default:
+			equal(t, written, content)
+		}
+	}
+	// Where columns are inferred, new tags are new evidence, so the words may be found elsewhere.
+	if whole.Format() != corpus.FormatJSONL && whole.Format() != corpus.FormatCoNLLU || !isASCII(content) {
+		return
+	}
+	var tags [][]string
+	for _, sentence := range whole.Sentences {
+		tags = append(tags, slices.Repeat([]string{"NOUN"}, len(sentence.Words)))
+	}
+	check(t, os.WriteFile(file.Path, []byte(write(t, whole, corpus.POS, tags)), 0o600))
+	file.Format = whole.Format()
+	again, err := corpus.ReadLabeled(file, corpus.POS)
+	check(t, err)
+	equal(t, fmt.Sprint(corpus.SameWords(whole, again), again.Tags()), fmt.Sprint(nil, tags))
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
+}
+
+// tryWrite returns nothing for tags that a file may hold but a model may not predict.
+func tryWrite(c *corpus.Corpus, task corpus.Task, tags [][]string) string {
+	var out strings.Builder
+	if c.Write(&out, task, predictionsOf(tags)) != nil {
+		return ""
+	}
+	return out.String()
+}
