@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,6 +72,9 @@ func (c cache) commitOf(revision string) string {
 func (c cache) completeCommit(revision string) (string, bool) {
 	commit := c.commitOf(revision)
 	err := gatherFiles(c.snapshotDir(commit), func(file string) (bool, error) { return c.has(commit, file), nil })
+	if errors.Is(err, errNotRunnable) { // Unless the hub has said so, the ONNX file may just not be here yet.
+		return commit, !slices.ContainsFunc(onnxFiles, func(file string) bool { return !c.isKnownAbsent(commit, file) })
+	}
 	return commit, err == nil
 }
 

@@ -23,8 +23,9 @@ type Progress func(file string, done, total int64)
 
 // Resolve returns the folder of a model, which is an existing folder or a hub
 // name with an optional @revision. It downloads only the configuration, the
-// tokenizer and the safetensors weights, and falls back on the cache when the hub
-// can't be reached. progress may be nil.
+// tokenizer and one form of the weights, and falls back on the cache when the hub
+// can't be reached. A model that has neither one of NativeTypes nor an ONNX file
+// comes without weights. progress may be nil.
 //
 // It honours HF_HOME, HF_HUB_CACHE, XDG_CACHE_HOME, HF_TOKEN, HF_TOKEN_PATH,
 // HF_ENDPOINT and HF_HUB_OFFLINE.
@@ -81,9 +82,11 @@ func (r *repository) resolve(ctx context.Context, offline bool) (string, error) 
 	// With a copy at hand, waiting for the hub to come back isn't worth the user's time.
 	r.client.impatient = isCached
 	commit, err := r.update(ctx)
-	switch {
-	case err == nil:
+	if err == nil {
 		return commit, nil
+	}
+	cached, isCached = r.cache.completeCommit(r.revision) // A new index may list shards that didn't arrive.
+	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case isCached && (isTransient(err) || errors.Is(err, errDenied)):
@@ -108,7 +111,7 @@ func (r *repository) update(ctx context.Context) (string, error) {
 	err := gatherFiles(r.cache.snapshotDir(commit), func(file string) (bool, error) {
 		return r.fetch(ctx, commit, file)
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, errNotRunnable) {
 		return "", explainLookup(err, r.reference)
 	}
 	// Last, so that an interrupted update leaves the revision on its complete snapshot.

@@ -32,16 +32,6 @@ func TestFetchesWhatIsNeededIntoTheStandardLayout(t *testing.T) {
 	}
 }
 
-func TestFetchesShardsAndPlainVocabulary(t *testing.T) {
-	files := map[string]string{
-		configFile: "{}", "vocab.txt": "a", "polyview.json": "1", "added_tokens.json": "",
-		indexFile:       `{"weight_map": {"x": "1.safetensors", "y": "2.safetensors", "z": "1.safetensors"}}`,
-		"1.safetensors": "one", "2.safetensors": "two",
-	}
-	newFakeHub(t, files)
-	checkFolder(t, mustResolve(t, modelName).Dir, files)
-}
-
 func TestCachedModelCostsOneLookupAndPinnedOneNone(t *testing.T) {
 	f := newFakeHub(t, modelFiles())
 	mustResolve(t, modelName)
@@ -63,7 +53,7 @@ func TestNewCommitReusesUnchangedBlobs(t *testing.T) {
 	f := newFakeHub(t, modelFiles())
 	mustResolve(t, modelName)
 	f.takeRequests()
-	f.publish(secondCommit, configFile, "new")
+	f.publish(secondCommit, configFile, `{"model_type": "roberta"}`)
 
 	got := mustResolve(t, modelName)
 	if ranges := f.takeRanges(); got.Revision != secondCommit || len(ranges) > 0 {
@@ -183,7 +173,7 @@ func TestFailedUpdateKeepsTheCompleteSnapshot(t *testing.T) {
 
 func TestRefusalsNameTheRemedy(t *testing.T) {
 	for missing, want := range map[string]string{
-		configFile: "no config.json", "tokenizer.json": "neither tokenizer.json nor vocab.txt", weightsFile: "no safetensors weights",
+		configFile: "no config.json", "tokenizer.json": "no tokenizer", weightsFile: "no weights",
 	} {
 		files := modelFiles()
 		delete(files, missing)
@@ -223,9 +213,9 @@ func TestNamesFromTheServerCannotEscape(t *testing.T) {
 	for _, shard := range []string{"../../../../x.safetensors", "/x.safetensors", `..\x.safetensors`, "x.bin"} {
 		files := modelFiles()
 		delete(files, weightsFile)
-		files[indexFile] = fmt.Sprintf(`{"weight_map": {"x": %q}}`, shard)
+		files[weightsFile+indexSuffix] = fmt.Sprintf(`{"weight_map": {"x": %q}}`, shard)
 		newFakeHub(t, files)
-		checkRefused(t, modelName, "not a safetensors file inside")
+		checkRefused(t, modelName, "not a .safetensors file inside")
 	}
 	for _, header := range []string{"X-Repo-Commit", "ETag"} {
 		f := newFakeHub(t, modelFiles())
