@@ -1,6 +1,9 @@
 package graphs
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"strconv"
+)
 
 const (
 	patterns     = 2053 // rows of the pool; prime, so that any stride visits them all
@@ -16,6 +19,7 @@ const (
 // just the keys that choose the rows. A nil *Dropout drops nothing.
 type Dropout struct {
 	seed   uint64
+	widest int
 	pool   Value // [patterns, widest + poolSlack], uniform in [0, 1)
 	keys   Value // [sites, 2]: each site's first row and stride
 	shift  Value // [1]: the step's first column
@@ -28,20 +32,25 @@ type maskKind struct {
 	width Dim
 }
 
-// NewDropout prepares masks for values whose last axis is no longer than widest.
+// NewDropout prepares masks for values whose last axis is fixed, or no longer than widest.
 func NewDropout(seed uint64, widest int) *Dropout {
+	return &Dropout{
+		seed:   seed,
+		widest: widest,
+		pool:   newPool("dropout.pool", seed, widest),
+		keys:   Input(dropoutKeys, Int64, Free("sites"), Fixed(2)),
+		shift:  Input(dropoutShift, Int64, one),
+		tables: map[maskKind]Value{},
+	}
+}
+
+func newPool(name string, seed uint64, widest int) Value {
 	pool := Zeros(patterns, widest+poolSlack)
 	random := rand.New(rand.NewPCG(seed, 0))
 	for i, numbers := 0, pool.Floats(); i < len(numbers); i++ {
 		numbers[i] = random.Float32()
 	}
-	return &Dropout{
-		seed:   seed,
-		pool:   resident("dropout.pool", pool),
-		keys:   Input(dropoutKeys, Int64, Free("sites"), Fixed(2)),
-		shift:  Input(dropoutShift, Int64, one),
-		tables: map[maskKind]Value{},
-	}
+	return resident(name, pool)
 }
 
 // Apply zeroes each element of x with the given probability, and scales the rest to keep the mean.
@@ -82,8 +91,11 @@ func (d *Dropout) Feed(inputs Tensors, step int) {
 func (d *Dropout) table(x Value, rate float64) Value {
 	kind := maskKind{rate, x.Shape().Last()}
 	if _, made := d.tables[kind]; !made {
-		rank := len(x.Shape())
-		numbers := d.pool.columns(d.shift, d.shift.Add(x.lengths(rank-1, rank)), kind.width)
+		rank, pool := len(x.Shape()), d.pool
+		if kind.width.size > d.widest { // as embeddings may be wider than the layers
+			pool = newPool("dropout.pool."+strconv.Itoa(len(d.tables)), d.seed, kind.width.size)
+		}
+		numbers := pool.columns(d.shift, d.shift.Add(x.lengths(rank-1, rank)), kind.width)
 		kept := numbers.binary("GreaterOrEqual", scalar(float32(rate))).typed(Bool)
 		d.tables[kind] = kept.Float().Scale(1 / (1 - rate))
 	}

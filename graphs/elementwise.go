@@ -40,9 +40,10 @@ func (v Value) AtLeast(floor float64) Value { return v.binary("Max", scalar(floa
 func (v Value) Differs(w Value) Value { return v.binary("Equal", w).typed(Bool).Float().Complement() }
 
 // Float converts to float32.
-func (v Value) Float() Value { return v.cast(Float32) }
+func (v Value) Float() Value { return v.Cast(Float32) }
 
-func (v Value) cast(to Type) Value { return v.unary("Cast").with("to", int(to)).typed(to) }
+// Cast converts to another element type.
+func (v Value) Cast(to Type) Value { return v.unary("Cast").with("to", int(to)).typed(to) }
 
 func (v Value) unary(op string) Value { return operator(op, v.Shape(), v) }
 

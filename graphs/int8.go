@@ -24,6 +24,7 @@ func (v Value) int8Product(weight Tensor) Value {
 	columnScales := derived(opConstant, "", Float32, Shape{out}, func(Target) Tensor { return weightScales })
 	y := operator("MatMulIntegerToFloat", v.Shape().withLast(out), rows, columns, scalar[float32](1), columnScales, scalar[uint8](zero))
 	y.node.domain = runtimeDomain
+	y.node.plain = operator("MatMulInteger", y.Shape(), rows, columns, scalar[uint8](zero)).typed(Int32).Float().Mul(columnScales)
 	return y.typed(Float32).Mul(scales)
 }
 
@@ -62,14 +63,19 @@ func (r rotation) round(weight Tensor, largest float32) (columns, scales Tensor)
 	for j := range out {
 		copy(row, weight.Floats()[j*in:])
 		r.apply(row)
-		var peak float32 = 1e-30
-		for _, number := range row {
-			peak = max(peak, number, -number)
-		}
-		scales.Floats()[j] = peak / largest
-		for k, number := range row {
-			rounded[k*out+j] = int8(math.RoundToEven(float64(number * (largest / peak))))
-		}
+		scales.Floats()[j] = roundRow(row, largest, rounded[j:], out)
 	}
 	return NewTensor(rounded, in, out), scales
+}
+
+// roundRow writes a row in int8 to every stride-th place of rounded, and returns its scale.
+func roundRow(row []float32, largest float32, rounded []int8, stride int) float32 {
+	var peak float32 = 1e-30
+	for _, number := range row {
+		peak = max(peak, number, -number)
+	}
+	for k, number := range row {
+		rounded[k*stride] = int8(math.RoundToEven(float64(number * (largest / peak))))
+	}
+	return peak / largest
 }

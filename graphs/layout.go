@@ -58,6 +58,29 @@ func (v Value) Flatten() Value {
 	return operator("Flatten", Shape{Free("merged"), v.Shape().Last()}, v).with("axis", len(v.Shape())-1)
 }
 
+// Unflatten is Reshape to free dimensions whose lengths are read off like. It has no gradient.
+func (v Value) Unflatten(like Value, shape ...Dim) Value {
+	sizes := make([]Value, len(shape))
+	for i, dim := range shape {
+		if sizes[i] = integers(dim.size); dim.isFree() {
+			axis := slices.Index(like.Shape(), dim)
+			require(axis >= 0, "Unflatten", like.Shape(), shape)
+			sizes[i] = like.lengths(axis, axis+1)
+		}
+	}
+	lengths := operator("Concat", Shape{Fixed(len(shape))}, sizes...).with("axis", 0)
+	return composite("Unflatten", operator("Reshape", shape, v, lengths), v)
+}
+
+// Transpose puts the axes in the given order. It has no gradient rule.
+func (v Value) Transpose(order ...int) Value {
+	shape := make(Shape, len(order))
+	for i, axis := range order {
+		shape[i] = v.Shape()[axis]
+	}
+	return operator("Transpose", shape, v).with("perm", order)
+}
+
 // lengths returns the run-time lengths of v's axes from start up to end.
 func (v Value) lengths(start, end int) Value {
 	return operator("Shape", Shape{Fixed(end - start)}, v).with("start", start).with("end", end).typed(Int64)

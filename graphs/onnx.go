@@ -1,166 +1,108 @@
 package graphs
 
 import (
-	"fmt"
-	"maps"
-	"math"
 	"slices"
+	"strconv"
 
-	"google.golang.org/protobuf/encoding/protowire"
+	"github.com/polyview/polyview/graphs/wire"
 )
 
-const (
-	irVersion = 9
-	opset     = 20 // the first with Gelu
-)
-
-// Field numbers from onnx.proto.
-const (
-	modelIRVersion, modelProducer, modelGraph, modelOpset = 1, 2, 7, 8
-	opsetDomain, opsetVersion                             = 1, 2
-
-	graphNode, graphName, graphInitializer, graphInput, graphOutput, graphValue = 1, 2, 5, 11, 12, 13
-	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute, nodeDomain          = 1, 2, 3, 4, 5, 7
-	tensorDims, tensorType, tensorName, tensorBytes                             = 1, 2, 8, 9
-
-	attributeName, attributeFloat, attributeInt, attributeString, attributeInts = 1, 2, 3, 4, 8
-	attributeType                                                               = 20
-
-	infoName, infoType, typeTensor, typeElement, typeShape = 1, 2, 1, 1, 2
-	shapeDim, dimSize, dimName                             = 1, 1, 2
-)
-
-// The values of attributeType.
-const holdsFloat, holdsInt, holdsString, holdsInts = 1, 2, 3, 7
+const opset = 20 // the first with Gelu
 
 // modelWriter serializes an ONNX model.
 type modelWriter struct {
 	target  Target
 	names   map[Value]string
 	domains map[string]int // the version of each set of operators in use
-	graph   message
+	roots   []Value        // the outputs
+	graph   wire.Message
 }
 
-func (w *modelWriter) addInput(n *node)  { w.graph.nest(graphInput, w.describe(Value{node: n})) }
-func (w *modelWriter) addOutput(v Value) { w.graph.nest(graphOutput, w.describe(v)) }
+// newModelWriter starts a graph with its outputs.
+func newModelWriter(target Target, outputs []Output) *modelWriter {
+	w := &modelWriter{target: target, names: map[Value]string{}, domains: map[string]int{"": opset}}
+	w.graph.Text(wire.GraphName, "polyview")
+	for _, output := range outputs {
+		root := target.emitted(output.Value)
+		// An output needs an operator of its own to carry its name.
+		if _, taken := w.names[root]; taken || len(root.node.inputs) == 0 {
+			root = root.unary("Identity")
+		}
+		w.names[root], w.roots = output.Name, append(w.roots, root)
+		w.graph.Nest(wire.GraphOutput, describe(output.Name, root))
+	}
+	return w
+}
+
+// nodes names and returns all that the outputs need, each after its inputs.
+func (w *modelWriter) nodes() []*node {
+	nodes := ancestors(w.target.emittedInputs, w.roots...)
+	for position, n := range nodes {
+		for output := range n.shapes {
+			value := Value{n, output}
+			switch {
+			case w.names[value] != "":
+			case n.name != "":
+				w.names[value] = n.name
+			default:
+				w.names[value] = n.op + "_" + strconv.Itoa(position) + "_" + strconv.Itoa(output)
+			}
+		}
+	}
+	return nodes
+}
+
+func (w *modelWriter) addInput(v Value) { w.graph.Nest(wire.GraphInput, describe(v.Name(), v)) }
 
 func (w *modelWriter) addConstant(n *node, elements Tensor) {
-	var tensor message
-	for _, size := range elements.Dims {
-		tensor.integer(tensorDims, size)
-	}
-	tensor.integer(tensorType, int(n.kind))
-	tensor.text(tensorName, w.names[Value{node: n}])
-	tensor.nest(tensorBytes, elements.Bytes)
-	w.graph.nest(graphInitializer, tensor)
+	tensor := w.tensorHeader(n, elements)
+	tensor.Nest(wire.TensorBytes, elements.Bytes)
+	w.graph.Nest(wire.GraphInitializer, tensor)
 }
 
-func (w *modelWriter) addOperator(n *node) {
-	var encoded message
+func (w *modelWriter) tensorHeader(n *node, elements Tensor) wire.Message {
+	return wire.Tensor(w.names[Value{node: n}], int(n.kind), elements.Dims...)
+}
+
+// addOperator writes a node with the given number of its outputs.
+func (w *modelWriter) addOperator(n *node, results int) {
+	var inputs, outputs []string
 	for _, input := range w.target.emittedInputs(n) {
-		encoded.text(nodeInput, w.names[input])
+		inputs = append(inputs, w.names[input])
 	}
-	for output := range n.shapes {
-		encoded.text(nodeOutput, w.names[Value{n, output}])
+	for output := range results {
+		outputs = append(outputs, w.names[Value{n, output}])
 	}
-	encoded.text(nodeName, w.names[Value{node: n}])
-	encoded.text(nodeOp, n.op)
+	encoded := wire.Node(n.op, inputs, outputs, n.attributes)
 	if n.domain != "" {
-		encoded.text(nodeDomain, n.domain)
+		encoded.Text(wire.NodeDomain, n.domain)
 		w.domains[n.domain] = 1
 	}
-	for _, name := range slices.Sorted(maps.Keys(n.attributes)) {
-		encoded.nest(nodeAttribute, attribute(name, n.attributes[name]))
-	}
-	w.graph.nest(graphNode, encoded)
-}
-
-func (w *modelWriter) bytes() []byte {
-	var model message
-	w.graph.text(graphName, "polyview")
-	model.integer(modelIRVersion, irVersion)
-	model.text(modelProducer, "polyview")
-	model.nest(modelGraph, w.graph)
-	for _, domain := range slices.Sorted(maps.Keys(w.domains)) {
-		var operators message
-		operators.text(opsetDomain, domain)
-		operators.integer(opsetVersion, w.domains[domain])
-		model.nest(modelOpset, operators)
-	}
-	return model
-}
-
-func (w *modelWriter) describe(v Value) message {
-	var shape message
-	for _, dim := range v.Shape() {
-		var encoded message
-		if dim.isFree() {
-			encoded.text(dimName, dim.name)
-		} else {
-			encoded.integer(dimSize, dim.size)
-		}
-		shape.nest(shapeDim, encoded)
-	}
-	var tensor message
-	tensor.nest(typeShape, shape)
-	return w.typeInfo(v, tensor)
+	w.graph.Nest(wire.GraphNode, encoded)
 }
 
 // addTypes states the element type of a standard operator's results, by which its kernel can be looked up.
-func (w *modelWriter) addTypes(n *node, described []Value) {
+func (w *modelWriter) addTypes(n *node) {
 	for output := range n.shapes {
-		if value := (Value{n, output}); n.domain == "" && !slices.Contains(described, value) {
-			w.graph.nest(graphValue, w.typeInfo(value, nil))
+		if value := (Value{n, output}); n.domain == "" && !slices.Contains(w.roots, value) {
+			w.graph.Nest(wire.GraphValue, wire.Info(w.names[value], int(n.kind), nil))
 		}
 	}
 }
 
-func (w *modelWriter) typeInfo(v Value, tensor message) message {
-	var info, kind message
-	tensor.integer(typeElement, int(v.node.kind))
-	kind.nest(typeTensor, tensor)
-	info.text(infoName, w.names[v])
-	info.nest(infoType, kind)
-	return info
+// bytes returns the model, whose graph goes on for a further number of bytes.
+func (w *modelWriter) bytes(further int) []byte {
+	model := wire.Model(w.domains)
+	model.Open(wire.ModelGraph, len(w.graph)+further)
+	return append(model, w.graph...)
 }
 
-func attribute(name string, setting any) message {
-	var encoded message
-	encoded.text(attributeName, name)
-	switch setting := setting.(type) {
-	case float32:
-		encoded.integer(attributeType, holdsFloat)
-		encoded.float(attributeFloat, setting)
-	case int:
-		encoded.integer(attributeType, holdsInt)
-		encoded.integer(attributeInt, setting)
-	case string:
-		encoded.integer(attributeType, holdsString)
-		encoded.text(attributeString, setting)
-	case []int:
-		encoded.integer(attributeType, holdsInts)
-		for _, element := range setting {
-			encoded.integer(attributeInts, element)
+func describe(name string, v Value) wire.Message {
+	dims := make([]any, len(v.Shape()))
+	for axis, dim := range v.Shape() {
+		if dims[axis] = dim.size; dim.isFree() {
+			dims[axis] = dim.name
 		}
-	default:
-		panic(fmt.Sprintf("graphs: attribute %s has type %T", name, setting))
 	}
-	return encoded
-}
-
-// message is a protobuf message that fields are appended to.
-type message []byte
-
-func (m *message) integer(field protowire.Number, number int) {
-	*m = protowire.AppendVarint(protowire.AppendTag(*m, field, protowire.VarintType), uint64(number))
-}
-
-func (m *message) float(field protowire.Number, number float32) {
-	*m = protowire.AppendFixed32(protowire.AppendTag(*m, field, protowire.Fixed32Type), math.Float32bits(number))
-}
-
-func (m *message) text(field protowire.Number, text string) { m.nest(field, message(text)) }
-
-func (m *message) nest(field protowire.Number, inner message) {
-	*m = protowire.AppendBytes(protowire.AppendTag(*m, field, protowire.BytesType), inner)
+	return wire.Info(name, int(v.node.kind), dims)
 }

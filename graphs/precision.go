@@ -29,10 +29,7 @@ func (v Value) FrozenLinear(precision Precision, weight, bias Value) Value {
 	y, name := v.Linear(weight, bias), weight.Name()+"."+string(precision)
 	switch precision {
 	case FP16:
-		halved := derived(opResident, name, Float16, weight.Shape(), func(Target) Tensor {
-			return NewTensor(Halve(weight.Tensor().Floats()), weight.Tensor().Dims...)
-		})
-		return composite("FrozenLinear", v.cast(Float16).MatMulT(halved).Float().Add(bias), v, weight, bias)
+		return composite("FrozenLinear", v.Cast(Float16).MatMulT(weight.halved()).Float().Add(bias), v, weight, bias)
 	case INT8:
 		packed := derived(opResident, name, Uint8, Shape{Free(name)}, func(t Target) Tensor { return t.Pack(weight.Tensor()) })
 		y = composite("FrozenLinear", v.int8Product(weight.Tensor()).Add(bias), v, weight, bias)
@@ -40,4 +37,29 @@ func (v Value) FrozenLinear(precision Precision, weight, bias Value) Value {
 	default:
 		return y
 	}
+}
+
+// FrozenRows is Rows for a parameter that never changes. Below FP32 it reads a rounded copy.
+func (v Value) FrozenRows(precision Precision, index Value) Value {
+	switch precision {
+	case FP16:
+		return v.halved().Rows(index).Float()
+	case INT8:
+		table := v.Tensor()
+		rows, width := table.Dims[0], table.Dims[1]
+		rounded, scales := make([]int8, rows*width), Zeros(rows, 1)
+		for row := range rows {
+			scales.Floats()[row] = roundRow(table.Floats()[row*width:][:width], 127, rounded[row*width:], 1)
+		}
+		return Constant(NewTensor(rounded, rows, width)).Rows(index).Float().Mul(Constant(scales).Rows(index))
+	default:
+		return v.Rows(index)
+	}
+}
+
+// halved returns a parameter in float16.
+func (v Value) halved() Value {
+	return derived(opResident, v.Name()+"."+string(FP16), Float16, v.Shape(), func(Target) Tensor {
+		return NewTensor(Halve(v.Tensor().Floats()), v.Tensor().Dims...)
+	})
 }

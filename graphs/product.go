@@ -43,11 +43,9 @@ func product(a, b Value, flags transposed) Value {
 }
 
 func (v Value) swapLastAxes() Value {
-	shape := slices.Clone(v.Shape())
-	order := axes(len(shape))
-	slices.Reverse(shape[len(shape)-2:])
+	order := axes(len(v.Shape()))
 	slices.Reverse(order[len(order)-2:])
-	return operator("Transpose", shape, v).with("perm", order)
+	return v.Transpose(order...)
 }
 
 func bit(set bool) int {

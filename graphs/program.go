@@ -1,42 +1,31 @@
 package graphs
 
-import "strconv"
-
 // Output is a value that a program computes.
 type Output struct {
 	Name  string
 	Value Value
 }
 
-// Program is an ONNX model and what a session needs to run it. The weights are not
-// in the model: they are inputs that stay in place from run to run.
+// Program is an ONNX model and what a session needs to run it. The weights of a compiled
+// program are not in the model: they are inputs that stay in place from run to run.
 type Program struct {
 	ONNX []byte
 	// Inputs names the tensors that each run is given, and Outputs those that it returns.
 	Inputs, Outputs []string
 	// Resident holds the inputs that every run shares.
 	Resident Tensors
+	// ExternalDir is where the paths of the model's external data start, if it has any.
+	ExternalDir string
 }
 
 // Compile emits the operators that the outputs need.
 func (t Target) Compile(outputs ...Output) Program {
-	program := Program{Resident: Tensors{}}
-	model := modelWriter{target: t, names: map[Value]string{}, domains: map[string]int{"": opset}}
-	roots := make([]Value, len(outputs))
-	for i, output := range outputs {
-		roots[i] = t.emitted(output.Value)
-		// An output needs an operator of its own to carry its name.
-		if _, taken := model.names[roots[i]]; taken || len(roots[i].node.inputs) == 0 {
-			roots[i] = roots[i].unary("Identity")
-		}
-		model.names[roots[i]] = output.Name
-		model.addOutput(roots[i])
+	program, model := Program{Resident: Tensors{}}, newModelWriter(t, outputs)
+	for _, output := range outputs {
 		program.Outputs = append(program.Outputs, output.Name)
 	}
-
 	leaves := map[string]bool{}
-	for position, n := range ancestors(t.emittedInputs, roots...) {
-		model.nameOutputs(n, position)
+	for _, n := range model.nodes() {
 		switch n.op {
 		case opConstant:
 			model.addConstant(n, t.elements(n))
@@ -45,18 +34,18 @@ func (t Target) Compile(outputs ...Output) Program {
 				panic("graphs: two values are named " + n.name)
 			}
 			leaves[n.name] = true
-			model.addInput(n)
+			model.addInput(Value{node: n})
 			if n.op == opInput {
 				program.Inputs = append(program.Inputs, n.name)
 			} else {
 				program.Resident[n.name] = t.elements(n)
 			}
 		default:
-			model.addOperator(n)
-			model.addTypes(n, roots)
+			model.addOperator(n, len(n.shapes))
+			model.addTypes(n)
 		}
 	}
-	program.ONNX = model.bytes()
+	program.ONNX = model.bytes(0)
 	return program
 }
 
@@ -65,19 +54,6 @@ func (t Target) elements(leaf *node) Tensor {
 		return leaf.derive(t)
 	}
 	return leaf.tensor
-}
-
-func (w *modelWriter) nameOutputs(n *node, position int) {
-	for output := range n.shapes {
-		value := Value{n, output}
-		switch {
-		case w.names[value] != "":
-		case n.name != "":
-			w.names[value] = n.name
-		default:
-			w.names[value] = n.op + "_" + strconv.Itoa(position) + "_" + strconv.Itoa(output)
-		}
-	}
 }
 
 // Copy returns the program whose output is its input, a vector of bytes. It moves them between devices.

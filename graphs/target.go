@@ -15,6 +15,8 @@ type Target struct {
 	Pack func(weight Tensor) Tensor
 	// Saturates is for x86 without VNNI, which adds pairs of int8 products in 16 bits. Weights then get 7 bits.
 	Saturates bool
+
+	standard bool // not even ONNX Runtime's own operators
 }
 
 // emitted looks through composites and replacements to the value that stands in the model.
@@ -23,6 +25,8 @@ func (t Target) emitted(v Value) Value {
 		switch {
 		case t.Kernels && v.node.fused.exists() && v.output == 0:
 			return v.node.fused
+		case t.standard && v.node.plain.exists():
+			v = v.node.plain
 		case v.node.body.exists():
 			v = v.node.body
 		default:

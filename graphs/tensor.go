@@ -17,6 +17,7 @@ const (
 	Float32 Type = 1
 	Uint8   Type = 2
 	Int8    Type = 3
+	Int32   Type = 6
 	Int64   Type = 7
 	Bool    Type = 9
 	Float16 Type = 10
@@ -24,7 +25,7 @@ const (
 
 // Element is a Go type that a tensor can hold.
 type Element interface {
-	float32 | uint8 | int8 | int64 | float16.Float16
+	float32 | uint8 | int8 | int32 | int64 | float16.Float16
 }
 
 // Tensor is an array in host memory, in row-major order. Copies of a Tensor share its elements.
@@ -107,6 +108,8 @@ func typeOf[E Element]() Type {
 		return Uint8
 	case int8:
 		return Int8
+	case int32:
+		return Int32
 	case int64:
 		return Int64
 	default:

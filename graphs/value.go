@@ -20,6 +20,7 @@ type node struct {
 	body   Value               // of a composite: what is emitted in its place
 	fused  Value               // what is emitted in its place for a target with kernels
 	norms  Value               // with fused, if set: a short vector that has the same norm
+	plain  Value               // of ONNX Runtime's own operator: the same in standard ones
 }
 
 // The leaves. The lower-case names can't clash with an ONNX operator.

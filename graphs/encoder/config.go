@@ -1,6 +1,7 @@
 package encoder
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,28 +10,14 @@ import (
 	"strings"
 )
 
-// Family holds what sets one model type apart from BERT.
-type Family struct {
-	// Prefix starts the encoder's weight names in a model that has a head.
-	Prefix string
-	// Class starts the names of the family's classes in transformers.
-	Class string
-	// positionsAfterPadding: positions count from one past the padding id.
-	positionsAfterPadding bool
-}
+const exportInstead = "to use it as a source, export it to ONNX with `python tools/export.py MODEL OUT`"
 
-var families = map[string]Family{
-	"bert":        {Prefix: "bert.", Class: "Bert"},
-	"roberta":     {Prefix: "roberta.", Class: "Roberta", positionsAfterPadding: true},
-	"xlm-roberta": {Prefix: "roberta.", Class: "XLMRoberta", positionsAfterPadding: true},
-	"camembert":   {Prefix: "roberta.", Class: "Camembert", positionsAfterPadding: true},
-}
-
-// Config holds the keys of a Hugging Face config.json that describe the encoder.
+// Config holds the keys of a Hugging Face config.json that describe the encoder, under BERT's names.
 type Config struct {
 	ModelType        string  `json:"model_type"`
 	Vocabulary       int     `json:"vocab_size"`
 	Hidden           int     `json:"hidden_size"`
+	Embedding        int     `json:"embedding_size,omitempty"` // zero means Hidden
 	Layers           int     `json:"num_hidden_layers"`
 	Heads            int     `json:"num_attention_heads"`
 	Intermediate     int     `json:"intermediate_size"`
@@ -52,30 +39,48 @@ func ParseConfig(content []byte) (Config, error) {
 		TokenTypes: 2, PaddingID: 1, Epsilon: 1e-12, HiddenDropout: 0.1, AttentionDropout: 0.1,
 		Activation: "gelu", PositionType: "absolute",
 	}
-	if err := json.Unmarshal(content, &config); err != nil {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(content, &keys); err != nil {
 		return Config{}, err
+	}
+	_ = json.Unmarshal(keys["model_type"], &config.ModelType) // or else it is unknown
+	family, known := families[config.ModelType]
+	if !known {
+		built := strings.Join(slices.Sorted(maps.Keys(families)), ", ")
+		return Config{}, fmt.Errorf("model type %q is not built in, only %s; %s", config.ModelType, built, exportInstead)
+	}
+	for key, own := range family.keys {
+		if setting, given := keys[own]; given {
+			keys[key] = setting
+		}
+	}
+	renamed, _ := json.Marshal(keys) // it was JSON a moment ago
+	for _, settings := range []string{family.defaults, string(renamed), family.fixed} {
+		if err := json.Unmarshal([]byte(cmp.Or(settings, "{}")), &config); err != nil {
+			return Config{}, err
+		}
+	}
+	if !family.projectsEmbeddings {
+		config.Embedding = 0
 	}
 	return config, config.validate()
 }
 
 func (c Config) validate() error {
-	if _, known := families[c.ModelType]; !known {
-		return fmt.Errorf("model type %q is not supported; use a model of type %s",
-			c.ModelType, strings.Join(slices.Sorted(maps.Keys(families)), ", "))
-	}
 	var problems []error
 	check := func(ok bool, format string, arguments ...any) {
 		if !ok {
 			problems = append(problems, fmt.Errorf(format, arguments...))
 		}
 	}
-	check(c.Activation == "gelu", "hidden_act %q is not supported, only gelu", c.Activation)
-	check(c.PositionType == "absolute", "position_embedding_type %q is not supported, only absolute", c.PositionType)
-	check(!c.Decoder, "a decoder is not supported")
-	check(min(c.Vocabulary, c.Hidden, c.Layers, c.Heads, c.Intermediate, c.TokenTypes) > 0, "a size is not positive")
+	check(c.Activation == "gelu", "hidden_act %q is not built in, only gelu; %s", c.Activation, exportInstead)
+	check(c.PositionType == "absolute", "position_embedding_type %q is not built in, only absolute; %s", c.PositionType, exportInstead)
+	check(!c.Decoder, "a decoder is not built in; %s", exportInstead)
+	check(min(c.Vocabulary, c.Hidden, c.Layers, c.Heads, c.Intermediate, c.embeddingWidth()) > 0 && c.TokenTypes >= 0, "a size is not positive")
+	check(c.Epsilon >= 0, "layer_norm_eps is negative")
 	check(c.Layers <= 1000, "num_hidden_layers %d is not plausible", c.Layers)
 	check(c.Heads <= 0 || c.Hidden%c.Heads == 0, "hidden_size is not a multiple of num_attention_heads")
-	check(c.Positions() >= 3 && c.firstPosition() >= 0, "max_position_embeddings leaves no room for a word")
+	check(c.Positions() >= ShortestWindow && c.firstPosition() >= 0, "max_position_embeddings leaves no room for a word")
 	check(min(c.HiddenDropout, c.AttentionDropout) >= 0 && max(c.HiddenDropout, c.AttentionDropout) < 1,
 		"a dropout rate is outside [0, 1)")
 	return errors.Join(problems...)
@@ -84,9 +89,14 @@ func (c Config) validate() error {
 // Family returns the model type's differences from BERT.
 func (c Config) Family() Family { return families[c.ModelType] }
 
-// Positions returns the length of the longest window. Attention's cost grows with its
-// square, so models with more positions are read 512 at a time too.
-func (c Config) Positions() int { return min(c.PositionRows-c.firstPosition(), 512) }
+// The bounds on a model's longest window, in pieces. Attention's cost grows with the square of the
+// length, so models with more positions are read in windows too.
+const ShortestWindow, LongestWindow = 3, 512
+
+// Positions returns the length of the longest window.
+func (c Config) Positions() int { return min(c.PositionRows-c.firstPosition(), LongestWindow) }
+
+func (c Config) embeddingWidth() int { return cmp.Or(c.Embedding, c.Hidden) }
 
 func (c Config) firstPosition() int {
 	if c.Family().positionsAfterPadding {

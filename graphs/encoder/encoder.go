@@ -1,5 +1,5 @@
-// Package encoder holds the transformer that BERT and the RoBERTa family share. The same
-// code gives the frozen graph and the training graph.
+// Package encoder holds the transformer that BERT, DistilBERT, ELECTRA and the RoBERTa family share.
+// The same code gives the frozen graph, the training graph and the exported one.
 //
 // States are [pieces, hidden] throughout, so no dense layer ever computes padding.
 package encoder
@@ -29,39 +29,53 @@ type States struct {
 // Forward encodes the batch that [Config.Feed] describes.
 func (e Encoder) Forward() States {
 	in := e.Config.inputs()
-	x := e.embed(in)
+	x := e.transform(in, e.embed(in, graphs.FP32))
+	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners, Read: x}
+}
+
+// transform runs the layers.
+func (e Encoder) transform(in inputs, x graphs.Value) graphs.Value {
 	for layer := range e.Config.Layers {
 		weights := e.scope(layerPrefix(layer))
 		weights.frozen = layer < e.Frozen
-		context := e.attend(in.grid, weights, x)
-		if layer == e.Config.Layers-1 {
+		context := e.attend(in.layout, weights, x)
+		if layer == e.Config.Layers-1 && in.read != (graphs.Value{}) {
 			// Nothing reads the other pieces from here on.
 			context, x = context.Rows(in.read), x.Rows(in.read)
 		}
-		x = weights.norm(attentionNorm, x.Add(e.drop(weights.dense(attentionDense, context))))
+		attended := weights.dense(attentionDense, context)
+		if !e.Config.Family().keepsAttentionOutput {
+			attended = e.drop(attended)
+		}
+		x = weights.norm(attentionNorm, x.Add(attended))
 		inner := weights.dense(expandDense, x).Gelu()
 		x = weights.norm(outputNorm, x.Add(e.drop(weights.dense(contractDense, inner))))
 		if weights.frozen {
 			x = x.Detach()
 		}
 	}
-	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners, Read: x}
+	return x
 }
 
 // attend returns the context of each piece, before the output projection.
-func (e Encoder) attend(grid graphs.Grid, weights scope, x graphs.Value) graphs.Value {
+func (e Encoder) attend(layout layout, weights scope, x graphs.Value) graphs.Value {
 	// The key's bias adds the same to all scores of a query, so it has no effect.
 	key := weights.linear(x, keyDense, graphs.Constant(graphs.Zeros(e.Config.Hidden)))
-	return grid.Attention(weights.dense(queryDense, x), key, weights.dense(valueDense, x), e.Dropout, e.Config.AttentionDropout)
+	return layout.Attention(weights.dense(queryDense, x), key, weights.dense(valueDense, x), e.Dropout, e.Config.AttentionDropout)
 }
 
-func (e Encoder) embed(in inputs) graphs.Value {
+// embed reads the piece table in the given precision.
+func (e Encoder) embed(in inputs, precision graphs.Precision) graphs.Value {
 	weights := e.scope("")
-	firstType := graphs.Constant(graphs.Vector[int64](0))
-	sum := weights.parameter(PieceTable).Rows(in.ids).
-		Add(weights.parameter(typeTable).Rows(firstType)).
-		Add(weights.parameter(positionTable).Rows(in.positions))
-	return e.drop(weights.norm(embeddingNorm, sum))
+	x := weights.parameter(PieceTable).FrozenRows(precision, in.ids)
+	if e.Config.TokenTypes > 0 {
+		x = x.Add(weights.parameter(typeTable).Rows(in.types))
+	}
+	x = e.drop(weights.norm(embeddingNorm, x.Add(weights.parameter(positionTable).Rows(in.positions))))
+	if e.Config.embeddingWidth() != e.Config.Hidden {
+		x = x.Linear(weights.parameter(widenDense+".weight"), weights.parameter(widenDense+".bias"))
+	}
+	return x
 }
 
 func (e Encoder) drop(x graphs.Value) graphs.Value { return e.Dropout.Apply(x, e.Config.HiddenDropout) }

@@ -150,7 +150,7 @@ func TestUsedRowsGiveTheGradientOfTheFullTable(t *testing.T) {
 
 func TestParseConfigReportsAllThatIsUnsupported(t *testing.T) {
 	for content, wants := range map[string][]string{
-		`{"model_type": "deberta-v2"}`: {"deberta-v2", "xlm-roberta"},
+		`{"model_type": "deberta-v2"}`: {"deberta-v2", "xlm-roberta", "tools/export.py"},
 		`{"model_type": "bert", "hidden_act": "relu", "position_embedding_type": "relative_key", "num_attention_heads": 0}`: {
 			"relu", "relative_key", "not positive",
 		},

@@ -18,12 +18,20 @@ var (
 
 // inputs describe a batch to the graph.
 type inputs struct {
-	ids, positions graphs.Value
-	grid           graphs.Grid
-	// read lists the pieces whose last state is wanted; words and sentences index it.
+	ids, positions, types graphs.Value
+	layout                layout
+	// read, if set, lists the pieces whose last state is wanted; words and sentences index it.
 	read, words, sentences graphs.Value
 	owners                 graphs.Value
 }
+
+// layout knows which pieces attend to each other.
+type layout interface {
+	Attention(query, key, value graphs.Value, dropout *graphs.Dropout, rate float64) graphs.Value
+}
+
+// firstType is the token type of every piece of a single sentence.
+func firstType() graphs.Value { return graphs.Constant(graphs.Vector[int64](0)) }
 
 func (c Config) inputs() inputs {
 	index := func(name string, shape ...graphs.Dim) graphs.Value { return graphs.Input(name, graphs.Int64, shape...) }
@@ -31,7 +39,8 @@ func (c Config) inputs() inputs {
 	return inputs{
 		ids:       index("ids", pieces),
 		positions: index("positions", pieces),
-		grid:      graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads)),
+		types:     firstType(),
+		layout:    graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads)),
 		read:      index("read", graphs.Free("read")),
 		words:     index("words", Words),
 		sentences: index("sentences", Sentences),

@@ -7,13 +7,14 @@ import (
 	"github.com/polyview/polyview/graphs"
 )
 
-// The names of weights, as in transformers and without the family's prefix.
+// The names of weights, as in transformers' BERT and without the family's prefix.
 const (
-	// PieceTable is the embedding table, [vocabulary, hidden].
+	// PieceTable is the embedding table, [vocabulary, embedding width].
 	PieceTable    = "embeddings.word_embeddings.weight"
 	positionTable = "embeddings.position_embeddings.weight"
 	typeTable     = "embeddings.token_type_embeddings.weight"
 	embeddingNorm = "embeddings.LayerNorm"
+	widenDense    = "embeddings_project"
 
 	queryDense, keyDense, valueDense = "attention.self.query", "attention.self.key", "attention.self.value"
 	attentionDense, attentionNorm    = "attention.output.dense", "attention.output.LayerNorm"
@@ -28,13 +29,16 @@ func layerPrefix(layer int) string { return fmt.Sprintf("encoder.layer.%d.", lay
 
 // Shapes lists the weights that the encoder needs.
 func (c Config) Shapes() map[string][]int {
-	shapes := map[string][]int{
-		PieceTable:    {c.Vocabulary, c.Hidden},
-		positionTable: {c.PositionRows, c.Hidden},
-		typeTable:     {c.TokenTypes, c.Hidden},
+	width := c.embeddingWidth()
+	shapes := map[string][]int{PieceTable: {c.Vocabulary, width}, positionTable: {c.PositionRows, width}}
+	if c.TokenTypes > 0 {
+		shapes[typeTable] = []int{c.TokenTypes, width}
 	}
 	add := func(name string, dims ...int) { shapes[name+".weight"], shapes[name+".bias"] = dims, dims[:1] }
-	add(embeddingNorm, c.Hidden)
+	add(embeddingNorm, width)
+	if width != c.Hidden {
+		add(widenDense, c.Hidden, width)
+	}
 	for layer := range c.Layers {
 		prefix := layerPrefix(layer)
 		for _, name := range []string{queryDense, keyDense, valueDense, attentionDense} {
