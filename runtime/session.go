@@ -63,6 +63,11 @@ func openIn(memory memory, program graphs.Program, options Options, placed map[s
 		return nil, err
 	}
 	defer func() { _ = settings.Destroy() }()
+	if program.ExternalDir != "" {
+		if err := settings.AddSessionConfigEntry("session.model_external_initializers_file_folder_path", program.ExternalDir); err != nil {
+			return nil, err
+		}
+	}
 	return s, withoutDenormals(func() (err error) {
 		s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(program.ONNX, append(resident, s.inputs...), append(written, s.outputs...), settings)
 		return err

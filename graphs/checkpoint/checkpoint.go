@@ -23,8 +23,10 @@ var classEndings = map[task.Head]string{task.Tagger: "ForTokenClassification", t
 // Checkpoint is a model folder whose weights have not been read yet.
 type Checkpoint struct {
 	// Name is the folder or hub name as the user gave it.
-	Name      string
-	Snapshot  hub.Snapshot
+	Name     string
+	Snapshot hub.Snapshot
+	// Config describes the encoder. Of an ONNX model, Hidden is the width of the states that are
+	// read, and ModelType, Vocabulary, Layers and Intermediate are set if config.json tells them.
 	Config    encoder.Config
 	Tokenizer *subword.Tokenizer
 	// Labels names the outputs of the head, if the configuration does.
@@ -33,6 +35,7 @@ type Checkpoint struct {
 
 	class     string // of transformers, if the configuration names one
 	rawConfig map[string]json.RawMessage
+	onnx      *onnxModel // nil for a model that polyview builds
 }
 
 // Open reads the configuration and tokenizer of a folder, or of a hub name with an optional @revision.
@@ -51,13 +54,24 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a model folder: %w", name, err)
 	}
-	if err := c.parseConfig(content); err != nil {
+	if err := c.parseHead(content); err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", name, configFile, err)
+	}
+	c.Config, err = encoder.ParseConfig(content)
+	_, noWeights := hub.WeightFiles(snapshot.Dir)
+	onnxFile, isONNX := hub.ONNXFile(snapshot.Dir)
+	if isONNX = isONNX && (err != nil || noWeights != nil); err != nil && !isONNX {
 		return nil, fmt.Errorf("%s: %s: %w", name, configFile, err)
 	}
 	if c.Tokenizer, err = subword.Load(snapshot.Dir); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if c.Tokenizer.Size() > c.Config.Vocabulary {
+	if isONNX {
+		if err := c.openONNX(onnxFile); err != nil {
+			return nil, err
+		}
+	}
+	if c.Config.Vocabulary > 0 && c.Tokenizer.Size() > c.Config.Vocabulary {
 		return nil, fmt.Errorf("%s: the tokenizer has %d pieces but the model only %d; use the tokenizer that it was trained with",
 			name, c.Tokenizer.Size(), c.Config.Vocabulary)
 	}
@@ -66,26 +80,13 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 
 // Encode returns a sentence as this model reads it.
 func (c *Checkpoint) Encode(words []string) subword.Sentence {
+	if c.IsONNX() {
+		return c.Tokenizer.Encode(words, c.onnx.tagger.Positions)
+	}
 	return c.Tokenizer.Encode(words, c.Config.Positions())
 }
 
-func (c *Checkpoint) parseConfig(content []byte) (err error) {
-	if c.Config, err = encoder.ParseConfig(content); err != nil {
-		return err
-	}
-	var head struct {
-		Labels map[int]string `json:"id2label"`
-	}
-	if err := json.Unmarshal(content, &head); err != nil {
-		return err
-	}
-	for id := range len(head.Labels) {
-		label, ok := head.Labels[id]
-		if !ok {
-			return fmt.Errorf("id2label has no label %d", id)
-		}
-		c.Labels = append(c.Labels, label)
-	}
+func (c *Checkpoint) parseHead(content []byte) (err error) {
 	if err := json.Unmarshal(content, &c.rawConfig); err != nil {
 		return err
 	}
@@ -96,7 +97,8 @@ func (c *Checkpoint) parseConfig(content []byte) (err error) {
 	if strings.HasSuffix(c.class, classEndings[task.Parser]) {
 		c.Head = task.Parser
 	}
-	return nil
+	c.Labels, err = parseLabels(content, strings.HasSuffix(c.class, classEndings[task.Tagger]))
+	return err
 }
 
 func (c *Checkpoint) path(file string) string { return filepath.Join(c.Snapshot.Dir, file) }

@@ -18,10 +18,10 @@ func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, la
 			return err
 		}
 	}
-	stored := graphs.Tensors{}
+	stored, family := graphs.Tensors{}, c.Config.Family()
 	for name, tensor := range weights {
 		if !task.IsHeadWeight(name) {
-			name = c.Config.Family().Prefix + name
+			name = family.Prefix + family.StoredName(name)
 		}
 		stored[name] = tensor
 	}

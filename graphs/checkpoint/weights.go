@@ -33,6 +33,9 @@ func (c *Checkpoint) RelationWeights() (graphs.Tensors, error) {
 
 // CheckTagger reports whether the folder holds a whole tagger or parser, without reading its weights.
 func (c *Checkpoint) CheckTagger() error {
+	if c.IsONNX() {
+		return c.checkONNXTagger()
+	}
 	if c.class != "" && !strings.HasSuffix(c.class, classEndings[c.Head]) || len(c.Labels) == 0 {
 		return fmt.Errorf("%s has no trained head that labels words; use it as --encoder, or train one with `polyview finetune`", c.Name)
 	}
@@ -42,15 +45,36 @@ func (c *Checkpoint) CheckTagger() error {
 // CheckEncoder reports whether the folder holds a whole encoder, without reading its weights.
 func (c *Checkpoint) CheckEncoder() error { return c.check(c.Config.Shapes()) }
 
+// WeightBytes returns the size of the weights in memory once they are loaded, with those of a trained head.
+func (c *Checkpoint) WeightBytes() (size int64, err error) {
+	if c.IsONNX() {
+		_, err := c.externalFiles()
+		return c.onnx.graph.WeightBytes, err
+	}
+	shapes := c.Config.Shapes()
+	if c.CheckTagger() == nil {
+		shapes = c.taggerShapes()
+	}
+	const floatBytes = 4
+	err = c.visit(shapes, func(_ string, view safetensors.View) error {
+		size += int64(view.DataLen() / view.DType().Size() * floatBytes)
+		return nil
+	})
+	return size, err
+}
+
 func (c *Checkpoint) check(shapes map[string][]int) error {
-	return c.visit(shapes, func(string, safetensors.TensorView) error { return nil })
+	return c.visit(shapes, func(string, safetensors.View) error { return nil })
 }
 
 // Fingerprint hashes all that decides a tagger's output: weights, configuration and tokenizer.
 // Label names, file layout and place on disk don't count.
 func (c *Checkpoint) Fingerprint() (string, error) {
+	if c.IsONNX() {
+		return c.onnxFingerprint()
+	}
 	digests := map[string]string{}
-	err := c.visit(c.taggerShapes(), func(name string, view safetensors.TensorView) error {
+	err := c.visit(c.taggerShapes(), func(name string, view safetensors.View) error {
 		digests[name] = fmt.Sprintf("%v %x", view.DType(), sha256.Sum256(view.Data()))
 		return nil
 	})
@@ -59,7 +83,11 @@ func (c *Checkpoint) Fingerprint() (string, error) {
 	}
 	// Stores and model folders hold this hash, so its recipe must not change.
 	config := c.Config
-	described, err := json.Marshal([]any{config.ModelType, config.Heads, config.Epsilon, config.PaddingID, c.Tokenizer.Fingerprint(), digests})
+	return digest(config.ModelType, config.Heads, config.Epsilon, config.PaddingID, c.Tokenizer.Fingerprint(), digests)
+}
+
+func digest(parts ...any) (string, error) {
+	described, err := json.Marshal(parts)
 	return fmt.Sprintf("%x", sha256.Sum256(described)), err
 }
 
@@ -71,7 +99,7 @@ func (c *Checkpoint) taggerShapes() map[string][]int {
 
 func (c *Checkpoint) read(shapes map[string][]int) (graphs.Tensors, error) {
 	weights := graphs.Tensors{}
-	err := c.visit(shapes, func(name string, view safetensors.TensorView) (err error) {
+	err := c.visit(shapes, func(name string, view safetensors.View) (err error) {
 		weights[name], err = toFloat32(view)
 		return err
 	})
@@ -79,23 +107,33 @@ func (c *Checkpoint) read(shapes map[string][]int) (graphs.Tensors, error) {
 }
 
 // visit calls use on each wanted weight. One that is missing or has another shape is an error.
-func (c *Checkpoint) visit(wanted map[string][]int, use func(string, safetensors.TensorView) error) error {
+func (c *Checkpoint) visit(wanted map[string][]int, use func(string, safetensors.View) error) error {
+	if c.IsONNX() {
+		return fmt.Errorf("%s is an ONNX model, which can be a source but can't be trained; as --encoder, "+
+			"use a model of a built-in type with safetensors or PyTorch weights", c.Name)
+	}
 	files, err := hub.WeightFiles(c.Snapshot.Dir)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Name, err)
 	}
-	missing := maps.Clone(wanted)
+	family, missing := c.Config.Family(), map[string]string{} // each weight by the family's name for it
+	for name := range wanted {
+		missing[family.StoredName(name)] = name
+	}
 	for _, file := range files {
-		err := visitFile(c.path(file), func(stored string, view safetensors.TensorView) error {
-			name := c.canonicalName(stored)
-			shape, ok := missing[name]
+		err := visitFile(c.path(file), func(stored string, view safetensors.View) error {
+			stored = oldNames.Replace(strings.TrimPrefix(stored, family.Prefix))
+			name, ok := missing[stored]
 			if !ok {
 				return nil // a pooler, a language-model head or a buffer
 			}
-			if !slices.Equal(dimsOf(view), shape) {
-				return fmt.Errorf("its shape is %v, but %s implies %v", view.Shape(), configFile, shape)
+			if !slices.Equal(dimsOf(view), wanted[name]) {
+				return fmt.Errorf("its shape is %v, but %s implies %v; use the %[2]s that came with the weights", view.Shape(), configFile, wanted[name])
 			}
-			delete(missing, name)
+			if err := checkType(view); err != nil {
+				return err
+			}
+			delete(missing, stored)
 			return use(name, view)
 		})
 		if err != nil {
@@ -103,14 +141,11 @@ func (c *Checkpoint) visit(wanted map[string][]int, use func(string, safetensors
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("%s lacks %d of the weights that %s implies, such as %s",
+		return fmt.Errorf("%s lacks %d of the weights that %s implies, such as %s; use a whole copy of the model",
 			c.Name, len(missing), configFile, slices.Min(slices.Collect(maps.Keys(missing))))
 	}
 	return nil
 }
 
-var oldNames = strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
-
-func (c *Checkpoint) canonicalName(stored string) string {
-	return oldNames.Replace(strings.TrimPrefix(stored, c.Config.Family().Prefix))
-}
+// oldNames are those of layer norms in checkpoints that were converted from TensorFlow.
+var oldNames = strings.NewReplacer(".gamma", ".weight", ".beta", ".bias")

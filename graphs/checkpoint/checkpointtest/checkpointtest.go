@@ -55,6 +55,8 @@ type Model struct {
 	// Labels, if any, gives the model an untrained head.
 	Labels []string
 	Seed   uint64
+	// Configure, if set, changes the configuration, which starts as a BERT's.
+	Configure func(*encoder.Config)
 }
 
 // Write makes the folder.
@@ -68,13 +70,19 @@ func (m Model) Write(dir string) error {
 		encoder.Config
 		Labels map[int]string `json:"id2label,omitempty"`
 	}{Config(m.Hidden), maps.Collect(slices.All(m.Labels))}
-	config.Vocabulary = len(vocabulary)
+	if config.Vocabulary = len(vocabulary); m.Configure != nil {
+		m.Configure(&config.Config)
+	}
+	stored := graphs.Tensors{}
+	for name, tensor := range Weights(config.Config, len(m.Labels), m.Seed) {
+		stored[config.Family().StoredName(name)] = tensor
+	}
 
 	return errors.Join(
 		os.MkdirAll(dir, 0o755),
 		os.WriteFile(filepath.Join(dir, "vocab.txt"), []byte(strings.Join(vocabulary, "\n")+"\n"), 0o644),
 		checkpoint.WriteJSON(filepath.Join(dir, "tokenizer_config.json"), map[string]bool{"do_lower_case": false}),
 		checkpoint.WriteJSON(filepath.Join(dir, "config.json"), config),
-		checkpoint.WriteTensors(filepath.Join(dir, "model.safetensors"), Weights(config.Config, len(m.Labels), m.Seed)),
+		checkpoint.WriteTensors(filepath.Join(dir, "model.safetensors"), stored),
 	)
 }
