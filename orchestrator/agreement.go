@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 )
@@ -24,12 +23,7 @@ const (
 
 // freeze opens the source for extraction.
 func (e *extraction) freeze(ctx context.Context) (*network.Frozen, graphs.Precision, error) {
-	weights, err := e.checkpoint.TaggerWeights()
-	if err != nil {
-		return nil, "", err
-	}
-	source := network.Network{Head: e.checkpoint.Head, Target: &encoder.Encoder{Config: e.checkpoint.Config, Weights: weights}}
-	precision, err := e.choosePrecision(ctx, source)
+	source, err := network.Load(e.checkpoint, graphs.FP32)
 	if err != nil {
 		return nil, "", err
 	}
@@ -37,9 +31,24 @@ func (e *extraction) freeze(ctx context.Context) (*network.Frozen, graphs.Precis
 	if source.Head == task.Parser {
 		parts = append(parts, network.Roles)
 	}
-	source.Target.Precision = precision
+	// An ONNX model has one precision, its own. The store finds its labels under the one that was asked for.
+	precision := cmp.Or(e.askedPrecision(), graphs.FP32)
+	if e.checkpoint.IsONNX() {
+		e.noteOwnPrecision(e.checkpoint.Name)
+	} else {
+		if precision, err = e.choosePrecision(ctx, source); err != nil {
+			return nil, "", err
+		}
+		source.Target.Precision = precision
+	}
 	frozen, err := source.Freeze(ctx, e.runtime(), parts...)
 	return frozen, precision, err
+}
+
+func (o Options) noteOwnPrecision(model string) {
+	if o.askedPrecision() != "" {
+		o.notify("%s is an ONNX model and runs as it is, whatever --precision says", model)
+	}
 }
 
 // choosePrecision takes the one that was asked for, or else the device's fast one if that agrees with float32 on the sample.

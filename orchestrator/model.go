@@ -10,7 +10,6 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
-	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 )
@@ -73,9 +72,12 @@ func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, 
 	m := &Model{options: options, part: network.Target}
 	var views network.Network
 	if hasTarget {
-		if views.Target, err = m.loadTagger(name, snapshot, made); err != nil {
+		if views, err = m.loadTagger(name, snapshot, made); err != nil {
 			return nil, err
 		}
+	}
+	if options.View == SourcesView && views.Imported != nil {
+		return nil, fmt.Errorf("%s is an ONNX model, which has only the target view; leave out --view", name)
 	}
 	if options.View == SourcesView || !hasTarget {
 		m.task, m.labels, m.part = made.Task, made.Labels, network.Aggregated
@@ -86,39 +88,49 @@ func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, 
 	views.Head = task.HeadFor(m.task)
 	decoder := task.NewDecoder(m.task, m.labels, options.Decode)
 	if m.predictor, err = views.Predictor(ctx, options.runtime(), decoder, m.part); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	m.predictor.Aligner = m.aligner
 	return m, nil
 }
 
-func (m *Model) loadTagger(name string, snapshot hub.Snapshot, made *manifest) (_ *encoder.Encoder, err error) {
+func (m *Model) loadTagger(name string, snapshot hub.Snapshot, made *manifest) (_ network.Network, err error) {
 	if m.tagger, err = checkpoint.OpenSnapshot(name, snapshot); err != nil {
-		return nil, err
+		return network.Network{}, err
 	}
-	weights, err := m.tagger.TaggerWeights()
-	if err != nil {
-		return nil, err
+	if err := m.tagger.CheckTagger(); err != nil {
+		return network.Network{}, err
 	}
+	if err := m.chooseLabels(name, made); err != nil {
+		return network.Network{}, err
+	}
+	if m.tagger.IsONNX() {
+		m.options.noteOwnPrecision(name)
+	}
+	return network.Load(m.tagger, m.options.Precision)
+}
+
+// chooseLabels settles the tagger's task, and the labels that it gives.
+func (m *Model) chooseLabels(name string, made *manifest) error {
 	m.task, m.labels = aggregation.TaskOf(m.tagger.Labels), m.tagger.Labels
 	switch {
 	case made != nil && task.HeadFor(made.Task) != m.tagger.Head:
-		return nil, fmt.Errorf("%s: its %s and its config.json are of different models", name, manifestFile)
+		return fmt.Errorf("%s: its %s and its config.json are of different models", name, manifestFile)
 	case m.tagger.Head == task.Parser:
 		m.task = corpus.Dep
 	case made != nil:
 		m.task = made.Task
 	case aggregation.Unnamed(m.labels):
-		return nil, unnamedLabels(m.tagger)
+		return unnamedLabels(m.tagger)
 	case m.task == corpus.NER: // in any tag scheme
 		m.labels = aggregation.TargetLabels(m.task, m.labels)
 		mapping, err := aggregation.MapLabels(m.task, m.tagger.Labels, m.labels)
 		if err != nil {
-			return nil, fmt.Errorf("%s has no entity labels", name)
+			return fmt.Errorf("%s has no entity labels", name)
 		}
 		m.aligner = new(aggregation.NewAligner(m.task, aggregation.Source{Mapping: mapping}, m.labels))
 	}
-	return &encoder.Encoder{Config: m.tagger.Config, Weights: weights, Precision: m.options.Precision}, nil
+	return nil
 }
 
 // Task returns what the model tags.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -41,11 +42,15 @@ type Reading map[Part][]float32
 type Frozen struct {
 	network Network
 	session *runtime.Session
+	parts   []Part
 	budget  int // pieces in a batch
 }
 
 // Compile returns the frozen graph of the given parts.
 func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
+	if n.Imported != nil {
+		return n.Imported.program
+	}
 	if n.Target != nil {
 		n.Target = new(*n.Target)
 		n.Target.Frozen = n.Target.Config.Layers
@@ -61,13 +66,18 @@ func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
 // Freeze opens a graph for the given parts. In float32 on the CPU it reads the network's weights in place.
 func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...Part) (*Frozen, error) {
 	session, err := runtime.Open(ctx, n.Compile(options.Target(), parts...), options)
-	if err != nil {
+	if err != nil && n.Imported != nil {
+		return nil, fmt.Errorf("ONNX Runtime can't load its graph; export it again with tools/export.py: %w", err)
+	} else if err != nil {
 		return nil, err
+	}
+	if n.Imported != nil {
+		n.Imported = &Imported{tagger: n.Imported.tagger} // the session has its own copy of the model
 	}
 	if n.Target != nil {
 		n.Target = &encoder.Encoder{Config: n.Target.Config} // weights that were rounded can now be freed
 	}
-	frozen := &Frozen{network: n, session: session, budget: min(corePieces*options.Cores(), mostPieces)}
+	frozen := &Frozen{network: n, session: session, parts: parts, budget: min(corePieces*options.Cores(), mostPieces)}
 	if options.Device.CUDA {
 		frozen.budget = cudaPieces
 	}
@@ -76,6 +86,9 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 
 // Read calls use with each example's index and reading, in no particular order.
 func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index int, reading Reading) error) error {
+	if f.network.Imported != nil {
+		return f.readImported(ctx, examples, use)
+	}
 	sizes := Sizes(examples)
 	order := make([]int, len(examples))
 	for i := range order {
@@ -92,17 +105,21 @@ func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index in
 			return err
 		}
 		for sentence, reading := range f.divide(outputs, examples, batches[batch]) {
-			for _, numbers := range reading {
-				if slices.ContainsFunc(numbers, isNaN) {
-					return ErrNotANumber
-				}
-			}
-			if err := use(batches[batch][sentence], reading); err != nil {
+			if err := deliver(batches[batch][sentence], reading, use); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func deliver(index int, reading Reading, use func(index int, reading Reading) error) error {
+	for _, numbers := range reading {
+		if slices.ContainsFunc(numbers, isNaN) {
+			return ErrNotANumber
+		}
+	}
+	return use(index, reading)
 }
 
 // divide shares a batch's outputs out among its sentences.

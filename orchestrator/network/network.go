@@ -16,6 +16,8 @@ type Network struct {
 	Target *encoder.Encoder
 	// Sources is the aggregated source view.
 	Sources *aggregation.View
+	// Imported stands in for both views. It can only be frozen.
+	Imported *Imported
 }
 
 // Example is a sentence as a network reads it.
