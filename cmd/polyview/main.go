@@ -48,7 +48,7 @@ func newApp(screen *display) *cli.App {
 		Usage: "train a tagger or parser for a language from other languages' models and a few labelled sentences",
 		Commands: []*cli.Command{
 			transferCommand(screen), finetuneCommand(screen), extractCommand(screen),
-			predictCommand(screen), evalCommand(screen), setupCommand(),
+			predictCommand(screen), evalCommand(screen), exportCommand(screen), setupCommand(),
 		},
 		DisableSliceFlagSeparator: true, // file names may hold commas
 		OnUsageError:              flagError,
