@@ -51,12 +51,12 @@ func (c Config) inputs() inputs {
 // Feed returns the inputs of [Encoder.Forward] for a batch.
 func (c Config) Feed(batch subword.Batch) graphs.Tensors {
 	grid, heads := batch.Grid, int64(c.Heads)
-	rowLength := int64(grid.Length)
+	rowLength, firstPosition := int64(grid.Length), int64(c.firstPosition())
 	toGrid := make([]int64, len(grid.Windows)*c.Heads) // padding reads row 0
 	fromGrid := make([]int64, len(grid.Slots)*c.Heads)
 	positions := make([]int64, len(grid.Slots))
 	for piece, slot := range grid.Slots {
-		positions[piece] = batch.Positions[piece] + int64(c.firstPosition())
+		positions[piece] = batch.Positions[piece] + firstPosition
 		for head := range heads {
 			flat, placed := int64(piece)*heads+head, (slot/rowLength*heads+head)*rowLength+slot%rowLength
 			toGrid[placed], fromGrid[flat] = flat, placed
