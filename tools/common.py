@@ -19,6 +19,14 @@ def build(package: str, folder: Path) -> Path:
     return program
 
 
+def run(program: Path, *arguments: str, given: str = "") -> str:
+    """Returns a program's output. Its messages are shown only if it fails."""
+    done = subprocess.run([program, *arguments], input=given, capture_output=True, encoding="utf-8", check=False)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return done.stdout
+
+
 def data_folder() -> Path:
     if not (folder := os.environ.get("POLYVIEW_DATA")):
         raise SystemExit("set POLYVIEW_DATA to the folder of corpora; see docs/development.md")

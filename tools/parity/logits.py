@@ -1,7 +1,6 @@
 """Compares polyview's outputs with those of transformers, for real checkpoints and for models that it trained."""
 
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
-from common import ROOT, build, require
+from common import ROOT, build, require, run
 
 TOLERANCE = 1e-3
 SAMPLE = ROOT / "corpus/sample"
@@ -32,17 +31,17 @@ def sentences() -> list[list[str]]:
     return [text.split() for text in ENGLISH] + [[line.split()[0] for line in block.splitlines()] for block in blocks]
 
 
-def compare(probe: Path, model: str, part: str, description: str) -> None:
-    """Runs all sentences as one batch in polyview, and one by one in transformers."""
+def compare(probe: Path, model: str, part: str, description: str, reference: str | None = None) -> None:
+    """Runs all sentences as one batch in polyview, and one by one in transformers, there from reference if given."""
     batch = sentences()
-    output = subprocess.run([probe, model, part], input=json.dumps(batch).encode(), stdout=subprocess.PIPE, check=True)
+    output = run(probe, model, part, given=json.dumps(batch))
     tokenizer = AutoTokenizer.from_pretrained(model)
     loader: Any = AutoModelForTokenClassification if part == "logits" else AutoModel
-    network, loading = loader.from_pretrained(model, output_loading_info=True)
+    network, loading = loader.from_pretrained(reference or model, dtype=torch.float32, output_loading_info=True)
     missing = [name for name in loading["missing_keys"] if "pooler" not in name]
 
     errors = []
-    for words, ours in zip(batch, json.loads(output.stdout), strict=True):
+    for words, ours in zip(batch, json.loads(output), strict=True):
         inputs = tokenizer(words, is_split_into_words=True, return_tensors="pt")
         firsts = [inputs.word_to_tokens(word).start for word in range(len(words))]
         with torch.no_grad():
@@ -62,10 +61,7 @@ def train_tiny(polyview: Path, like: str, folder: Path) -> Path:
     encoder.to(TINY_ENCODERS[like]).save_pretrained(folder / "encoder", max_shard_size="2MB")
     AutoTokenizer.from_pretrained(like).save_pretrained(folder / "encoder")
     training = ["--task=ner", f"--train={SAMPLE / 'spanish.txt'}", "--epochs=3", "--lr=3e-3"]
-    command = [str(polyview), "finetune", *training, f"--encoder={folder / 'encoder'}", f"--out={folder / 'trained'}"]
-    run = subprocess.run(command, capture_output=True, text=True, check=False)
-    if run.returncode:
-        raise SystemExit(run.stderr)
+    run(polyview, "finetune", *training, f"--encoder={folder / 'encoder'}", f"--out={folder / 'trained'}")
     return folder / "trained"
 
 
