@@ -20,21 +20,22 @@ type addedToken struct {
 
 // addedTokens finds added tokens in text: the leftmost first, and of those the longest.
 type addedTokens struct {
-	byFirstByte map[byte][]addedToken // longest first
+	byContent map[string]addedToken
+	lengths   [256][]int // of the tokens that open with each byte, ascending
 }
 
 func (a *addedTokens) add(token addedToken) {
-	if token.Content == "" {
+	if token.Content == "" || len(token.Content) > longestSought {
 		return
 	}
-	if a.byFirstByte == nil {
-		a.byFirstByte = make(map[byte][]addedToken)
+	if a.byContent == nil {
+		a.byContent = make(map[string]addedToken)
 	}
-	tokens := a.byFirstByte[token.Content[0]]
-	at, _ := slices.BinarySearchFunc(tokens, len(token.Content), func(t addedToken, length int) int {
-		return length - len(t.Content)
-	})
-	a.byFirstByte[token.Content[0]] = slices.Insert(tokens, at, token)
+	a.byContent[token.Content] = token
+	lengths := &a.lengths[token.Content[0]]
+	if at, found := slices.BinarySearch(*lengths, len(token.Content)); !found {
+		*lengths = slices.Insert(*lengths, at, len(token.Content))
+	}
 }
 
 // encode appends the ids of the added tokens in text, and leaves the stretches between them to rest.
@@ -69,8 +70,8 @@ func (a *addedTokens) encode(ids []int32, text string, rest func([]int32, string
 }
 
 func (a *addedTokens) longestPrefix(text string) (addedToken, bool) {
-	for _, token := range a.byFirstByte[text[0]] {
-		if strings.HasPrefix(text, token.Content) {
+	for _, length := range slices.Backward(a.lengths[text[0]]) {
+		if token, ok := a.byContent[text[:min(length, len(text))]]; ok {
 			return token, true
 		}
 	}

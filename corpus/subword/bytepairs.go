@@ -6,22 +6,28 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sugarme/tokenizer/model/bpe"
 )
 
-// bytePairs is RoBERTa's model: from single bytes, join the pair of lowest rank until none is left.
+// bytePairs is RoBERTa's model: from single letters, join the pair of lowest rank until none is left.
 //
 // The merge table is sugarme/tokenizer's. Its merging can't serve, because it
 // takes equal pairs in any order and so cuts "0000" or "aaa" in the wrong place.
 type bytePairs struct {
-	letters map[rune]int
-	merges  bpe.Merges
+	ids      map[string]int
+	merges   bpe.Merges
+	fallback bytePieces
+	unknown  int    // none if the model names no unknown token
+	suffix   string // of a fragment's last letter
+
+	fuseUnknown, wholeFirst bool
 }
 
 func newBytePairs(m modelSpec, ordinary map[string]int) (segmenter, error) {
-	if m.Dropout != 0 || m.Prefix != "" || m.Suffix != "" || m.IgnoreMerges {
-		return nil, unsupported("a BPE model with dropout, a piece prefix or suffix, or ignore_merges")
+	if m.Dropout != 0 || m.Prefix != "" || len(m.Suffix) > longestReplacement {
+		return nil, unsupported("a BPE model with dropout, a piece prefix or an overlong suffix")
 	}
 	merges, err := bpe.CreateMerges(m.vocabulary, m.merges)
 	if err != nil {
@@ -33,15 +39,11 @@ func newBytePairs(m modelSpec, ordinary map[string]int) (segmenter, error) {
 	}
 	maps.DeleteFunc(*merges, func(_ bpe.Pair, merged bpe.PairVal) bool { return !isOrdinary[merged.NewId] })
 
-	letters := make(map[rune]int, len(byteLetters))
-	for _, letter := range byteLetters {
-		if id, ok := ordinary[string(letter)]; ok {
-			letters[letter] = id
-		} else if id, ok := m.vocabulary[m.UnknownToken]; ok {
-			letters[letter] = id
-		}
+	unknown, ok := m.vocabulary[m.UnknownToken]
+	if !ok {
+		unknown = none
 	}
-	return bytePairs{letters, *merges}, nil
+	return bytePairs{ordinary, *merges, newBytePieces(m), unknown, m.Suffix, m.FuseUnknown, m.IgnoreMerges}, nil
 }
 
 const none = -1
@@ -50,18 +52,45 @@ const none = -1
 type symbol struct{ id, previous, next int }
 
 func (b bytePairs) appendPieces(ids []int32, fragment string) []int32 {
-	var symbols []symbol
-	for _, letter := range fragment {
-		// Hugging Face drops a byte that has no piece when the model names no unknown token.
-		if id, ok := b.letters[letter]; ok {
-			symbols = append(symbols, symbol{id, len(symbols) - 1, len(symbols) + 1})
+	if b.wholeFirst {
+		if id, ok := b.ids[fragment]; ok {
+			return append(ids, int32(id))
 		}
+	}
+	letters := b.letters(fragment)
+	symbols := make([]symbol, len(letters))
+	for i, id := range letters {
+		symbols[i] = symbol{int(id), i - 1, i + 1}
 	}
 	b.mergeAll(symbols)
 	for _, s := range symbols {
 		if s.id != none {
 			ids = append(ids, int32(s.id))
 		}
+	}
+	return ids
+}
+
+// letters returns the pieces that merging starts from.
+func (b bytePairs) letters(fragment string) []int32 {
+	var ids []int32
+	for afterUnknown := false; fragment != ""; {
+		_, length := utf8.DecodeRuneInString(fragment)
+		letter := fragment[:length]
+		if fragment = fragment[length:]; fragment == "" {
+			letter += b.suffix
+		}
+		id, known := b.ids[letter]
+		if known {
+			ids = append(ids, int32(id))
+		} else {
+			ids, known = b.fallback.spell(ids, letter)
+		}
+		// Hugging Face drops a letter that has no piece when the model names no unknown token.
+		if !known && b.unknown != none && (!afterUnknown || !b.fuseUnknown) {
+			ids = append(ids, int32(b.unknown))
+		}
+		afterUnknown = !known
 	}
 	return ids
 }

@@ -10,6 +10,21 @@ import (
 // a later mark or punctuation sign is an ordinary character to the models.
 var unicode8 = rangetable.Assigned("8.0.0")
 
+// Its normal forms and StripAccents use those of Unicode 9.
+var unicode9 = rangetable.Assigned("9.0.0")
+
+func isInUnicode9(r rune) bool { return unicode.Is(unicode9, r) }
+
+func isMark(r rune) bool {
+	switch r {
+	case 0x1CF2, 0x1CF3: // letters now
+		return true
+	case 0x111C9: // punctuation then
+		return false
+	}
+	return unicode.IsMark(r) && isInUnicode9(r)
+}
+
 // formerCategories holds the characters that have since joined or left Mn or P.
 var formerCategories = map[rune]string{
 	0x166D: "Po", 0x1734: "Mn", 0x1885: "Lo", 0x1886: "Lo", 0xA9BD: "Mc", 0x111C9: "Po", 0x1171E: "Mn",

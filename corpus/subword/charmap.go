@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/graphemes"
 	"github.com/sugarme/tokenizer/spm"
@@ -43,6 +44,9 @@ func charmapNormalizer(encoded string) (normalizer, error) {
 			return nil, errDamagedCharmap
 		}
 	}
+	if err := checkReplacements(string(replacements)); err != nil {
+		return nil, err
+	}
 	return charmap{spm.NewDoubleArrayFrom(units), string(replacements)}.normalize, nil
 }
 
@@ -74,5 +78,5 @@ func (c charmap) lookup(text string) (string, bool) {
 		return "", false
 	}
 	replacement, _, _ := strings.Cut(c.replacements[offsets[0]:], "\x00")
-	return replacement, true
+	return replacement, utf8.ValidString(replacement) // A damaged offset may point into a character.
 }

@@ -1,22 +1,14 @@
 package subword
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 const (
-	pipelineFile   = "tokenizer.json"
-	settingsFile   = "tokenizer_config.json"
-	vocabularyFile = "vocab.txt"
+	pipelineFile = "tokenizer.json"
+	settingsFile = "tokenizer_config.json"
 )
 
 // pipeline is tokenizer.json, less its truncation and padding: windows and batches do those.
@@ -42,18 +34,15 @@ type definition struct {
 	roles                  map[string]string // such as cls_token, to the token that plays it
 }
 
-func readDefinition(dir string) (*definition, error) {
-	if _, err := os.Stat(dir); err != nil {
-		return nil, err
-	}
-	s, err := readSettings(dir)
+func readDefinition(folder fs.FS) (*definition, error) {
+	s, err := readSettings(folder)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.checkClass(); err != nil {
 		return nil, err
 	}
-	source, err := readPipeline(dir, s)
+	source, err := readPipeline(folder, s)
 	if err != nil {
 		return nil, err
 	}
@@ -64,59 +53,27 @@ func readDefinition(dir string) (*definition, error) {
 		splitters:   source.PreTokenizer.flatten("pretokenizers"),
 	}
 	if d.model, err = parseModel(source.Model); err != nil {
-		return nil, fmt.Errorf("%s: %w", pipelineFile, err)
+		return nil, damaged(pipelineFile, err)
 	}
 	d.adaptSteps()
+	if err := d.checkSteps(); err != nil {
+		return nil, err
+	}
 	if err := d.collectTokens(); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-func readPipeline(dir string, s settings) (pipeline, error) {
+func readPipeline(folder fs.FS, s settings) (pipeline, error) {
 	var p *pipeline
-	if err := readOptionalJSON(dir, pipelineFile, &p); err != nil {
+	if err := readOptionalJSON(folder, pipelineFile, &p); err != nil {
 		return pipeline{}, err
 	}
-	if p != nil {
-		return *p, nil
+	if p == nil {
+		return readLayout(folder, s)
 	}
-	lines, err := os.ReadFile(filepath.Join(dir, vocabularyFile))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return pipeline{}, fmt.Errorf("found neither %s nor %s; transformers writes the first with "+
-			"AutoTokenizer.from_pretrained(MODEL).save_pretrained(FOLDER)", pipelineFile, vocabularyFile)
-	case err != nil:
-		return pipeline{}, err
-	case !s.isBERT():
-		return pipeline{}, unsupported("the %s of a %q tokenizer", vocabularyFile, s.class)
-	case !s.options.flag("do_basic_tokenize", true) || len(s.options.list("never_split")) > 0:
-		return pipeline{}, unsupported("%s with never_split or without do_basic_tokenize", vocabularyFile)
-	}
-	return bertPipeline(string(lines), s), nil
-}
-
-// bertPipeline is the tokenizer.json that stands for a vocab.txt, before casing is applied.
-func bertPipeline(lines string, s settings) pipeline {
-	vocabulary := make(map[string]int)
-	for id, line := range slices.Collect(strings.Lines(lines)) {
-		vocabulary[strings.TrimRightFunc(line, unicode.IsSpace)] = id
-	}
-	return pipeline{
-		Normalizer: step{
-			"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true,
-			"strip_accents": nil, "lowercase": true,
-		},
-		PreTokenizer: step{"type": "BertPreTokenizer"},
-		Decoder:      step{"type": "WordPiece", "prefix": bertPrefix, "cleanup": true},
-		Model: encodeJSON(step{
-			"type":                      "WordPiece",
-			"unk_token":                 cmp.Or(tokenText(s.options[unknownRole]), "[UNK]"),
-			"continuing_subword_prefix": bertPrefix,
-			"max_input_chars_per_word":  bertLongestWord,
-			"vocab":                     vocabulary,
-		}),
-	}
+	return *p, nil
 }
 
 // bertOptions maps the options of tokenizer_config.json to BertNormalizer's.
@@ -139,16 +96,24 @@ func (d *definition) adaptSteps() {
 		}
 	}
 	for _, s := range d.splitters {
-		if s.kind() == "ByteLevel" {
+		// A word stands after a space, also where the file would mark only a text's first word, or none.
+		switch {
+		case s.kind() == "ByteLevel":
 			s["add_prefix_space"] = true
+			d.model.FuseUnknown = false // Every byte has its letter.
+		case s.kind() == "Metaspace" && !marksEveryWord(s):
+			delete(s, "add_prefix_space")
+			s["prepend_scheme"] = "always"
 		}
 	}
 	if class := d.settings.class; (class == "xlmroberta" || class == "camembert") && d.model.Type == "Unigram" {
 		// These classes keep only the character map, whichever version wrote the file.
 		d.normalizers = slices.DeleteFunc(d.normalizers, func(s step) bool { return s.kind() != "Precompiled" })
-		d.splitters = []step{
-			{"type": "WhitespaceSplit"},
-			{"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": true},
-		}
+		d.splitters = wordMarkingSteps()
 	}
+}
+
+func marksEveryWord(metaspace step) bool {
+	scheme := metaspace.text("prepend_scheme")
+	return scheme == "always" || scheme == "" && metaspace.flag("add_prefix_space", true)
 }

@@ -3,6 +3,7 @@ package subword
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -118,34 +119,55 @@ func TestFingerprintFollowsWhatDecidesIDs(t *testing.T) {
 	}
 }
 
+// Stores and model folders hold fingerprints, so these must never change.
+func TestFingerprintsAreStable(t *testing.T) {
+	for name, want := range map[string]string{
+		"cased WordPiece": "0c813d1ff91350681d31a21879a3d123d44d26993e2f40b39cf285b2404cd254",
+		"Unigram":         "88bba61f96b46f755affc0984ff52c2641181b34a8a265852945da1e4543e2f0",
+		"BPE":             "da32df99f141f788bbb6398127c07fe8836041131dc635aabdeb59519859fa8d",
+	} {
+		folder := tinyFamilies[name]()
+		if name != "cased WordPiece" {
+			folder.withModelOption("fuse_unk", true) // It has no effect on these.
+		}
+		if got := folder.load(t).Fingerprint(); got != want {
+			t.Errorf("%s: fingerprint = %s, want %s", name, got, want)
+		}
+	}
+}
+
 func TestLoadRefusesWhatItCannotReproduce(t *testing.T) {
 	normalizer := func(s step) modelFolder { return tinyUnigram().withSection("normalizer", s) }
 	splitter := func(s step) modelFolder { return tinyBytePairs().withSection("pre_tokenizer", s) }
 	for want, folder := range map[string]modelFolder{
-		"neither tokenizer.json nor vocab.txt": {"sentencepiece.bpe.model": ""},
-		"tokenizer.json: unexpected end":       {pipelineFile: `{"model":`},
-		"tokenizer_config.json: invalid":       tinyCasedBERT().with(settingsFile, "no"),
-		"has no vocabulary":                    {pipelineFile: "{}"},
-		"lacks the cls_token":                  {vocabularyFile: "[UNK]\na\n"},
-		`vocab.txt of a "phobert"`:             tinyBERT(step{"tokenizer_class": "PhobertTokenizer"}),
-		"word segmenter":                       tinyBERT(step{"tokenizer_class": "BertJapaneseTokenizer"}),
-		"never_split":                          tinyBERT(step{"never_split": []string{"a-b"}}),
-		"has the id -1":                        tinyCasedBERT().with("added_tokens.json", step{"x": -1}),
-		`normalizer "Nmt"`:                     normalizer(step{"type": "Nmt"}),
-		"Replace with the pattern":             normalizer(step{"type": "Replace", "pattern": step{"Regex": `\s+`}}),
-		"charsmap is damaged":                  normalizer(step{"type": "Precompiled", "precompiled_charsmap": "AAQAAAAA"}),
-		`pre-tokenizer "Digits"`:               splitter(step{"type": "Digits"}),
-		"without use_regex":                    splitter(step{"type": "ByteLevel", "use_regex": false}),
-		"Metaspace":                            splitter(step{"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first"}),
-		"not byte-level":                       splitter(step{"type": "WhitespaceSplit"}),
-		`post-processor "Other"`:               tinyUnigram().withSection("post_processor", step{"type": "Other"}),
-		"template":                             tinyUnigram().withSection("post_processor", templateOf("A", "</s>", "<s>")),
-		"byte_fallback":                        tinyUnigram().withModelOption("byte_fallback", true),
-		"no valid unk_id":                      tinyUnigram().withModelOption("unk_id", 99),
-		"not a piece and its score":            tinyUnigram().withModelOption("vocab", [][]string{{"a"}}),
-		`model "WordLevel"`:                    tinyBytePairs().withModelOption("type", "WordLevel"),
-		"dropout":                              tinyBytePairs().withModelOption("dropout", 0.1),
-		"merges don't fit":                     tinyBytePairs().withModelOption("merges", []string{"x y"}),
+		"neither tokenizer.json nor any of": {"tokenizer.model": ""},
+		"tokenizer.json: unexpected end":    {pipelineFile: `{"model":`},
+		"tokenizer_config.json: invalid":    tinyCasedBERT().with(settingsFile, "no"),
+		"has no vocabulary":                 {pipelineFile: "{}"},
+		"lacks the cls_token":               {vocabularyFile: "[UNK]\na\n"},
+		`vocab.txt of a "phobert"`:          tinyBERT(step{"tokenizer_class": "PhobertTokenizer"}),
+		"word segmenter":                    tinyBERT(step{"tokenizer_class": "BertJapaneseTokenizer"}),
+		"Git LFS pointer":                   {vocabularyFile: "version https://git-lfs.github.com/spec/v1\n"},
+		"has the id -1":                     tinyCasedBERT().with("added_tokens.json", step{"x": -1}),
+		`normalizer "Other"`:                normalizer(step{"type": "Other"}),
+		"Replace with the pattern":          normalizer(step{"type": "Replace", "pattern": step{"Regex": `\w+`}}),
+		"charsmap is damaged":               normalizer(step{"type": "Precompiled", "precompiled_charsmap": "AAQAAAAA"}),
+		`pre-tokenizer "Split"`:             splitter(step{"type": "Split"}),
+		"without use_regex":                 splitter(step{"type": "ByteLevel", "use_regex": false}),
+		"Metaspace":                         splitter(step{"type": "Metaspace", "replacement": "▁▁"}),
+		"a second ByteLevel":                splitter(sequence("pretokenizers", slices.Repeat([]step{{"type": "ByteLevel"}}, 2))),
+		"a pipeline of 102 steps":           normalizer(sequence("normalizers", slices.Repeat([]step{{"type": "NFC"}}, 100))),
+		"inserts 1000 bytes":                normalizer(replaceStep("String", "a", strings.Repeat("a", 1000))),
+		"a replacement of 999 bytes": normalizer(step{
+			"type": "Precompiled", "precompiled_charsmap": compileCharmap(map[string]string{"a": strings.Repeat("a", 999)}),
+		}),
+		`post-processor "Other"`:    tinyUnigram().withSection("post_processor", step{"type": "Other"}),
+		"template":                  tinyUnigram().withSection("post_processor", templateOf("A", "</s>", "<s>")),
+		"no valid unk_id":           tinyUnigram().withModelOption("unk_id", 99),
+		"not a piece and its score": tinyUnigram().withModelOption("vocab", [][]string{{"a"}}),
+		`model "WordLevel"`:         tinyBytePairs().withModelOption("type", "WordLevel"),
+		"dropout":                   tinyBytePairs().withModelOption("dropout", 0.1),
+		"merges don't fit":          tinyBytePairs().withModelOption("merges", []string{"x y"}),
 	} {
 		if _, err := Load(folder.write(t)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want one with %q", err, want)

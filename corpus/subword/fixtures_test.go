@@ -3,31 +3,39 @@ package subword
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"maps"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 // modelFolder is a folder's files by name. Anything but a string is written as JSON.
 type modelFolder map[string]any
 
-func (f modelFolder) write(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
+func (f modelFolder) files() fstest.MapFS {
+	files := fstest.MapFS{}
 	for name, content := range f {
 		data := encodeJSON(content)
 		if text, ok := content.(string); ok {
 			data = []byte(text)
 		}
-		if err := os.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
-			t.Fatal(err)
-		}
+		files[name] = &fstest.MapFile{Data: data}
+	}
+	return files
+}
+
+func (f modelFolder) write(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, f.files()); err != nil {
+		t.Fatal(err)
 	}
 	return dir
 }
 
-func (f modelFolder) load(t *testing.T) *Tokenizer {
+func (f modelFolder) load(t testing.TB) *Tokenizer {
 	t.Helper()
 	tokenizer, err := Load(f.write(t))
 	if err != nil {
@@ -126,11 +134,28 @@ func tinyBytePairs() modelFolder {
 	}}
 }
 
+// tinyFallbackPairs merges characters, not bytes, and has pieces for the bytes of é alone.
+func tinyFallbackPairs() modelFolder {
+	vocabulary := make(map[string]int)
+	for id, piece := range strings.Fields("<s> <pad> </s> <unk> <0xC3> <0xA9> ▁ a b - ▁a ab ▁bb") {
+		vocabulary[piece] = id
+	}
+	return modelFolder{pipelineFile: step{
+		"pre_tokenizer": metaspaceStep(),
+		"model": step{
+			"type": "BPE", "vocab": vocabulary, "merges": []string{"a b", "▁ a"},
+			"unk_token": "<unk>", "byte_fallback": true, "fuse_unk": true,
+		},
+	}}
+}
+
 var tinyFamilies = map[string]func() modelFolder{
 	"cased WordPiece":   tinyCasedBERT,
 	"uncased WordPiece": func() modelFolder { return tinyBERT(step{}) },
 	"Unigram":           tinyUnigram,
 	"BPE":               tinyBytePairs,
+	"SentencePiece":     func() modelFolder { return tinySentencePiece("xlm-roberta", fairseqFile) },
+	"BPE with fallback": tinyFallbackPairs,
 }
 
 // compileCharmap writes SentencePiece's double-array trie, wastefully: a block for each node.
@@ -139,7 +164,7 @@ func compileCharmap(replacements map[string]string) string {
 	units := make([]uint32, 2*trieBlock)
 	units[0] = trieBlock << offsetShift
 	var texts []byte
-	for key, replacement := range replacements {
+	for _, key := range slices.Sorted(maps.Keys(replacements)) {
 		node, children := uint32(0), uint32(trieBlock)
 		for _, label := range []byte(key) {
 			node = children ^ uint32(label)
@@ -151,7 +176,7 @@ func compileCharmap(replacements map[string]string) string {
 		}
 		units[node] |= leafBit
 		units[children] = valueBit | uint32(len(texts))
-		texts = append(texts, replacement+"\x00"...)
+		texts = append(texts, replacements[key]+"\x00"...)
 	}
 	data := binary.LittleEndian.AppendUint32(nil, uint32(len(units)*trieUnitBytes))
 	for _, unit := range units {

@@ -18,6 +18,8 @@ type modelSpec struct {
 	Dropout      float64 `json:"dropout"`
 	ByteFallback bool    `json:"byte_fallback"`
 	IgnoreMerges bool    `json:"ignore_merges"`
+	// Fingerprints hash these fields, so a new one must vanish for the tokenizers that have no use for it.
+	FuseUnknown bool `json:"fuse_unk,omitempty"`
 
 	vocabulary map[string]int
 	scored     []scoredPiece // Unigram only, by id
@@ -55,6 +57,7 @@ func parseModel(data json.RawMessage) (modelSpec, error) {
 			m.Type = "WordPiece"
 		}
 	}
+	m.FuseUnknown = m.FuseUnknown && m.Type == "BPE"
 	var err error
 	if m.Type == "Unigram" {
 		err = m.parseScoredPieces(file.Vocabulary)
@@ -103,9 +106,6 @@ func (m *modelSpec) parseMerges(merges []any) error {
 
 func newSegmenter(def *definition) (segmenter, error) {
 	m := def.model
-	if m.ByteFallback {
-		return nil, unsupported("a %s model with byte_fallback", m.Type)
-	}
 	// Without the special tokens in it, no text can spell one.
 	ordinary := maps.Clone(m.vocabulary)
 	for _, token := range def.added {
@@ -118,11 +118,8 @@ func newSegmenter(def *definition) (segmenter, error) {
 	case "WordPiece":
 		return newWordPiece(m, ordinary, unknown), nil
 	case "Unigram":
-		return newUnigram(m.scored, ordinary, unknown), nil
+		return newUnigram(m, ordinary, unknown), nil
 	case "BPE":
-		if last := len(def.splitters) - 1; last < 0 || def.splitters[last].kind() != "ByteLevel" {
-			return nil, unsupported("a BPE model that is not byte-level")
-		}
 		return newBytePairs(m, ordinary)
 	}
 	return nil, unsupported("the model %q", m.Type)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -25,8 +26,9 @@ func newNormalizer(steps []step) (normalizer, error) {
 
 func chain(stages []normalizer) normalizer {
 	return func(text string) string {
+		limit := mostGrowth*len(text) + longestReplacement
 		for _, stage := range stages {
-			text = stage(text)
+			text = clip(stage(text), limit)
 		}
 		return text
 	}
@@ -39,23 +41,40 @@ func normalizerOf(s step) (normalizer, error) {
 	case "Precompiled":
 		return charmapNormalizer(s.text("precompiled_charsmap"))
 	case "NFC":
-		return norm.NFC.String, nil
+		return normalForm(norm.NFC), nil
 	case "NFD":
-		return norm.NFD.String, nil
+		return normalForm(norm.NFD), nil
 	case "NFKC":
-		return norm.NFKC.String, nil
+		return normalForm(norm.NFKC), nil
 	case "NFKD":
-		return norm.NFKD.String, nil
+		return normalForm(norm.NFKD), nil
 	case "Lowercase":
 		return lowercase, nil
 	case "StripAccents":
-		return without(unicode.IsMark), nil
+		return without(isMark), nil
 	case "Strip":
 		return stripNormalizer(s), nil
+	case "Nmt":
+		return cleanForTranslation, nil
+	case "Prepend":
+		return prependNormalizer(s.text("prepend")), nil
 	case "Replace":
 		return replaceNormalizer(s)
 	}
 	return nil, unsupported("the normalizer %q", s.kind())
+}
+
+// normalForm leaves alone the characters that Hugging Face's tables don't have.
+func normalForm(form norm.Form) normalizer {
+	return func(text string) string {
+		runs := splitRuns(text, isInUnicode9)
+		for i, run := range runs {
+			if first, _ := utf8.DecodeRuneInString(run); isInUnicode9(first) {
+				runs[i] = form.String(run)
+			}
+		}
+		return strings.Join(runs, "")
+	}
 }
 
 func bertNormalizer(s step) normalizer {
@@ -68,7 +87,7 @@ func bertNormalizer(s step) normalizer {
 	}
 	lower := s.flag("lowercase", true)
 	if s.flag("strip_accents", lower) {
-		stages = append(stages, norm.NFD.String, without(isAccent))
+		stages = append(stages, normalForm(norm.NFD), without(isAccent))
 	}
 	if lower {
 		stages = append(stages, lowercase)
@@ -86,6 +105,28 @@ func cleanText(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// cleanForTranslation is SentencePiece's nmt rule: it drops control characters, and makes some invisible ones spaces.
+func cleanForTranslation(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case strings.ContainsRune("\t\n\f\r\u1680\u200b\u200c\u200d\u200e\u200f\u2028\u2029▁\ufeff\ufffd", r):
+			return ' '
+		case 0 < r && r < ' ' || r == 0x7F || r == 0x8F || r == 0x9F:
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func prependNormalizer(prefix string) normalizer {
+	return func(text string) string {
+		if text == "" {
+			return ""
+		}
+		return prefix + text
+	}
 }
 
 func spaceIdeographs(text string) string {
@@ -128,17 +169,23 @@ func stripNormalizer(s step) normalizer {
 	}
 }
 
-var runOfSpaces = regexp.MustCompile(" {2,}")
+const runOfSpaces, runOfWhiteSpace = ` {2,}`, `\s{2,}|[\n\r\t]`
 
-// replaceNormalizer takes only the regular expression that SentencePiece models
-// use, because others (\s, \w) mean something else in Go's dialect.
+// knownPatterns translates the regular expressions that SentencePiece models use.
+// Others are refused, because \s, \w and more mean something else in Go's dialect.
+var knownPatterns = map[string]*regexp.Regexp{
+	runOfSpaces:     regexp.MustCompile(runOfSpaces),
+	runOfWhiteSpace: regexp.MustCompile(`[` + spaceClass + `]{2,}|[\n\r\t]`),
+	`\s+`:           regexp.MustCompile(`[` + spaceClass + `]+`),
+}
+
 func replaceNormalizer(s step) (normalizer, error) {
 	pattern, content := asStep(s["pattern"]), s.text("content")
 	if literal := pattern.text("String"); literal != "" {
 		return func(text string) string { return strings.ReplaceAll(text, literal, content) }, nil
 	}
-	if pattern.text("Regex") == runOfSpaces.String() {
-		return func(text string) string { return runOfSpaces.ReplaceAllLiteralString(text, content) }, nil
+	if known, ok := knownPatterns[pattern.text("Regex")]; ok {
+		return func(text string) string { return known.ReplaceAllLiteralString(text, content) }, nil
 	}
 	return nil, unsupported("the normalizer Replace with the pattern %q", pattern.text("Regex"))
 }

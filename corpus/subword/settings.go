@@ -2,12 +2,10 @@ package subword
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,7 +17,7 @@ type settings struct {
 	added   []addedToken
 }
 
-func readSettings(dir string) (settings, error) {
+func readSettings(folder fs.FS) (settings, error) {
 	var (
 		options, specials, config step
 		addedIDs                  map[string]int
@@ -28,10 +26,10 @@ func readSettings(dir string) (settings, error) {
 		}
 	)
 	if err := errors.Join(
-		readOptionalJSON(dir, settingsFile, &options, &described),
-		readOptionalJSON(dir, "special_tokens_map.json", &specials),
-		readOptionalJSON(dir, "added_tokens.json", &addedIDs),
-		readOptionalJSON(dir, "config.json", &config),
+		readOptionalJSON(folder, settingsFile, &options, &described),
+		readOptionalJSON(folder, "special_tokens_map.json", &specials),
+		readOptionalJSON(folder, "added_tokens.json", &addedIDs),
+		readOptionalJSON(folder, "config.json", &config),
 	); err != nil {
 		return settings{}, err
 	}
@@ -61,23 +59,9 @@ func readSettings(dir string) (settings, error) {
 			s.added = append(s.added, addedToken{ID: id, Content: content, Normalized: true})
 		}
 	}
+	// Of a token that is listed twice, the same entry must win in every run.
+	slices.SortFunc(s.added, func(a, b addedToken) int { return cmp.Compare(a.ID, b.ID) })
 	return s, nil
-}
-
-// readOptionalJSON decodes a file into each target, and leaves them alone if it is missing.
-func readOptionalJSON(dir, name string, targets ...any) error {
-	data, err := os.ReadFile(filepath.Join(dir, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	for _, target := range targets {
-		if err := json.Unmarshal(data, target); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return nil
 }
 
 // tokenText reads a token that is given as a string or as an object.
@@ -99,12 +83,3 @@ func (s settings) checkClass() error {
 // isGeneric reports whether transformers takes tokenizer.json as it is. Its
 // other classes rebuild the pipeline, with their options overruling the file.
 func (s settings) isGeneric() bool { return s.class == "pretrained" || s.class == "tokenizersbackend" }
-
-// isBERT reports whether the class is one that reads vocab.txt as BERT does.
-func (s settings) isBERT() bool {
-	switch s.class {
-	case "", "bert", "distilbert", "electra", "convbert", "mobilebert", "squeezebert":
-		return true
-	}
-	return false
-}

@@ -15,15 +15,17 @@ const (
 	unknownRole = "unk_token"
 )
 
+const padRole, maskRole = "pad_token", "mask_token"
+
 // usualTokens are the tokens that play each role when no file names one.
 var usualTokens = map[string][]string{
-	startRole:    {"[CLS]", "<s>"},
-	endRole:      {"[SEP]", "</s>"},
-	unknownRole:  {"[UNK]", "<unk>"},
-	"pad_token":  {"[PAD]", "<pad>"},
-	"mask_token": {"[MASK]", "<mask>"},
-	"bos_token":  nil,
-	"eos_token":  nil,
+	startRole:   {"[CLS]", "<s>"},
+	endRole:     {"[SEP]", "</s>"},
+	unknownRole: {"[UNK]", "<unk>"},
+	padRole:     {"[PAD]", "<pad>"},
+	maskRole:    {"[MASK]", "<mask>"},
+	"bos_token": nil,
+	"eos_token": nil,
 }
 
 // collectTokens fills in ids, roles and added.

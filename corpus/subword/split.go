@@ -38,6 +38,18 @@ func splitterOf(s step) (splitter, error) {
 		return splitAtPunctuation, nil
 	case "WhitespaceSplit":
 		return strings.Fields, nil
+	case "Whitespace":
+		return splitAtWordEdges, nil
+	case "Punctuation":
+		if behavior := s.text("behavior"); behavior != "" && behavior != "Isolated" {
+			return nil, unsupported("the pre-tokenizer Punctuation with the behavior %q", behavior)
+		}
+		return func(text string) []string { return isolate(text, isPunctuation) }, nil
+	case "Digits":
+		if s.flag("individual_digits", false) {
+			return func(text string) []string { return isolate(text, unicode.IsNumber) }, nil
+		}
+		return func(text string) []string { return splitRuns(text, unicode.IsNumber) }, nil
 	case "Metaspace":
 		return metaspaceSplitter(s)
 	case "ByteLevel":
@@ -52,29 +64,55 @@ func splitterOf(s step) (splitter, error) {
 func splitAtPunctuation(text string) []string {
 	var fragments []string
 	for field := range strings.FieldsSeq(text) {
-		for field != "" {
-			end := strings.IndexFunc(field, isPunctuation)
-			switch {
-			case end < 0:
-				end = len(field)
-			case end == 0:
-				_, end = utf8.DecodeRuneInString(field)
-			}
-			fragments, field = append(fragments, field[:end]), field[end:]
-		}
+		fragments = append(fragments, isolate(field, isPunctuation)...)
 	}
 	return fragments
 }
 
+// splitAtWordEdges keeps the runs of word characters and of other visible characters.
+func splitAtWordEdges(text string) []string {
+	var fragments []string
+	for field := range strings.FieldsSeq(text) {
+		fragments = append(fragments, splitRuns(field, isWordCharacter)...)
+	}
+	return fragments
+}
+
+// isolate makes a fragment of each character of a class, and of each stretch between them.
+func isolate(text string, inClass func(rune) bool) []string {
+	return cutBetween(text, func(left, right rune) bool { return inClass(left) || inClass(right) })
+}
+
+// splitRuns cuts wherever the text enters or leaves a class.
+func splitRuns(text string, inClass func(rune) bool) []string {
+	return cutBetween(text, func(left, right rune) bool { return inClass(left) != inClass(right) })
+}
+
+func cutBetween(text string, isBoundary func(left, right rune) bool) []string {
+	var fragments []string
+	start, left := 0, rune(0)
+	for at, right := range text {
+		if at > 0 && isBoundary(left, right) {
+			fragments, start = append(fragments, text[start:at]), at
+		}
+		left = right
+	}
+	return append(fragments, text[start:])
+}
+
 // metaspaceSplitter opens every fragment with SentencePiece's mark for a space.
 func metaspaceSplitter(s step) (splitter, error) {
-	mark, scheme := s.text("replacement"), s.text("prepend_scheme")
-	alwaysMarks := scheme == "always" || scheme == "" && s.flag("add_prefix_space", true)
-	if mark == "" || !alwaysMarks || !s.flag("split", true) {
-		return nil, unsupported("a Metaspace pre-tokenizer that does not mark and split every word")
+	mark := s.text("replacement")
+	if utf8.RuneCountInString(mark) != 1 {
+		return nil, unsupported("a Metaspace pre-tokenizer whose mark is not one character")
 	}
+	splits := s.flag("split", true)
 	return func(text string) []string {
-		fragments := strings.Split(strings.TrimPrefix(strings.ReplaceAll(text, " ", mark), mark), mark)
+		text = strings.TrimPrefix(strings.ReplaceAll(text, " ", mark), mark)
+		if !splits {
+			return []string{mark + text}
+		}
+		fragments := strings.Split(text, mark)
 		for i, fragment := range fragments {
 			fragments[i] = mark + fragment
 		}

@@ -26,6 +26,9 @@ func (s step) list(key string) []any {
 }
 
 func asStep(value any) step {
+	if s, ok := value.(step); ok {
+		return s
+	}
 	fields, _ := value.(map[string]any)
 	return fields
 }
@@ -53,10 +56,14 @@ func sequence(key string, steps []step) step {
 	case 1:
 		return steps[0]
 	}
-	return step{"type": "Sequence", key: steps}
+	members := make([]any, len(steps))
+	for i, s := range steps {
+		members[i] = s
+	}
+	return step{"type": "Sequence", key: members}
 }
 
 func unsupported(format string, args ...any) error {
-	return fmt.Errorf("%s is not supported; the tokenizers of the BERT, RoBERTa and XLM-R families are",
+	return fmt.Errorf("%s is not supported; choose a model with one of the tokenizers that docs/tokenizers.md lists",
 		fmt.Sprintf(format, args...))
 }

@@ -2,6 +2,8 @@ package subword
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -28,21 +30,24 @@ type segmenter interface {
 	appendPieces(ids []int32, fragment string) []int32
 }
 
-// Load reads the tokenizer of a model folder: tokenizer.json, or else vocab.txt
-// with the casing that tokenizer_config.json gives.
+// Load reads the tokenizer of a model folder: tokenizer.json, or else those of
+// VocabularyFiles that its class uses, with the options in tokenizer_config.json.
 func Load(dir string) (*Tokenizer, error) {
-	def, err := readDefinition(dir)
-	if err != nil {
+	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("tokenizer of %s: %w", dir, err)
 	}
-	t, err := newTokenizer(def)
+	t, err := load(os.DirFS(dir))
 	if err != nil {
 		return nil, fmt.Errorf("tokenizer of %s: %w", dir, err)
 	}
 	return t, nil
 }
 
-func newTokenizer(def *definition) (*Tokenizer, error) {
+func load(folder fs.FS) (*Tokenizer, error) {
+	def, err := readDefinition(folder)
+	if err != nil {
+		return nil, err
+	}
 	t := &Tokenizer{
 		start:       int32(def.ids[def.roles[startRole]]),
 		end:         int32(def.ids[def.roles[endRole]]),
@@ -55,7 +60,6 @@ func newTokenizer(def *definition) (*Tokenizer, error) {
 		t.size = max(t.size, id+1)
 	}
 
-	var err error
 	if t.normalize, err = newNormalizer(def.normalizers); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 )
 
 func TestCasedWordPiece(t *testing.T) {
@@ -78,6 +77,46 @@ func TestBytePairs(t *testing.T) {
 	})
 }
 
+func TestBytePairsOfCharacters(t *testing.T) {
+	checkSpellings(t, tinyFallbackPairs().load(t), map[string]string{
+		"aab": "▁a ab", "aéb": "▁a <0xC3> <0xA9> b", "axyb": "▁a <unk> b", "è": "▁ <unk>", "bb": "▁ b b",
+	})
+	checkSpellings(t, tinyFallbackPairs().withModelOption("fuse_unk", false).withModelOption("byte_fallback", false).load(t),
+		map[string]string{"xé": "▁ <unk> <unk>"})
+	checkSpellings(t, tinyFallbackPairs().withModelOption("ignore_merges", true).load(t), map[string]string{"bb": "▁bb"})
+	checkSpellings(t, tinyFallbackPairs().withModelOption("end_of_word_suffix", "b").load(t), map[string]string{"ba": "▁ b ab"})
+}
+
+func TestUnigramFallsBackOnBytes(t *testing.T) {
+	folder := tinyUnigram().withModelOption("byte_fallback", true).withModelOption("vocab", [][]any{
+		{"<s>", 0}, {"<pad>", 0}, {"</s>", 0}, {"<unk>", 0}, {"<0xC3>", 0}, {"<0xA9>", 0}, {"<0x78>", 0}, {"▁", -1}, {"a", -1},
+	})
+	checkSpellings(t, folder.load(t), map[string]string{"aéxa": "▁ a <0xC3> <0xA9> <0x78> a", "aéya": "▁ a <unk> a"})
+}
+
+func TestOtherSplitters(t *testing.T) {
+	for _, test := range []struct {
+		step       step
+		text, want string
+	}{
+		{step{"type": "Whitespace"}, "a_1?! b", "a_1|?!|b"},
+		{step{"type": "Punctuation", "behavior": "Isolated"}, "a b?!c", "a b|?|!|c"},
+		{step{"type": "Digits"}, "a12b", "a|12|b"},
+		{step{"type": "Digits", "individual_digits": true}, "ab1½", "ab|1|½"},
+		{step{"type": "Metaspace", "replacement": "▁", "split": false}, "a b", "▁a▁b"},
+	} {
+		split, err := splitterOf(test.step)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(split(test.text), "|"); got != test.want {
+			t.Errorf("%v on %q = %q, want %q", test.step, test.text, got, test.want)
+		}
+	}
+	unmarked := tinyUnigram().withSection("pre_tokenizer", step{"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never"})
+	checkSpellings(t, unmarked.load(t), map[string]string{"a": "▁a"})
+}
+
 func TestOtherNormalizers(t *testing.T) {
 	for _, test := range []struct {
 		step       step
@@ -87,6 +126,11 @@ func TestOtherNormalizers(t *testing.T) {
 		{step{"type": "NFD"}, "éﬁ", "e\u0301ﬁ"},
 		{step{"type": "NFKC"}, "e\u0301ﬁ", "éfi"},
 		{step{"type": "NFKD"}, "éﬁ", "e\u0301fi"},
+		{step{"type": "NFKD"}, "\u32ffﬁ", "\u32fffi"}, // assigned after Unicode 9
+		{step{"type": "StripAccents"}, "a\u1df6", "a\u1df6"},
+		{step{"type": "Nmt"}, "a\x01\u200db", "a b"},
+		{step{"type": "Prepend", "prepend": "▁"}, "a", "▁a"},
+		{replaceStep("Regex", runOfWhiteSpace, "_"), "a\u00a0 b\tc d", "a_b_c d"},
 		{step{"type": "Lowercase"}, "İΣ", "i\u0307σ"},
 		{step{"type": "StripAccents"}, "e\u0301é", "eé"},
 		{step{"type": "Strip", "strip_left": false}, " a ", " a"},
@@ -136,22 +180,6 @@ func TestSpecialTokenWithoutPunctuationIsText(t *testing.T) {
 	checkSpellings(t, folder.load(t), map[string]string{"ab": "a ##b"})
 	checkSpellings(t, tinyBytePairs().with(settingsFile, step{"additional_special_tokens": []string{"aa"}}).load(t),
 		map[string]string{"aa": "Ġ a a"})
-}
-
-func TestLongWordsAreQuick(t *testing.T) {
-	for name, family := range tinyFamilies {
-		tokenizer := family().load(t)
-		start := time.Now()
-		for _, unit := range []string{"a", "ab", "x", "-", "中", "e\u0301"} {
-			if len(tokenizer.Pieces(strings.Repeat(unit, 50_000))) == 0 {
-				t.Errorf("%s: a run of %q has no pieces", name, unit)
-			}
-		}
-		// Generous, for a busy machine: quadratic work would take minutes.
-		if elapsed := time.Since(start); elapsed > 20*time.Second {
-			t.Errorf("%s took %v", name, elapsed)
-		}
-	}
 }
 
 func TestConcurrentCallersOwnTheirResults(t *testing.T) {

@@ -1,6 +1,7 @@
 package subword
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
 )
@@ -18,14 +19,12 @@ type unigram struct {
 	longest      int // bytes
 	unknown      int32
 	unknownScore float64
+	fallback     bytePieces
 }
 
-func newUnigram(pieces []scoredPiece, ids map[string]int, unknown int) unigram {
-	longest, lowest := 0, pieces[0].Score
-	for _, piece := range pieces {
-		longest, lowest = max(longest, len(piece.Text)), min(lowest, piece.Score)
-	}
-	return unigram{ids, pieces, longest, int32(unknown), lowest - unknownPenalty}
+func newUnigram(m modelSpec, ids map[string]int, unknown int) unigram {
+	lowest := slices.MinFunc(m.scored, func(a, b scoredPiece) int { return cmp.Compare(a.Score, b.Score) }).Score
+	return unigram{ids, m.scored, longestPiece(ids), int32(unknown), lowest - unknownPenalty, newBytePieces(m)}
 }
 
 // bestPath is the best way found to spell a prefix, told by its last piece.
@@ -45,12 +44,20 @@ func (b *bestPath) offer(path bestPath) {
 func (u unigram) appendPieces(ids []int32, fragment string) []int32 {
 	best := u.search(fragment)
 	first := len(ids)
-	for end := len(fragment); end > 0; end -= best[end].length {
-		id := best[end].id
-		continuesUnknown := id == u.unknown && len(ids) > first && ids[len(ids)-1] == id
-		if !continuesUnknown {
+	for end := len(fragment); end > 0; {
+		id, start := best[end].id, end-best[end].length
+		for id == u.unknown && start > 0 && best[start].id == id { // A run of unknown characters is one piece.
+			start -= best[start].length
+		}
+		spelled, before := false, len(ids)
+		if id == u.unknown {
+			ids, spelled = u.fallback.spell(ids, fragment[start:end])
+			slices.Reverse(ids[before:])
+		}
+		if !spelled {
 			ids = append(ids, id)
 		}
+		end = start
 	}
 	slices.Reverse(ids[first:])
 	return ids

@@ -13,16 +13,23 @@ type Window struct {
 // Sentence is a sentence as one model reads it. Its windows hold each word once, in order.
 type Sentence []Window
 
+// mostWordPieces keeps one huge word, such as an encoded image, from filling windows of its own.
+// The state of a word is that of its first piece, so the rest are only context.
+const mostWordPieces = 100
+
 // Encode splits words into pieces, and those into windows of at most the given length.
-// A word that gives no pieces is read as the unknown token, so that it still has a state.
+// A word that gives no pieces is read as the unknown token, so that it still has a state,
+// and a word of over 100 pieces as its first 100.
 func (t *Tokenizer) Encode(words []string, positions int) Sentence {
 	var pieces []int32
 	firsts := make([]int, len(words))
 	for i, word := range words {
 		firsts[i] = len(pieces)
-		if pieces = append(pieces, t.Pieces(word)...); len(pieces) == firsts[i] {
-			pieces = append(pieces, t.Unknown())
+		own := t.Pieces(word)
+		if len(own) == 0 {
+			own = []int32{t.Unknown()}
 		}
+		pieces = append(pieces, own[:min(len(own), mostWordPieces)]...)
 	}
 	return windows(pieces, firsts, positions, t.Start(), t.End())
 }
@@ -44,7 +51,7 @@ func (t *Tokenizer) UnknownShare(sentences [][]string) float64 {
 // windows overlap, so that every word has an eighth of a window of context on either
 // side, or as much as the sentence has.
 func windows(pieces []int32, firsts []int, positions int, start, end int32) Sentence {
-	room := positions - 2
+	room := max(positions-2, 1)
 	context := room / 8
 	var sentence Sentence
 	for len(firsts) > 0 {

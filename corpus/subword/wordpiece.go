@@ -2,9 +2,7 @@ package subword
 
 import (
 	"cmp"
-
-	"github.com/sugarme/tokenizer/model"
-	"github.com/sugarme/tokenizer/model/wordpiece"
+	"unicode/utf8"
 )
 
 // BERT's own settings, for a folder that has only vocab.txt.
@@ -14,33 +12,42 @@ const (
 )
 
 // wordPiece is BERT's model: the longest piece that fits, again and again.
+//
+// The search in sugarme/tokenizer v0.3.0 can't serve. It tries every length however short the
+// pieces are, which takes cubic time on a long word if max_input_chars_per_word lets it through.
 type wordPiece struct {
-	model   wordpiece.WordPiece
-	unknown int32
+	ids          map[string]int
+	prefix       string // of every piece but a fragment's first
+	longestWord  int    // characters
+	longestPiece int    // bytes
+	unknown      int32
 }
 
-func newWordPiece(m modelSpec, vocabulary model.Vocab, unknown int) wordPiece {
-	// The library wants the unknown token in the vocabulary. No text spells it under this name.
-	const unknownName = "\xff"
-	vocabulary[unknownName] = unknown
-	return wordPiece{
-		model: wordpiece.NewWordPieceBuilder().
-			Vocab(&vocabulary).
-			UnkToken(unknownName).
-			ContinuingSubwordPrefix(m.Prefix).
-			MaxInputCharsPerWord(cmp.Or(m.LongestWord, bertLongestWord)).
-			Build(),
-		unknown: int32(unknown),
-	}
+func newWordPiece(m modelSpec, ids map[string]int, unknown int) wordPiece {
+	return wordPiece{ids, m.Prefix, cmp.Or(m.LongestWord, bertLongestWord), longestPiece(ids), int32(unknown)}
 }
 
 func (w wordPiece) appendPieces(ids []int32, fragment string) []int32 {
-	tokens, err := w.model.Tokenize(fragment)
-	if err != nil { // It fails only on a fragment that it can't spell.
+	if utf8.RuneCountInString(fragment) > w.longestWord {
 		return append(ids, w.unknown)
 	}
-	for _, token := range tokens {
-		ids = append(ids, int32(token.Id))
+	before := len(ids)
+	for prefix := ""; fragment != ""; prefix = w.prefix {
+		id, length := w.longestMatch(prefix, fragment)
+		if length == 0 {
+			return append(ids[:before], w.unknown)
+		}
+		ids, fragment = append(ids, int32(id)), fragment[length:]
 	}
 	return ids
+}
+
+func (w wordPiece) longestMatch(prefix, text string) (id, length int) {
+	length = max(min(len(text), w.longestPiece-len(prefix)), 0)
+	for candidate := prefix + text[:length]; length > 0; length-- {
+		if id, ok := w.ids[candidate[:len(prefix)+length]]; ok {
+			return id, length
+		}
+	}
+	return 0, 0
 }

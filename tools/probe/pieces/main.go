@@ -2,7 +2,8 @@
 //
 //	pieces [-save FOLDER] MODEL_FOLDER < words.json > ids.json
 //
-// The input is a JSON list of words, and the output a list of ids for each.
+// The input is a JSON list of words, and the output has their "ids", and the start and end
+// tokens as "ends".
 package main
 
 import (
@@ -46,7 +47,7 @@ func run(args []string, saveTo string) error {
 	for i, word := range words {
 		ids[i] = append([]int32{}, tokenizer.Pieces(word)...) // [] rather than null
 	}
-	return json.NewEncoder(os.Stdout).Encode(ids)
+	return json.NewEncoder(os.Stdout).Encode(map[string]any{"ids": ids, "ends": []int32{tokenizer.Start(), tokenizer.End()}})
 }
 
 // save writes the tokenizer's files and checks that they load as the same tokenizer.
