@@ -9,24 +9,21 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 )
 
-const (
-	maxRedirects  = 10
-	lookupTimeout = 10 * time.Second
-)
+const maxRedirects = 10
 
 // client speaks to one hub.
 type client struct {
 	http      *http.Client
 	endpoint  *url.URL
 	token     string
+	timeouts  timeouts
 	impatient bool // gives a lookup one attempt only
 }
 
 func newClient(env environment) *client {
-	c := &client{endpoint: env.endpoint, token: env.token}
+	c := &client{endpoint: env.endpoint, token: env.token, timeouts: env.timeouts}
 	c.http = &http.Client{CheckRedirect: c.checkRedirect}
 	return c
 }
@@ -39,11 +36,10 @@ func (c *client) checkRedirect(next *http.Request, earlier []*http.Request) erro
 	if len(earlier) >= maxRedirects {
 		return errors.New("too many redirects")
 	}
-	if c.isHub(next.URL) {
-		return nil
-	}
 	// net/http alone would pass the token on to a subdomain or another port.
-	next.Header.Del("Authorization")
+	if !c.isHub(next.URL) {
+		next.Header.Del("Authorization")
+	}
 	// The hub describes a large file in its redirect to the storage host.
 	if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Etag") != "" {
 		return http.ErrUseLastResponse
@@ -96,7 +92,7 @@ func (c *client) describe(ctx context.Context, name, revision, file string) (rem
 	}
 	var remote remoteFile
 	err := retry(ctx, attempts, func() error {
-		ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+		ctx, cancel := context.WithTimeout(ctx, c.timeouts.lookup)
 		defer cancel()
 		response, err := c.request(ctx, http.MethodHead, address, 0)
 		if err != nil {

@@ -13,9 +13,6 @@ import (
 	"time"
 )
 
-// stallTimeout is how long a download may stay silent before it is restarted. Tests shorten it.
-var stallTimeout = time.Minute
-
 var (
 	errCorrupt = errors.New("the content doesn't match its hash; try again, and check any proxy or mirror in between")
 	errStalled = errors.New("the server stopped sending")
@@ -91,7 +88,7 @@ func (t *transfer) attempt(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(stallTimeout, func() { cancel(errStalled) })
+	watchdog := time.AfterFunc(t.client.timeouts.stall, func() { cancel(errStalled) })
 	defer watchdog.Stop()
 
 	response, err := t.client.request(ctx, http.MethodGet, t.remote.address, t.done)
@@ -101,7 +98,7 @@ func (t *transfer) attempt(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusPartialContent { // The server sends the whole file.
+	if t.done > 0 && response.StatusCode != http.StatusPartialContent { // The server sends the whole file.
 		if err := t.restart(); err != nil {
 			return err
 		}
@@ -121,7 +118,7 @@ func (t *transfer) restart() (err error) {
 func (t *transfer) receive(body io.Reader, watchdog *time.Timer) error {
 	buffer := make([]byte, 256<<10)
 	for {
-		watchdog.Reset(stallTimeout)
+		watchdog.Reset(t.client.timeouts.stall)
 		n, readErr := body.Read(buffer)
 		if t.remote.size >= 0 && t.done+int64(n) > t.remote.size {
 			return errCorrupt

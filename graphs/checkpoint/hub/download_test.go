@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -143,15 +144,46 @@ func TestGivesUpOnAServerThatNeverRecovers(t *testing.T) {
 }
 
 func TestStalledDownloadIsResumed(t *testing.T) {
-	defer func(usual time.Duration) { stallTimeout = usual }(stallTimeout)
-	stallTimeout = 200 * time.Millisecond
 	f := newFakeHub(t, modelFiles())
+	t.Setenv("HF_HUB_DOWNLOAD_TIMEOUT", "0.5")
 	f.onWeights(func(n int, w http.ResponseWriter, r *http.Request) {
 		sendPart(w, r, 300+n*len(weights))
 		if n == 0 {
 			<-r.Context().Done()
 		}
 	})
+	checkFolder(t, mustResolve(t, modelName).Dir, modelFiles())
+}
+
+func TestTruncatedDownloadFailsAndTheNextRunResumes(t *testing.T) {
+	f := newFakeHub(t, modelFiles())
+	f.onWeights(func(n int, w http.ResponseWriter, r *http.Request) { sendPart(w, r, max(300-300*n, 0)) })
+	checkRefused(t, modelName, "run again to resume")
+	f.takeRequests()
+	f.setInterceptor(nil)
+	checkFolder(t, mustResolve(t, modelName).Dir, modelFiles())
+	if got := f.takeRanges(); !slices.Equal(got, []string{"bytes=300-"}) {
+		t.Errorf("ranges = %q", got)
+	}
+}
+
+func TestFullDiskIsNamedAndTheNextRunSucceeds(t *testing.T) {
+	const fullDevice = "/dev/full" // Every write to it fails as on a full disk.
+	if _, err := os.Stat(fullDevice); err != nil {
+		t.Skip(err)
+	}
+	f := newFakeHub(t, modelFiles())
+	partial := f.cached("blobs", largeFileHash(weights)+".incomplete")
+	if err := errors.Join(makeParent(partial), os.Symlink(fullDevice, partial)); err != nil {
+		t.Fatal(err)
+	}
+	checkRefused(t, modelName, "is full")
+	if got := len(f.takeRanges()); got != 1 {
+		t.Errorf("%d attempts, though no retry makes room", got)
+	}
+	if err := os.Remove(partial); err != nil {
+		t.Fatal(err)
+	}
 	checkFolder(t, mustResolve(t, modelName).Dir, modelFiles())
 }
 
@@ -189,10 +221,25 @@ func TestCancelledDownloadIsKeptForTheNextRun(t *testing.T) {
 	}
 }
 
-func TestConcurrentCallersDownloadOnce(t *testing.T) {
+func TestConcurrentCallersAndProcessesDownloadOnce(t *testing.T) {
+	const childMark = "POLYVIEW_TEST_CHILD"
+	if os.Getenv(childMark) != "" { // The environment names the parent's server and cache.
+		mustResolve(t, modelName)
+		return
+	}
 	f := newFakeHub(t, modelFiles())
+	t.Setenv(childMark, "1")
+	f.onWeights(func(_ int, w http.ResponseWriter, r *http.Request) {
+		time.Sleep(300 * time.Millisecond) // so that the others arrive meanwhile
+		sendPart(w, r, len(weights))
+	})
 	var callers sync.WaitGroup
-	for range 4 {
+	for range 2 {
+		callers.Go(func() {
+			if output, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, output)
+			}
+		})
 		callers.Go(func() {
 			if _, err := Resolve(t.Context(), modelName, nil); err != nil {
 				t.Error(err)

@@ -8,9 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
-const defaultEndpoint = "https://huggingface.co"
+const (
+	defaultEndpoint = "https://huggingface.co"
+	lookupTimeout   = 10 * time.Second
+	stallTimeout    = time.Minute
+)
 
 // environment is the user's settings, read as huggingface_hub reads them.
 type environment struct {
@@ -18,7 +23,11 @@ type environment struct {
 	endpoint *url.URL
 	token    string
 	offline  bool
+	timeouts timeouts
 }
+
+// timeouts say how long the hub may take to describe a file, and to send the next bytes of one.
+type timeouts struct{ lookup, stall time.Duration }
 
 func readEnvironment() (environment, error) {
 	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
@@ -31,17 +40,34 @@ func readEnvironment() (environment, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" {
 		return environment{}, fmt.Errorf("HF_ENDPOINT must be an address such as %s", defaultEndpoint)
 	}
-	offline := strings.ToUpper(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE")))
 	return environment{
 		cacheDir: cacheDir,
 		endpoint: endpoint,
 		token:    readToken(home),
-		offline:  slices.Contains([]string{"1", "ON", "YES", "TRUE"}, offline),
+		offline:  isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
+		timeouts: timeouts{
+			lookup: readSeconds("HF_HUB_ETAG_TIMEOUT", lookupTimeout),
+			stall:  readSeconds("HF_HUB_DOWNLOAD_TIMEOUT", stallTimeout),
+		},
 	}, nil
+}
+
+func isTrue(value string) bool {
+	return slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(value))
+}
+
+func readSeconds(variable string, fallback time.Duration) time.Duration {
+	if duration, err := time.ParseDuration(os.Getenv(variable) + "s"); err == nil && duration > 0 {
+		return duration
+	}
+	return fallback
 }
 
 // readToken returns "" if there is none to read: public models need no token.
 func readToken(home string) string {
+	if isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
+		return ""
+	}
 	if token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"))); token != "" {
 		return token
 	}

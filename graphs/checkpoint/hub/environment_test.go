@@ -38,6 +38,7 @@ func TestTokenPrecedence(t *testing.T) {
 		{"HF_TOKEN_PATH", "~/absent", ""},
 		{"HF_TOKEN_PATH", "~/elsewhere", "moved"},
 		{"HF_TOKEN", "given", "given"},
+		{"HF_HUB_DISABLE_IMPLICIT_TOKEN", "yes", ""},
 	} {
 		t.Setenv(setting.name, setting.value)
 		if got := mustReadEnvironment(t).token; got != setting.want {

@@ -1,11 +1,9 @@
 package hub
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 )
 
@@ -15,6 +13,8 @@ var (
 	errNoRevision = errors.New("no such revision")
 	errDenied     = errors.New("access was refused")
 	errGated      = fmt.Errorf("it is gated, and %w", errDenied)
+	errBadToken   = fmt.Errorf("the hub doesn't accept the token, so %w", errDenied)
+	errRateLimit  = errors.New("the server answered 429 Too Many Requests")
 	errRange      = errors.New("the partial download doesn't fit the file")
 )
 
@@ -42,28 +42,38 @@ func statusError(response *http.Response) error {
 	case "GatedRepo":
 		return errGated
 	}
-	status := response.StatusCode
+	status, reason := response.StatusCode, response.Header.Get("X-Error-Message")
 	err := fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
+	if reason != "" {
+		err = fmt.Errorf("%w: %q", err, reason)
+	}
 	switch {
+	case reason == "Invalid credentials in Authorization header":
+		return errBadToken
+	case status == http.StatusForbidden && reason != "": // a disabled model, a token without the right, a quota
+		return fmt.Errorf("%w: %q", errDenied, reason)
 	case status == http.StatusNotFound:
 		return errNotFound
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return errDenied
 	case status == http.StatusRequestedRangeNotSatisfiable:
 		return errRange
-	case status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // 0 if absent or a date
-		return &transientError{cause: err, retryAfter: time.Duration(seconds) * time.Second}
+	case status == http.StatusTooManyRequests:
+		return &transientError{cause: errRateLimit, retryAfter: askedWait(response.Header)}
+	case status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:
+		return &transientError{cause: err, retryAfter: askedWait(response.Header)}
 	}
 	return err
 }
 
-// explainLookup adds the remedy to the hub's refusals.
-func explainLookup(err error, ref reference) error {
+// explain adds the remedy to the hub's refusals.
+func explain(err error, ref reference) error {
 	const signIn = "set HF_TOKEN to a token that can read it, or run `hf auth login`"
 	switch {
 	case errors.Is(err, errGated):
 		return fmt.Errorf("%w; accept its terms at %s/%s, then %s", err, defaultEndpoint, ref.name, signIn)
+	case errors.Is(err, errBadToken):
+		return fmt.Errorf("%w; %s", err, signIn)
 	case errors.Is(err, errNoRevision):
 		return fmt.Errorf("it has no revision %q; put a branch, tag or commit of it after the @", ref.revision)
 	case errors.Is(err, errNoFile):
@@ -74,32 +84,4 @@ func explainLookup(err error, ref reference) error {
 			"check the spelling, and if it is private, %s", err, signIn)
 	}
 	return err
-}
-
-const (
-	maxAttempts = 5
-	longestWait = time.Minute
-)
-
-// firstWait is the pause before a second attempt; it doubles from there. Tests shorten it.
-var firstWait = 500 * time.Millisecond
-
-// retry repeats try while it fails transiently. An attempt that advanced starts
-// the count afresh, so a long download survives any number of dropped connections.
-func retry(ctx context.Context, attempts int, try func() error) error {
-	for attempt := 1; ; attempt++ {
-		err := try()
-		transient, ok := errors.AsType[*transientError](err)
-		if ok && transient.advanced {
-			attempt = 1
-		}
-		if !ok || attempt >= attempts {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(max(firstWait<<(attempt-1), transient.retryAfter), longestWait)):
-		}
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/polyview/polyview/corpus/subword"
 )
 
 const (
@@ -23,12 +25,10 @@ var optionalFiles = []string{
 	"polyview.json", "aggregator.safetensors", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
 }
 
-var vocabularyFiles = []string{"vocab.txt", "vocab.json", "merges.txt", "sentencepiece.bpe.model", "spm.model", "spiece.model"}
-
 var (
 	errNoConfig    = errors.New("it has no config.json, so it is not a transformers model; check the name")
 	errNoTokenizer = fmt.Errorf("it has no tokenizer: neither %s nor any of %s; save the model and its tokenizer "+
-		"to one folder with transformers' save_pretrained, and give that folder", tokenizerFile, strings.Join(vocabularyFiles, ", "))
+		"to one folder with transformers' save_pretrained, and give that folder", tokenizerFile, strings.Join(subword.VocabularyFiles(), ", "))
 	errNoWeights = errors.New("it has no weights as safetensors, pytorch_model.bin or ONNX; name a revision that has " +
 		"them (name@refs/pr/N), or convert the model with transformers' save_pretrained and give that folder")
 	// errNotRunnable never reaches the user: whoever reads the configuration refuses the architecture.
@@ -97,7 +97,7 @@ func (obtain obtainer) tokenizer() error {
 		return err
 	}
 	// Which of them counts depends on the tokenizer's class.
-	if found, err := obtain.anyOf(vocabularyFiles); found || err != nil {
+	if found, err := obtain.anyOf(subword.VocabularyFiles()); found || err != nil {
 		return err
 	}
 	return errNoTokenizer

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 )
 
 // Snapshot is a folder that holds a model.
@@ -27,8 +28,7 @@ type Progress func(file string, done, total int64)
 // can't be reached. A model that has neither one of NativeTypes nor an ONNX file
 // comes without weights. progress may be nil.
 //
-// It honours HF_HOME, HF_HUB_CACHE, XDG_CACHE_HOME, HF_TOKEN, HF_TOKEN_PATH,
-// HF_ENDPOINT and HF_HUB_OFFLINE.
+// It honours huggingface_hub's environment variables, which docs/hub.md lists.
 func Resolve(ctx context.Context, model string, progress Progress) (Snapshot, error) {
 	if info, err := os.Stat(model); err == nil {
 		if !info.IsDir() {
@@ -91,6 +91,11 @@ func (r *repository) resolve(ctx context.Context, offline bool) (string, error) 
 		return "", ctx.Err()
 	case isCached && (isTransient(err) || errors.Is(err, errDenied)):
 		return cached, nil
+	case errors.Is(err, errRateLimit):
+		return "", fmt.Errorf("%w; wait a few minutes and run again to resume, or set HF_TOKEN, which raises the limit", err)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return "", fmt.Errorf("the disk of %s is full: %w; free some space and run again to resume, "+
+			"or set HF_HUB_CACHE to a folder on another disk", r.cache.root, err)
 	case isTransient(err):
 		return "", fmt.Errorf("can't fetch it from %s, and it is not complete in the cache: %w; check the connection "+
 			"(or HF_ENDPOINT) and run again to resume, or give a local folder", r.client.endpoint.Redacted(), err)
@@ -104,7 +109,7 @@ func (r *repository) update(ctx context.Context) (string, error) {
 	if !r.cache.has(commit, configFile) {
 		config, err := r.client.describe(ctx, r.name, r.revision, configFile)
 		if err != nil {
-			return "", explainLookup(err, r.reference)
+			return "", explain(err, r.reference)
 		}
 		commit = config.commit
 	}
@@ -112,7 +117,7 @@ func (r *repository) update(ctx context.Context) (string, error) {
 		return r.fetch(ctx, commit, file)
 	})
 	if err != nil && !errors.Is(err, errNotRunnable) {
-		return "", explainLookup(err, r.reference)
+		return "", explain(err, r.reference)
 	}
 	// Last, so that an interrupted update leaves the revision on its complete snapshot.
 	return commit, r.cache.setRevision(r.revision, commit)
@@ -142,7 +147,8 @@ func (r *repository) fetch(ctx context.Context, commit, file string) (bool, erro
 		return false, err
 	}
 	defer unlock()
-	if blob := r.cache.blobPath(remote.hash); !isFile(blob) {
+	// Whoever held the lock may have left the blob, or without symbolic links, the file itself.
+	if blob := r.cache.blobPath(remote.hash); !isFile(blob) && !r.cache.has(commit, file) {
 		report := func(done int64) { r.progress(file, done, remote.size) }
 		if err := r.client.download(ctx, remote, blob, report); err != nil {
 			return false, fmt.Errorf("downloading %s: %w", file, err)

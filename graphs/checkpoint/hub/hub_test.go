@@ -188,6 +188,22 @@ func TestRefusalsNameTheRemedy(t *testing.T) {
 		return true
 	})
 	checkRefused(t, modelName, "accept its terms")
+
+	for want, answer := range map[string]struct {
+		status int
+		reason string
+	}{
+		"doesn't accept the token": {http.StatusUnauthorized, "Invalid credentials in Authorization header"},
+		"resource is disabled":     {http.StatusForbidden, "Access to this resource is disabled."},
+		"raises the limit":         {http.StatusTooManyRequests, ""},
+	} {
+		f.setInterceptor(func(w http.ResponseWriter, _ *http.Request) bool {
+			w.Header().Set("X-Error-Message", answer.reason)
+			w.WriteHeader(answer.status)
+			return true
+		})
+		checkRefused(t, modelName, want)
+	}
 }
 
 func TestTokenStaysWithTheHub(t *testing.T) {
