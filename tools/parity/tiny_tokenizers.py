@@ -70,8 +70,8 @@ def byte_pairs(root: Path, text: list[str]) -> Iterator[Path]:
 def sentence_pieces(root: Path, text: list[str]) -> Iterator[Path]:
     def trained(**options: Any) -> bytes:
         model = io.BytesIO()
-        limits = {"vocab_size": PIECES, "hard_vocab_limit": False, "num_threads": 1, "minloglevel": 2}
-        sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(text), model_writer=model, **limits, **options)
+        options |= {"vocab_size": PIECES, "hard_vocab_limit": False, "num_threads": 1, "minloglevel": 2}
+        sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(text), model_writer=model, **options)
         return model.getvalue()
 
     names = {"pad_piece": "[PAD]", "bos_piece": "[CLS]", "eos_piece": "[SEP]", "unk_piece": "[UNK]"}
