@@ -18,12 +18,20 @@ var (
 
 // inputs describe a batch to the graph.
 type inputs struct {
-	ids, positions graphs.Value
-	grid           graphs.Grid
-	// read lists the pieces whose last state is wanted; words and sentences index it.
+	ids, positions, types graphs.Value
+	layout                layout
+	// read, if set, lists the pieces whose last state is wanted; words and sentences index it.
 	read, words, sentences graphs.Value
 	owners                 graphs.Value
 }
+
+// layout knows which pieces attend to each other.
+type layout interface {
+	Attention(query, key, value graphs.Value, dropout *graphs.Dropout, rate float64) graphs.Value
+}
+
+// firstType is the token type of every piece of a single sentence.
+func firstType() graphs.Value { return graphs.Constant(graphs.Vector[int64](0)) }
 
 func (c Config) inputs() inputs {
 	index := func(name string, shape ...graphs.Dim) graphs.Value { return graphs.Input(name, graphs.Int64, shape...) }
@@ -31,7 +39,8 @@ func (c Config) inputs() inputs {
 	return inputs{
 		ids:       index("ids", pieces),
 		positions: index("positions", pieces),
-		grid:      graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads)),
+		types:     firstType(),
+		layout:    graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads)),
 		read:      index("read", graphs.Free("read")),
 		words:     index("words", Words),
 		sentences: index("sentences", Sentences),
@@ -42,12 +51,12 @@ func (c Config) inputs() inputs {
 // Feed returns the inputs of [Encoder.Forward] for a batch.
 func (c Config) Feed(batch subword.Batch) graphs.Tensors {
 	grid, heads := batch.Grid, int64(c.Heads)
-	rowLength := int64(grid.Length)
+	rowLength, firstPosition := int64(grid.Length), int64(c.firstPosition())
 	toGrid := make([]int64, len(grid.Windows)*c.Heads) // padding reads row 0
 	fromGrid := make([]int64, len(grid.Slots)*c.Heads)
 	positions := make([]int64, len(grid.Slots))
 	for piece, slot := range grid.Slots {
-		positions[piece] = batch.Positions[piece] + int64(c.firstPosition())
+		positions[piece] = batch.Positions[piece] + firstPosition
 		for head := range heads {
 			flat, placed := int64(piece)*heads+head, (slot/rowLength*heads+head)*rowLength+slot%rowLength
 			toGrid[placed], fromGrid[flat] = flat, placed
