@@ -36,12 +36,13 @@ func TargetLabels(task corpus.Task, tags []string) []string {
 
 // SharedLabels returns the label set that covers several sources, with one name for each label.
 func SharedLabels(task corpus.Task, sources ...[]string) []string {
+	labels := slices.DeleteFunc(slices.Concat(sources...), func(label string) bool { return label == "" })
 	if task == corpus.Dep {
-		return sharedRelationLabels(slices.Concat(sources...))
+		return sharedRelationLabels(labels)
 	}
 	var tags []string
 	named := map[string]bool{}
-	for _, label := range slices.Concat(sources...) {
+	for _, label := range labels {
 		name := label
 		if task == corpus.NER {
 			_, name = splitLabel(label)
@@ -54,9 +55,10 @@ func SharedLabels(task corpus.Task, sources ...[]string) []string {
 	return TargetLabels(task, tags)
 }
 
-// TaskOf tells from a model's labels whether it tags entities or parts of speech.
+// TaskOf tells from a model's labels whether it tags entities or parts of speech. Most unnamed ones tag entities.
 func TaskOf(labels []string) corpus.Task {
-	if slices.Contains(labels, outside) && !slices.Contains(labels, "NOUN") {
+	ofEntities := func(label string) bool { return strings.EqualFold(label, outside) || IsPlaceholder(label) }
+	if slices.ContainsFunc(labels, ofEntities) && !slices.Contains(labels, "NOUN") {
 		return corpus.NER
 	}
 	return corpus.POS
@@ -64,8 +66,8 @@ func TaskOf(labels []string) corpus.Task {
 
 var placeholder = regexp.MustCompile(`^LABEL_\d+$`)
 
-// Unnamed reports whether a model's labels are the placeholders of transformers.
-func Unnamed(labels []string) bool { return slices.ContainsFunc(labels, placeholder.MatchString) }
+// IsPlaceholder reports whether a label is one that transformers gives to an unnamed output.
+func IsPlaceholder(label string) bool { return placeholder.MatchString(label) }
 
 var schemePrefix, schemeSuffix = regexp.MustCompile(`^(?i)([BIESLUM])[-_](.+)$`), regexp.MustCompile(`^(?i)(.+)[-_]([BIESLUM])$`)
 

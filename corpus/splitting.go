@@ -139,23 +139,3 @@ func foldedSet(words []string) map[string]bool {
 }
 
 func (s splitter) pieces(word string) []string { return slices.Collect(s.wordsIn(FormatText, word)) }
-
-// SplitLike splits raw text again, as the labelled sentences are split. It
-// fails if their words can't be told by rule, as in Chinese. A corpus in any
-// other format is left as it is.
-func (c *Corpus) SplitLike(labeled []Sentence) error {
-	if !c.isRawText() {
-		return nil
-	}
-	if err := CheckSplitting(labeled).Err(c.File); err != nil {
-		return err
-	}
-	s, passages := LearnSplitting(labeled).splitter(), c.passages
-	c.Sentences, c.passages = nil, nil
-	for _, passage := range passages {
-		if err := c.addPassage(passage, s); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -38,16 +38,3 @@ func sentences(lines ...string) []corpus.Sentence {
 	}
 	return all
 }
-
-func TestSplitLike(t *testing.T) {
-	c := readWords(t, "'Yan two-week 'trip'\n", corpus.File{})
-	check(t, c.SplitLike(sentences("ga 'yan sanda", "a one-day trip")))
-	equal(t, summary(c), "'Yan|two-week|'|trip|'")
-
-	check(t, c.SplitLike(sentences("a one - day trip")))
-	equal(t, summary(c), "'|Yan|two|-|week|'|trip|'")
-
-	chinese := sentences("我们 喜欢 北京", "他们 明天 回家")
-	wantError(t, c.SplitLike(chinese), "--format tokens")
-	check(t, readWords(t, "我们 回家\n", corpus.File{Format: corpus.FormatTokens}).SplitLike(chinese))
-}

@@ -56,10 +56,7 @@ func (e *extraction) choosePrecision(ctx context.Context, source network.Network
 	if asked := e.askedPrecision(); asked != "" || e.exact || e.sample.offered < fewestWordsToRound {
 		return cmp.Or(asked, graphs.FP32), nil
 	}
-	fast := graphs.INT8
-	if e.device.CUDA {
-		fast = graphs.FP16
-	}
+	fast := e.fastPrecision()
 	exact, err := e.labelSample(ctx, source, graphs.FP32)
 	if err != nil {
 		return "", err

@@ -1,9 +1,13 @@
 package orchestrator
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"math/rand/v2"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
@@ -21,17 +25,21 @@ type sentence struct {
 type dataset struct {
 	labeledCorpora                []*corpus.Corpus
 	labeled, unlabeled, dev, test []*sentence
+	splitting                     *corpus.Splitting // nil without labelled sentences
 }
 
-func (t Transfer) readData() (*dataset, error) {
-	data := &dataset{}
-	var labeled, unlabeled []corpus.Sentence
+// readData reads every file, and reports all that are wrong.
+func (t Transfer) readData(ctx context.Context) (data *dataset, problems error) {
+	data = &dataset{}
+	var labeled []corpus.Sentence
 	for _, file := range t.Labeled {
 		read, err := t.readLabeled("labelled", file)
-		if err != nil {
-			return nil, err
+		if problems = errors.Join(problems, err); err == nil {
+			data.labeledCorpora, labeled = append(data.labeledCorpora, read), append(labeled, read.Sentences...)
 		}
-		data.labeledCorpora, labeled = append(data.labeledCorpora, read), append(labeled, read.Sentences...)
+	}
+	if len(labeled) > 0 {
+		data.splitting = corpus.LearnSplitting(labeled)
 	}
 	if recipe := recipes[t.Method]; !recipe.trains || recipe.level == "" || t.MultiView.Consensus == aggregation.NoConsensus {
 		if len(t.Unlabeled) > 0 {
@@ -39,33 +47,42 @@ func (t Transfer) readData() (*dataset, error) {
 		}
 		t.Unlabeled = nil
 	}
-	for _, file := range t.Unlabeled {
-		read, err := corpus.ReadWords(file)
-		if err == nil && len(labeled) > 0 {
-			err = read.SplitLike(labeled)
-		}
-		if err != nil {
-			return nil, err
-		}
-		t.describe("unlabelled", file, len(read.Sentences), read.WordCount(), read.Format())
-		unlabeled = append(unlabeled, read.Sentences...)
-	}
-	data.labeled, data.unlabeled = wrap(labeled), wrap(t.sample(unlabeled))
-
-	var err error
-	if data.dev, err = t.readHeldOut("development", t.Dev, labeled); err != nil {
-		return nil, err
-	}
-	data.test, err = t.readHeldOut("test", t.Test, labeled)
-	return data, err
+	unlabeled, unlabeledErr := t.readUnlabeled(ctx, labeled, data.splitting)
+	dev, devErr := t.readHeldOut("development", t.Dev, labeled)
+	test, testErr := t.readHeldOut("test", t.Test, labeled)
+	data.labeled, data.unlabeled, data.dev, data.test = wrap(labeled), wrap(unlabeled), dev, test
+	return data, errors.Join(problems, unlabeledErr, devErr, testErr)
 }
 
 func (t Transfer) readLabeled(role string, file corpus.File) (*corpus.Corpus, error) {
 	read, err := corpus.ReadLabeled(file, t.Task)
 	if err == nil {
 		t.describe(role, file, len(read.Sentences), read.WordCount(), read.Format())
+		t.notify("  %s", countLabels(t.Task, read.Tags()))
 	}
 	return read, err
+}
+
+// countLabels lists the entity types, tags or relations, the commonest first.
+func countLabels(task corpus.Task, sentences [][]string) string {
+	counts := map[string]int{}
+	for _, tags := range sentences {
+		if task == corpus.NER {
+			for _, span := range corpus.Spans(tags) {
+				counts[span.Type]++
+			}
+			continue
+		}
+		for _, tag := range tags {
+			counts[tag]++
+		}
+	}
+	names := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(names, func(a, b string) int { return counts[b] - counts[a] })
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s %d", name, counts[name])
+	}
+	return cmp.Or(strings.Join(names, ", "), "no entities")
 }
 
 func (t Transfer) readHeldOut(role string, file corpus.File, labeled []corpus.Sentence) ([]*sentence, error) {
@@ -86,24 +103,7 @@ func (o Options) describe(role string, file corpus.File, sentences, words int, f
 	o.notify("%s %s: %d sentences, %d words (%s)", role, file.Name(), sentences, words, format)
 }
 
-// sample draws MaxUnlabeled different sentences from a corpus that has more.
-func (t Transfer) sample(all []corpus.Sentence) []corpus.Sentence {
-	if t.MaxUnlabeled == 0 || len(all) <= t.MaxUnlabeled {
-		return all
-	}
-	var drawn []corpus.Sentence
-	seen := map[string]bool{}
-	for _, index := range rand.New(rand.NewPCG(t.Settings.Seed, 2)).Perm(len(all)) {
-		if key := all[index].Key(); !seen[key] {
-			seen[key], drawn = true, append(drawn, all[index])
-		}
-		if len(drawn) == t.MaxUnlabeled {
-			break
-		}
-	}
-	t.notify("using a sample of %d of the %d unlabelled sentences; --max-unlabeled 0 uses all", len(drawn), len(all))
-	return drawn
-}
+func (d *dataset) all() []*sentence { return slices.Concat(d.labeled, d.unlabeled, d.dev, d.test) }
 
 // scored returns the sentences that the final table is about, and their name.
 func (d *dataset) scored() (string, []*sentence) {

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
@@ -19,10 +20,12 @@ const (
 	minimumSteps  = 150
 )
 
+const defaultMaxUnknown = 0.2
+
 // NewFinetune returns a job with the default settings.
 func NewFinetune(task corpus.Task) Finetune {
 	return Finetune{Training: Training{
-		Task: task, Encoder: DefaultEncoder,
+		Task: task, Encoder: DefaultEncoder, SaveEvery: 5 * time.Minute, MaxUnknown: defaultMaxUnknown,
 		Settings: training.Settings{BatchSize: 16, HeadRate: 1e-3, WeightDecay: 0.01, Seed: 1},
 	}}
 }

@@ -12,6 +12,8 @@ type Extract struct {
 	Options
 	Sources []string
 	Input   corpus.File
+	// SplitLike, if its Path is set, has the labelled sentences by which a transfer will split raw text.
+	SplitLike corpus.File
 	// Shard, if set, is this job's part of the sentences.
 	Shard Shard
 }
@@ -26,7 +28,14 @@ func (e Extract) Run(ctx context.Context) (err error) {
 	if err := c.err(); err != nil {
 		return err
 	}
-	input, err := corpus.OpenStream(e.Input)
+	if e.SplitLike.Path != "" {
+		labeled, err := corpus.ReadWords(e.SplitLike)
+		if err != nil {
+			return err
+		}
+		e.Input.Splitting = corpus.LearnSplitting(labeled.Sentences)
+	}
+	input, err := corpus.OpenStreamContext(ctx, e.Input)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/store"
 )
@@ -37,11 +36,7 @@ func (o Options) fill(ctx context.Context, s *source, text text, shard Shard) (e
 		return err
 	}
 	model := s.checkpoint
-	stored := store.Source{Fingerprint: s.fingerprint, Labels: len(model.Labels), Hidden: s.Hidden}
-	if model.Head == task.Parser {
-		stored.Roles = task.RolesWidth
-	}
-	if s.shelf, err = store.Open(dir, stored, o.askedPrecision()); err != nil {
+	if s.shelf, err = store.Open(dir, s.stored(), o.askedPrecision()); err != nil {
 		return err
 	}
 	e := extraction{Options: o, source: s, missing: map[store.Key]struct{}{}}

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"math"
+	"time"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -18,8 +19,14 @@ type Training struct {
 	Dev, Test corpus.File
 	// Labels declares the target's labels. Without it they follow from the labelled sentences.
 	Labels []string
-	// Out is the model folder to make. It must be new or empty.
+	// Out is the model folder to make. It must be new or empty, or hold this same job, which then continues.
 	Out string
+	// SaveEvery is the time between two saves of the training state. With zero it is saved only when the context ends.
+	SaveEvery time.Duration
+	// MaxUnknown is the largest share of the words that the encoder may be unable to read; zero means 0.2.
+	MaxUnknown float64
+	// DryRun stops after the checks, with a result that has only an Estimate. It writes neither Out nor the store.
+	DryRun bool
 	// Settings with Epochs or LearningRate at zero suit those to the data and the encoder.
 	Settings training.Settings
 }
@@ -50,6 +57,8 @@ func (t Training) check(c *checks) {
 	c.require(s.Epochs >= 0 && s.Epochs <= 10_000, "--epochs must be from 1 to 10000")
 	c.require(s.BatchSize > 0, "--batch-size must be at least 1")
 	c.require(s.FreezeLayers >= 0, "--freeze-layers must not be negative")
+	c.require(t.SaveEvery >= 0, "--save-every must not be negative")
+	c.require(t.MaxUnknown >= 0 && t.MaxUnknown <= 1, "--max-unknown must be a share from 0 to 1")
 	requireAmount(c, "--lr", s.LearningRate)
 	requireAmount(c, "--head-lr", s.HeadRate)
 	requireAmount(c, "--weight-decay", s.WeightDecay)

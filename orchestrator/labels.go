@@ -1,8 +1,10 @@
 package orchestrator
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,30 +13,79 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 )
 
+// alignLabels finds the target's labels, and maps each source's to them.
+func (r *transferRun) alignLabels() (problems error) {
+	own := map[string][]string{}
+	for _, source := range r.sources {
+		model := source.checkpoint
+		own[filepath.Clean(model.Name)], source.labels = model.Labels, r.labelMap.rename(r.Task, model.Name, model.Labels)
+		problems = errors.Join(problems, r.checkSource(source))
+	}
+	if len(r.sources) == len(r.Sources) {
+		problems = errors.Join(problems, r.labelMap.check(r.Task, own))
+	}
+	if problems != nil && len(r.data.labeled) == 0 { // the labels would be those of the sources
+		return problems
+	}
+	var err error
+	if r.labels, err = r.targetLabels(); r.labels == nil {
+		return errors.Join(problems, err)
+	}
+	for _, source := range r.sources {
+		if r.checkSource(source) == nil {
+			err = errors.Join(err, r.mapSource(source))
+		}
+	}
+	return errors.Join(problems, err)
+}
+
+func (r *transferRun) checkSource(s *source) error {
+	if s.checkpoint.Head != task.HeadFor(r.Task) {
+		return fmt.Errorf("%s is not a model for --task %s; use a source that is, such as one from `polyview finetune --task %[2]s`", s.checkpoint.Name, r.Task)
+	}
+	return checkNamed(s.checkpoint.Name, r.Task, s.labels)
+}
+
+func checkNamed(model string, task corpus.Task, labels []string) error {
+	at := slices.IndexFunc(labels, aggregation.IsPlaceholder)
+	if at < 0 {
+		return nil
+	}
+	meaning := map[corpus.Task]string{corpus.NER: "O", corpus.POS: "NOUN", corpus.Dep: "nsubj"}[task]
+	return fmt.Errorf("%s has labels without names, such as %s; %s", model, labels[at], askForLabelMap(model, labels[at], meaning))
+}
+
 // targetLabels takes the declared labels, else those of the labelled sentences, else the sources'.
 func (r *transferRun) targetLabels() (labels []string, err error) {
 	switch {
-	case len(r.Labels) > 0 && r.Task == corpus.POS:
-		labels = slices.Compact(slices.Sorted(slices.Values(r.Labels)))
-	case len(r.Labels) > 0 && r.Task == corpus.Dep:
-		labels = aggregation.WithRoot(r.Labels)
 	case len(r.Labels) > 0:
-		labels = aggregation.TargetLabels(r.Task, r.Labels)
+		labels = declaredLabels(r.Task, r.Labels)
 	case len(r.data.labeled) > 0:
 		labels = aggregation.TargetLabels(r.Task, slices.Concat(tagsOf(r.data.labeled)...))
 	default:
 		var all [][]string
 		for _, source := range r.sources {
-			all = append(all, source.checkpoint.Labels)
+			all = append(all, source.labels)
 		}
 		labels = aggregation.SharedLabels(r.Task, all...)
 	}
 	if len(labels) < 2 {
-		return nil, fmt.Errorf("the only label is %s, so there is nothing to learn; label more sentences, or name the labels with --labels", labels[0])
+		return nil, fmt.Errorf("the only label is %s, so there is nothing to learn; label more sentences, or name the labels with --labels", strings.Join(labels, ""))
 	}
 	r.notify("labels: %s", strings.Join(labels, " "))
 	r.noteRareTypes()
 	return labels, r.data.checkLabels(labels)
+}
+
+func declaredLabels(task corpus.Task, declared []string) []string {
+	switch task {
+	case corpus.POS:
+		return slices.Compact(slices.Sorted(slices.Values(declared)))
+	case corpus.Dep:
+		return aggregation.WithRoot(declared)
+	default:
+		return aggregation.TargetLabels(task, declared)
+	}
 }
 
 // noteRareTypes points out entity types that occur once, since a typing error makes one.
@@ -59,21 +110,13 @@ func (r *transferRun) noteRareTypes() {
 	}
 }
 
-// mapSources aligns each source's labels with the target's, and says how well it reads the text.
-func (r *transferRun) mapSources() (err error) {
-	for _, source := range r.sources {
-		model := source.checkpoint
-		if model.Head != task.HeadFor(r.Task) {
-			return fmt.Errorf("%s is not a model for --task %s; use a source that is, such as one from `polyview finetune --task %[2]s`", model.Name, r.Task)
-		}
-		if aggregation.Unnamed(model.Labels) {
-			return unnamedLabels(model)
-		}
-		if source.Mapping, err = aggregation.MapLabels(r.Task, model.Labels, r.labels); err != nil {
-			return fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or rename them under id2label in its config.json",
-				model.Name, err, strings.Join(model.Labels, " "))
-		}
-		r.notify("source %s: %s; %s", model.Name, r.data.unknownWords(model), source.Mapping.Describe(r.Task, model.Labels, r.labels))
+// mapSource aligns a source's labels with the target's, and says how well it reads the text.
+func (r *transferRun) mapSource(s *source) (err error) {
+	model := s.checkpoint
+	if s.Mapping, err = aggregation.MapLabels(r.Task, s.labels, r.labels); err != nil {
+		return fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or %s",
+			model.Name, err, strings.Join(model.Labels, " "), askForLabelMap(model.Name, model.Labels[len(model.Labels)-1], r.labels[1]))
 	}
+	r.notify("source %s: %s; %s", model.Name, describeUnknown(r.data.unknownShare(model)), s.Mapping.Describe(r.Task, model.Labels, r.labels))
 	return nil
 }

@@ -24,6 +24,8 @@ type manifest struct {
 	Task          corpus.Task `json:"task"`
 	Method        Method      `json:"method"`
 	Labels        []string    `json:"labels"`
+	// Splitting cuts raw text into words as the labelled sentences were cut.
+	Splitting *corpus.Splitting `json:"splitting,omitempty"`
 
 	// With a target view.
 	Encoder   *origin            `json:"encoder,omitempty"`
@@ -52,29 +54,43 @@ type storedSource struct {
 
 // readManifest returns nil for a model that polyview didn't make.
 func readManifest(dir string) (*manifest, error) {
+	var m manifest
 	path := filepath.Join(dir, manifestFile)
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if exists(filepath.Join(dir, unfinishedFile)) {
-			return nil, fmt.Errorf("the training of %s has not finished; wait for it, or run it again", dir)
-		}
+	err := readVersioned(path, &m)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && exists(filepath.Join(dir, unfinishedFile)):
+		return nil, fmt.Errorf("the training of %s has not finished; wait for it, or run its command again to continue it", dir)
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	}
-	if err != nil {
+	case err != nil:
 		return nil, err
 	}
-	var m manifest
-	err = json.Unmarshal(content, &m) // sets the version even if a later format's fields don't fit
-	if m.FormatVersion > formatVersion {
-		return nil, fmt.Errorf("%s has format version %d, and this polyview reads up to %d; upgrade it", path, m.FormatVersion, formatVersion)
-	}
-	if err == nil {
-		err = m.validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is damaged; restore it, or train the model again: %w", path, err)
+	if err := m.validate(); err != nil {
+		return nil, damagedFile(path, err)
 	}
 	return &m, nil
+}
+
+// readVersioned reads one of a model folder's own JSON files.
+func readVersioned(path string, into any) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var header struct {
+		Version int `json:"format_version"`
+	}
+	if json.Unmarshal(content, &header) == nil && header.Version > formatVersion {
+		return fmt.Errorf("%s has format version %d, and this polyview reads up to %d; upgrade it", path, header.Version, formatVersion)
+	}
+	if err := json.Unmarshal(content, into); err != nil {
+		return damagedFile(path, err)
+	}
+	return nil
+}
+
+func damagedFile(path string, cause error) error {
+	return fmt.Errorf("%s is damaged; restore it, or train the model again: %w", path, cause)
 }
 
 func (m manifest) validate() error {
@@ -92,7 +108,7 @@ func (m manifest) validate() error {
 
 // save writes the model folder. The manifest comes last, so a folder that has one is whole.
 func (r *transferRun) save() error {
-	m := manifest{FormatVersion: formatVersion, Task: r.Task, Method: r.Method, Labels: r.labels}
+	m := manifest{FormatVersion: formatVersion, Task: r.Task, Method: r.Method, Labels: r.labels, Splitting: r.data.splitting}
 	if target := r.network.Target; target != nil {
 		m.Encoder, m.Settings, m.TrainedIn = new(originOf(r.encoder, r.Out)), &r.Settings, r.precision
 		if err := r.encoder.Save(r.Out, r.network.Head, target.Weights, r.labels); err != nil {
@@ -113,11 +129,14 @@ func (r *transferRun) save() error {
 			}
 		}
 	}
+	if err := checkpoint.WriteJSON(r.out.path(metricsFile), r.result); err != nil {
+		return err
+	}
 	if err := checkpoint.WriteJSON(r.out.path(manifestFile), m); err != nil {
 		return err
 	}
 	r.notify("the model is in %s", r.Out)
-	return r.out.finish()
+	return nil
 }
 
 // originOf names a local model by a relative path, which survives a move of both folders

@@ -30,6 +30,8 @@ type ModelOptions struct {
 	View View
 	// Sources replaces the places of the model's sources, in their order, if they have moved.
 	Sources []string
+	// LabelMap, if set, is a YAML file that renames a tagger's labels.
+	LabelMap string
 }
 
 // Model tags or parses sentences. It is safe for concurrent use.
@@ -80,6 +82,9 @@ func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, 
 		return nil, fmt.Errorf("%s is an ONNX model, which has only the target view; leave out --view", name)
 	}
 	if options.View == SourcesView || !hasTarget {
+		if options.LabelMap != "" {
+			return nil, UsageError("--label-map is for the target view; the sources' labels are mapped as they were in training")
+		}
 		m.task, m.labels, m.part = made.Task, made.Labels, network.Aggregated
 		if views.Sources, err = m.loadSources(ctx, snapshot.Dir, made); err != nil {
 			return nil, err
@@ -112,25 +117,45 @@ func (m *Model) loadTagger(name string, snapshot hub.Snapshot, made *manifest) (
 
 // chooseLabels settles the tagger's task, and the labels that it gives.
 func (m *Model) chooseLabels(name string, made *manifest) error {
-	m.task, m.labels = aggregation.TaskOf(m.tagger.Labels), m.tagger.Labels
-	switch {
-	case made != nil && task.HeadFor(made.Task) != m.tagger.Head:
-		return fmt.Errorf("%s: its %s and its config.json are of different models", name, manifestFile)
-	case m.tagger.Head == task.Parser:
-		m.task = corpus.Dep
-	case made != nil:
-		m.task = made.Task
-	case aggregation.Unnamed(m.labels):
-		return unnamedLabels(m.tagger)
-	case m.task == corpus.NER: // in any tag scheme
-		m.labels = aggregation.TargetLabels(m.task, m.labels)
-		mapping, err := aggregation.MapLabels(m.task, m.tagger.Labels, m.labels)
-		if err != nil {
-			return fmt.Errorf("%s has no entity labels", name)
-		}
-		m.aligner = new(aggregation.NewAligner(m.task, aggregation.Source{Mapping: mapping}, m.labels))
+	renamer, err := readLabelMap(m.options.LabelMap)
+	if err != nil {
+		return err
 	}
+	if made != nil && task.HeadFor(made.Task) != m.tagger.Head {
+		return fmt.Errorf("%s: its %s and its config.json are of different models", name, manifestFile)
+	}
+	m.task = taskOf(m.tagger, made, renamer)
+	m.labels = renamer.rename(m.task, name, m.tagger.Labels)
+	asTrained := slices.Equal(m.labels, m.tagger.Labels)
+	if asTrained && made != nil {
+		return nil
+	}
+	if err := checkNamed(name, m.task, m.labels); err != nil || asTrained && m.task != corpus.NER {
+		return err
+	}
+	if m.task == corpus.Dep {
+		return UsageError("--label-map can't rename a parser's own relations, only those of a source in transfer")
+	}
+	renamed := m.labels // in any tag scheme, and perhaps several under one name
+	m.labels = aggregation.SharedLabels(m.task, renamed)
+	mapping, err := aggregation.MapLabels(m.task, renamed, m.labels)
+	if err != nil {
+		return fmt.Errorf("%s has no labels but %v", name, m.labels)
+	}
+	m.aligner = new(aggregation.NewAligner(m.task, aggregation.Source{Mapping: mapping, IOB2: made != nil}, m.labels))
 	return nil
+}
+
+// taskOf tells a community tagger's task from its labels.
+func taskOf(model *checkpoint.Checkpoint, made *manifest, renamer labelMap) corpus.Task {
+	switch {
+	case model.Head == task.Parser:
+		return corpus.Dep
+	case made != nil:
+		return made.Task
+	default:
+		return aggregation.TaskOf(renamer.rename(corpus.NER, model.Name, model.Labels))
+	}
 }
 
 // Task returns what the model tags.

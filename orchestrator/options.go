@@ -71,6 +71,14 @@ func (o Options) askedPrecision() graphs.Precision {
 	return o.Precision
 }
 
+// fastPrecision is the one below float32 that frozen models can run in on the device.
+func (o Options) fastPrecision() graphs.Precision {
+	if o.device.CUDA {
+		return graphs.FP16
+	}
+	return graphs.INT8
+}
+
 func (o Options) notify(format string, arguments ...any) {
 	if o.Notify != nil {
 		o.Notify(fmt.Sprintf(format, arguments...))
@@ -79,7 +87,12 @@ func (o Options) notify(format string, arguments ...any) {
 
 // stage announces a stage, and returns the function that counts its work.
 func (o Options) stage(name, unit string, total int) (advance func(int)) {
-	state := Progress{Stage: name, Unit: unit, Total: int64(total)}
+	return o.stageFrom(name, unit, 0, total)
+}
+
+// stageFrom is stage for work of which an earlier run did some.
+func (o Options) stageFrom(name, unit string, done, total int) (advance func(int)) {
+	state := Progress{Stage: name, Unit: unit, Done: int64(done), Total: int64(total)}
 	advance = func(done int) {
 		if state.Done += int64(done); o.Progress != nil {
 			o.Progress(state)

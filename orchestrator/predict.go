@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint/hub"
 )
 
 // Predict tags a corpus file.
@@ -26,7 +28,7 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	if err := c.err(); err != nil {
 		return err
 	}
-	input, err := corpus.OpenStream(p.Input)
+	input, err := p.openInput(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,6 +61,25 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 		}
 	}
 	return nil
+}
+
+// openInput splits raw text as the model's labelled sentences were split. It reads no weight, so a bad file fails early.
+func (p Predict) openInput(ctx context.Context) (*corpus.Stream, error) {
+	if _, err := os.Stat(p.Input.Path); err != nil && p.Input.Path != "-" {
+		return nil, err
+	}
+	snapshot, err := hub.Resolve(ctx, p.Model, p.downloads(p.Model))
+	if err != nil {
+		return nil, err
+	}
+	made, err := readManifest(snapshot.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if made != nil && p.Input.Splitting == nil {
+		p.Input.Splitting = made.Splitting
+	}
+	return corpus.OpenStreamContext(ctx, p.Input)
 }
 
 func (o Options) taggingStage(sentences int) (advance func(int)) {

@@ -24,6 +24,9 @@ type Result struct {
 	Sources    []SourceResult `json:"sources,omitempty"`
 	Aggregated *eval.Scores   `json:"aggregated,omitempty"`
 	Target     *eval.Scores   `json:"target,omitempty"`
+
+	// Estimate is what the checks expected. It is nil for a job that had already finished.
+	Estimate *Estimate `json:"-"`
 }
 
 // EpochScores are the views' scores on the development set after an epoch, or after the refining steps.
@@ -68,6 +71,11 @@ func (r *Result) Table() string {
 	if r.Target != nil {
 		add("target view", nil, r.Target)
 	}
+	return tabulate(rows)
+}
+
+// tabulate aligns rows whose cells are separated by tabs.
+func tabulate(rows []string) string {
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 3, ' ', 0)
 	_, _ = fmt.Fprintln(columns, strings.Join(rows, "\n")) // a Builder takes every write

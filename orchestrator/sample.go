@@ -3,7 +3,6 @@ package orchestrator
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/store"
@@ -30,10 +29,7 @@ func (s *sample) offer(key store.Key, words []string) {
 	if seen || at == len(s.drawn) && s.words >= sampleWords {
 		return
 	}
-	kept := &sentence{Sentence: corpus.Sentence{Words: make([]string, len(words))}}
-	for i, word := range words {
-		kept.Words[i] = strings.Clone(word) // or it would keep its whole part of the file in memory
-	}
+	kept := &sentence{Sentence: corpus.Sentence{Words: cloneWords(words)}}
 	s.drawn, s.words = slices.Insert(s.drawn, at, drawn{key, kept}), s.words+len(words)
 	for last := len(s.drawn) - 1; s.words-len(s.drawn[last].Words) >= sampleWords; last-- {
 		s.drawn, s.words = s.drawn[:last], s.words-len(s.drawn[last].Words)

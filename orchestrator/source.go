@@ -17,6 +17,7 @@ import (
 type source struct {
 	aggregation.Source
 	checkpoint  *checkpoint.Checkpoint
+	labels      []string // as the label map names them
 	fingerprint string
 	shelf       *store.Shelf
 	// exact makes float32 the default, as it is for tagging.
@@ -74,6 +75,19 @@ func (o Options) label(ctx context.Context, sources []*source, sentences []*sent
 	return nil
 }
 
+// stored describes the source to the store.
+func (s *source) stored() store.Source {
+	model := s.checkpoint
+	stored := store.Source{Fingerprint: s.fingerprint, Name: model.Snapshot.Name, Labels: len(model.Labels), Hidden: s.Hidden}
+	if stored.Name == "" {
+		stored.Name = realPath(model.Snapshot.Dir)
+	}
+	if model.Head == task.Parser {
+		stored.Roles = task.RolesWidth
+	}
+	return stored
+}
+
 func (o Options) storeDir() (string, error) {
 	if o.Store != "" {
 		return o.Store, nil
@@ -93,9 +107,4 @@ func closeSources(sources []*source) (err error) {
 		}
 	}
 	return err
-}
-
-func unnamedLabels(model *checkpoint.Checkpoint) error {
-	return fmt.Errorf(`%s calls its labels LABEL_0, LABEL_1 and so on; copy it to a folder and name them in its config.json, `+
-		`as in "id2label": {"0": "O", "1": "B-PER", "2": "I-PER"}`, model.Name)
 }

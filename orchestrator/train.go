@@ -10,33 +10,23 @@ import (
 	"slices"
 
 	"github.com/polyview/polyview/eval"
-	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
+	"github.com/polyview/polyview/runtime"
 )
 
-func (r *transferRun) openEncoder(ctx context.Context) (err error) {
-	if r.encoder, err = r.open(ctx, r.Encoder); err != nil {
-		return err
+// plan returns the examples that the target view trains on, and its steps.
+func (r *transferRun) plan() ([]network.Example, []training.Step) {
+	examples := examplesOf(slices.Concat(r.data.labeled, r.data.unlabeled), r.encoder)
+	for i, labeled := range r.data.labeled {
+		examples[i].Heads = labeled.Heads
+		for _, tag := range labeled.Tags {
+			examples[i].Gold = append(examples[i].Gold, slices.Index(r.labels, tag))
+		}
 	}
-	config := r.encoder.Config
-	if r.Settings.FreezeLayers > config.Layers {
-		return UsageError(fmt.Sprintf("--freeze-layers is %d, but %s has %d layers", r.Settings.FreezeLayers, r.Encoder, config.Layers))
-	}
-	r.notify("encoder %s: %s", r.Encoder, r.data.unknownWords(r.encoder))
-	perEpoch := len(r.data.unlabeled)
-	if perEpoch == 0 {
-		perEpoch = len(r.data.labeled)
-	}
-	r.Settings = settle(r.Settings, config, perEpoch)
-	return r.encoder.CheckEncoder()
-}
-
-func (d *dataset) unknownWords(model *checkpoint.Checkpoint) string {
-	share := model.Tokenizer.UnknownShare(wordsOf(slices.Concat(d.labeled, d.unlabeled, d.dev, d.test)))
-	return fmt.Sprintf("%.1f%% unknown words", 100*share)
+	examples = training.Divide(examples)
+	return examples, training.Plan(examples, r.Settings, r.MultiView)
 }
 
 // train gives the network its target view.
@@ -48,100 +38,82 @@ func (r *transferRun) train(ctx context.Context) (err error) {
 	maps.Copy(weights, r.network.Head.New(r.encoder.Config.Hidden, len(r.labels), r.Settings.Seed))
 	r.network.Target = &encoder.Encoder{Config: r.encoder.Config, Weights: weights}
 
-	examples := examplesOf(slices.Concat(r.data.labeled, r.data.unlabeled), r.encoder)
-	for i, labeled := range r.data.labeled {
-		examples[i].Heads = labeled.Heads
-		for _, tag := range labeled.Tags {
-			examples[i].Gold = append(examples[i].Gold, slices.Index(r.labels, tag))
-		}
+	run := training.Run{
+		Network: r.network, Settings: r.Settings, MultiView: r.MultiView, Runtime: r.runtime(), Precision: r.precision,
+		Save: r.saveState, SaveEvery: r.SaveEvery,
+		AfterEpoch: func(record training.Record, fetch func() error) (bool, error) {
+			return r.scoreEpoch(ctx, record, fetch)
+		},
 	}
-	examples = training.Divide(examples)
-	steps := training.Plan(examples, r.Settings, r.MultiView)
-	r.result.Steps, r.result.KeptStep = len(steps), len(steps)
-	r.precision = training.ChoosePrecision(r.askedPrecision(), r.encoder.Config, r.runtime())
-	r.notify("training in %s: %d epochs, %d steps, learning rate %.3g", r.precision, r.Settings.Epochs, len(steps), r.Settings.LearningRate)
+	run.Examples, run.Steps = r.plan()
+	r.result.Steps, r.result.KeptStep = len(run.Steps), len(run.Steps)
+	r.notify("training in %s: %d epochs, %d steps, learning rate %.3g", r.precision, r.Settings.Epochs, len(run.Steps), r.Settings.LearningRate)
+	if run.Resume, err = r.resume(); err != nil {
+		return err
+	}
+	if run.Resume != nil {
+		defer func() { err = errors.Join(err, run.Resume.Close()) }()
+	}
 
-	log, err := os.Create(r.out.path(logFile))
+	log, err := os.OpenFile(r.out.path(logFile), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
-	lines, advance := json.NewEncoder(log), r.stage("training", "steps", len(steps))
-	chooser := epochChooser{run: r}
-	run := training.Run{
-		Network: r.network, Examples: examples, Steps: steps, Settings: r.Settings, MultiView: r.MultiView,
-		Runtime: r.runtime(), Precision: r.precision,
-		AfterStep: func(record training.Record, fetch func() error) error {
-			advance(1)
-			if err := lines.Encode(record); err != nil {
-				return err
-			}
-			return chooser.consider(ctx, record, fetch)
-		},
+	lines, advance := json.NewEncoder(log), r.stageFrom("training", "steps", r.savedStep, len(run.Steps))
+	run.AfterStep = func(record training.Record) error {
+		advance(1)
+		return lines.Encode(record)
 	}
 	if err := run.Train(ctx); err != nil {
-		return err
+		return r.explainStop(err)
 	}
-	chooser.restore()
+	if r.result.KeptStep < r.result.Steps {
+		r.notify("keeping the weights of step %d, the best on the development set", r.result.KeptStep)
+	}
 	return nil
+}
+
+// explainStop says how to go on.
+func (r *transferRun) explainStop(err error) error {
+	if errors.Is(err, runtime.ErrNotFinite) {
+		r.out.run.Diverged = true
+		err = errors.Join(fmt.Errorf("%w; try a lower --lr", err), r.out.record())
+	}
+	if r.savedStep > 0 {
+		r.notify("%s has the state after step %d of %d, from which the next run goes on", r.Out, r.savedStep, r.result.Steps)
+	}
+	return err
 }
 
 // devInterval is the fewest steps between two scorings of the development set. An epoch
 // of fifty sentences is over in four steps, and scoring each would take longer than training.
 const devInterval = 30
 
-// epochChooser keeps the weights of the epoch whose target view does best on the development set.
-type epochChooser struct {
-	run      *transferRun
-	scoredAt int
-	best     float64
-	kept     graphs.Tensors // nil if the current weights are the best
-}
-
-func (c *epochChooser) consider(ctx context.Context, record training.Record, fetch func() error) error {
-	r, last := c.run, record.Step == c.run.result.Steps
-	if len(r.data.dev) == 0 || !record.EndsEpoch || record.Step < c.scoredAt+devInterval && !last {
-		return nil
+// scoreEpoch reports whether the target view does at least as well on the development set as at any time before.
+func (r *transferRun) scoreEpoch(ctx context.Context, record training.Record, fetch func() error) (bool, error) {
+	scoredAt, best := 0, 0.0
+	for _, earlier := range r.result.Dev {
+		scoredAt, best = earlier.Step, max(best, earlier.Target.Headline())
 	}
-	c.scoredAt = record.Step
+	due := record.Step >= scoredAt+devInterval || record.Step == r.result.Steps && record.Step > scoredAt
+	if len(r.data.dev) == 0 || !due {
+		return false, nil
+	}
 	if err := fetch(); err != nil {
-		return err
+		return false, err
 	}
 	scored, err := r.scoreViews(ctx, r.data.dev, func(int) {})
 	if err != nil {
-		return err
+		return false, err
 	}
 	r.result.Dev = append(r.result.Dev, EpochScores{Step: record.Step, Epoch: record.Epoch, Target: scored.target, Aggregated: scored.aggregated})
 	r.notify("step %d: %s on the development set", record.Step, headline(scored.target))
-	if scored.target.Headline() < c.best {
-		return nil
+	if scored.target.Headline() < best {
+		return false, nil
 	}
-	c.best, c.kept, r.result.KeptStep = scored.target.Headline(), nil, record.Step
-	if !last {
-		c.kept = graphs.Tensors{}
-		for name, tensor := range trainedWeights(r.network) {
-			c.kept[name] = tensor.Clone()
-		}
-	}
-	return nil
-}
-
-func (c *epochChooser) restore() {
-	if c.kept == nil {
-		return
-	}
-	for name, tensor := range trainedWeights(c.run.network) {
-		copy(tensor.Bytes, c.kept[name].Bytes)
-	}
-	c.run.notify("keeping the weights of step %d, the best on the development set", c.run.result.KeptStep)
-}
-
-func trainedWeights(n network.Network) graphs.Tensors {
-	weights := maps.Clone(n.Target.Weights)
-	if n.Sources != nil {
-		maps.Copy(weights, n.Sources.Weights)
-	}
-	return weights
+	r.result.KeptStep = record.Step
+	return true, nil
 }
 
 func headline(scores *eval.Scores) string {

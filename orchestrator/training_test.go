@@ -149,7 +149,7 @@ func TestAnInterruptedJobCanRunAgainAndAFinishedOneIsKept(t *testing.T) {
 	}
 	_, err := job.Run(t.Context())
 	w.check(err)
-	if _, err := job.Run(t.Context()); err == nil || len(w.log(job.Out)) != 32 {
+	if result, err := job.Run(t.Context()); err != nil || result.Steps != 32 || len(w.log(job.Out)) != 32 {
 		t.Errorf("a third run: error %v, and %d steps in the log", err, len(w.log(job.Out)))
 	}
 }

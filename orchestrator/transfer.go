@@ -1,10 +1,8 @@
 package orchestrator
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
@@ -22,6 +20,8 @@ type Transfer struct {
 	Method Method
 	// Sources are folders or Hugging Face names.
 	Sources []string
+	// LabelMap, if set, is a YAML file that renames the sources' labels before they are mapped.
+	LabelMap string
 	// Without Labeled, the run is zero-shot: it takes the sources' labels and weighs them equally.
 	Labeled, Unlabeled []corpus.File
 	// MaxUnlabeled is the most unlabelled sentences to use; zero uses all.
@@ -71,92 +71,82 @@ type transferRun struct {
 	Transfer
 	data      *dataset
 	labels    []string
+	labelMap  labelMap
 	sources   []*source
 	encoder   *checkpoint.Checkpoint // nil if the method doesn't train
 	network   network.Network
 	precision graphs.Precision // of training
 	out       *outFolder
+	savedStep int // of the state in the folder
 	result    *Result
 }
 
 func (t Transfer) run(ctx context.Context) (result *Result, err error) {
 	r := &transferRun{Transfer: t, result: &Result{FormatVersion: formatVersion, Task: t.Task, Method: t.Method}}
 	r.network.Head = task.HeadFor(t.Task)
-	if err := checkOutFolder(t.Out); err != nil {
-		return nil, err
-	}
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if r.out, err = claimOutFolder(t.Out); err != nil {
+	if r.out.finished() {
+		r.notify("%s already holds the result of this run", r.Out)
+		return r.result, readVersioned(r.out.path(metricsFile), r.result)
+	}
+	if r.result.Estimate, err = r.estimate(ctx); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, r.out.release(), closeSources(r.sources)) }()
-
-	if err := r.extract(ctx); err != nil {
+	if !r.DryRun {
+		r.notify("%v", r.result.Estimate)
+	}
+	if err := r.checkRoom(r.result.Estimate); err != nil {
 		return nil, err
+	}
+	if r.DryRun {
+		return r.result, nil
+	}
+	if err := r.out.claim(); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(r.work(ctx), r.out.release(), closeSources(r.sources)); err != nil {
+		return nil, err
+	}
+	return r.result, nil
+}
+
+// work does what the folder lacks. It may be killed at any point.
+func (r *transferRun) work(ctx context.Context) error {
+	if err := r.label(ctx, r.sources, r.toLabel()); err != nil {
+		return err
+	}
+	// The model is complete before the scoring, which may be long, begins.
+	if err := r.makeModel(ctx); err != nil {
+		return err
+	}
+	if err := errors.Join(r.out.remove(stateFile), r.score(ctx)); err != nil {
+		return err
+	}
+	if err := checkpoint.WriteJSON(r.out.path(metricsFile), r.result); err != nil {
+		return err
+	}
+	return r.out.remove(unfinishedFile)
+}
+
+func (r *transferRun) makeModel(ctx context.Context) error {
+	if r.out.has(manifestFile) {
+		return r.reload(ctx)
 	}
 	if r.encoder != nil {
 		if err := r.train(ctx); err != nil {
-			return nil, err
-		}
-	}
-	// The model is complete before the scoring, which may be long, begins.
-	if err := r.save(); err != nil {
-		return nil, err
-	}
-	if err := r.score(ctx); err != nil {
-		return nil, err
-	}
-	return r.result, checkpoint.WriteJSON(r.out.path(metricsFile), r.result)
-}
-
-// prepare reads and checks everything that can be, before any long work.
-func (r *transferRun) prepare(ctx context.Context) (err error) {
-	recipe := recipes[r.Method]
-	if r.data, err = r.readData(); err != nil {
-		return err
-	}
-	if err := r.selectDevice(ctx); err != nil {
-		return err
-	}
-	if r.sources, err = r.openSources(ctx, r.Sources); err != nil {
-		return err
-	}
-	if r.labels, err = r.targetLabels(); err != nil {
-		return err
-	}
-	if err := r.mapSources(); err != nil {
-		return err
-	}
-	hidden := 0
-	if recipe.trains {
-		if err := r.openEncoder(ctx); err != nil {
 			return err
 		}
-		hidden = r.encoder.Config.Hidden
 	}
-	if recipe.level == "" {
-		return nil
-	}
-	view := &aggregation.View{Task: r.Task, Labels: r.labels, Level: recipe.level, SharedAttention: r.SharedAttention}
-	if len(r.data.labeled) == 0 && view.Level != aggregation.Uniform {
-		r.notify("no labelled sentences: the sources are weighed equally")
-		view.Level = aggregation.Uniform
-	}
-	for _, source := range r.sources {
-		view.Sources = append(view.Sources, source.Source)
-	}
-	r.network.Sources = view
-	r.MultiView.AggregatorRate = cmp.Or(r.MultiView.AggregatorRate, defaultAggregatorRate(view.Level, hidden))
-	return view.Initialize(hidden)
+	return r.save()
 }
 
-// extract gives soft labels to the sentences that the method trains on or that are scored.
-func (r *transferRun) extract(ctx context.Context) error {
-	_, wanted := r.data.scored()
+// toLabel returns the sentences that need soft labels: those that the method trains on with them, or that are scored.
+func (r *transferRun) toLabel() []*sentence {
 	if r.network.Sources != nil && r.encoder != nil {
-		wanted = slices.Concat(r.data.labeled, r.data.unlabeled, r.data.dev, r.data.test)
+		return r.data.all()
 	}
-	return r.label(ctx, r.sources, wanted)
+	_, scored := r.data.scored()
+	return scored
 }

@@ -100,6 +100,11 @@ func (r deviceRegion) read(offset int, into []byte) error {
 	return r.pair(offset, into, func(host, device []ort.Value) error { return r.memory.copier.run(device, host) })
 }
 
+func (r deviceRegion) content(offset, size int) ([]byte, error) {
+	copied := make([]byte, size)
+	return copied, r.read(offset, copied)
+}
+
 // pair calls use on each piece of bytes, and on the same stretch of the region.
 func (r deviceRegion) pair(offset int, bytes []byte, use func(host, device []ort.Value) error) error {
 	for piece := range slices.Chunk(bytes, copyBytes) {

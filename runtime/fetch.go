@@ -26,6 +26,11 @@ var wheels = map[string]wheel{
 	"darwin/arm64": {"macosx_14_0_arm64", "d586cbe89effc085a09d3341b3cfbd5c322517f9d397aeb20814af21433f2b36"},
 }
 
+// notices must go wherever the library does.
+var notices = [...]string{"LICENSE", "ThirdPartyNotices.txt"}
+
+const noticesDir = "licences/onnxruntime"
+
 const manualRemedy = "set " + LibraryVariable + " to the shared library of ONNX Runtime 1.31"
 
 // cachedLibrary returns the library in the user's cache, fetching it if it is absent or damaged.
@@ -80,5 +85,40 @@ func (w wheel) install(ctx context.Context, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
+	for _, notice := range notices {
+		content, err := fs.ReadFile(archive, "onnxruntime/"+notice)
+		if err == nil {
+			err = renameio.WriteFile(filepath.Join(filepath.Dir(path), notice), content, 0o644)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return renameio.WriteFile(path, library, 0o644)
+}
+
+// Bundle copies the pinned library into dir, and its notices into dir/licences/onnxruntime.
+// An executable in that folder then needs nothing else.
+func Bundle(ctx context.Context, dir string) error {
+	library, err := cachedLibrary(ctx)
+	if err != nil {
+		return err
+	}
+	cache, licences := filepath.Dir(library.Path), filepath.Join(dir, noticesDir)
+	if !isFile(filepath.Join(cache, notices[0])) {
+		err = wheels[goruntime.GOOS+"/"+goruntime.GOARCH].install(ctx, library.Path)
+	}
+	if err = errors.Join(err, os.MkdirAll(licences, 0o755)); err != nil {
+		return err
+	}
+	for name, into := range map[string]string{filepath.Base(library.Path): dir, notices[0]: licences, notices[1]: licences} {
+		content, err := os.ReadFile(filepath.Join(cache, name))
+		if err == nil {
+			err = renameio.WriteFile(filepath.Join(into, name), content, 0o644)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	goruntime "runtime"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 // fakePip puts a pip on the path that delivers a wheel with the given content, and pins the content "library".
@@ -18,11 +19,11 @@ func fakePip(t *testing.T, delivered string) {
 	dir := t.TempDir()
 	var content bytes.Buffer
 	archive := zip.NewWriter(&content)
-	member, err := archive.Create("onnxruntime/capi/" + libraryNames()[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = member.Write([]byte(delivered))
+	err := archive.AddFS(fstest.MapFS{
+		"onnxruntime/capi/" + libraryNames()[0]: {Data: []byte(delivered)},
+		"onnxruntime/LICENSE":                   {Data: []byte("licence")},
+		"onnxruntime/ThirdPartyNotices.txt":     {Data: []byte("notices")},
+	})
 	script := "#!/bin/sh\nexec /bin/cp '" + dir + "/wheel' onnxruntime-fake.whl\n"
 	if err := errors.Join(err, archive.Close(), os.WriteFile(dir+"/wheel", content.Bytes(), 0o644),
 		os.WriteFile(dir+"/pip3", []byte(script), 0o755)); err != nil {
@@ -47,6 +48,20 @@ func TestTheLibraryIsFetchedOnceAndAgainIfDamaged(t *testing.T) {
 			if err := os.Truncate(library.Path, 3); err != nil {
 				t.Fatal(err)
 			}
+		}
+	}
+}
+
+func TestABundleHasTheLibraryAndItsNotices(t *testing.T) {
+	fakePip(t, "library")
+	cached, err := locate(t.Context())
+	dir := t.TempDir()
+	if err := errors.Join(err, os.Remove(filepath.Dir(cached.Path)+"/LICENSE"), Bundle(t.Context(), dir)); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{libraryNames()[0]: "library", "licences/onnxruntime/LICENSE": "licence", "licences/onnxruntime/ThirdPartyNotices.txt": "notices"} {
+		if content, err := os.ReadFile(filepath.Join(dir, name)); string(content) != want {
+			t.Errorf("%s holds %q, error %v", name, content, err)
 		}
 	}
 }
@@ -76,7 +91,17 @@ func TestALibraryBesideTheExecutableComesBeforeTheCache(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.Remove(beside) })
-	if library, err := locate(t.Context()); err != nil || library.Path != beside {
+	if library, err := locate(t.Context()); err != nil || library.Path != beside || !hasOwnLibrary() {
+		t.Errorf("%+v, error %v", library, err)
+	}
+
+	// One that came with the executable is used too, but doesn't stand in the way of the GPU build.
+	dir := filepath.Dir(executable)
+	t.Cleanup(func() { _, _ = os.RemoveAll(dir+"/licences"), os.Remove(dir+"/"+libraryNames()[0]) })
+	if err := Bundle(t.Context(), dir); err != nil {
+		t.Fatal(err)
+	}
+	if library, err := locate(t.Context()); err != nil || filepath.Dir(library.Path) != dir || hasOwnLibrary() {
 		t.Errorf("%+v, error %v", library, err)
 	}
 }

@@ -33,8 +33,8 @@ var loaded struct {
 }
 
 // Load makes ONNX Runtime ready, once for the process. It takes the library named by
-// POLYVIEW_ORT_LIB, or one beside the executable, or one in the user's cache: the GPU build
-// if that is installed, and otherwise the CPU build, fetched with the user's pip if need be.
+// POLYVIEW_ORT_LIB, or the user's own beside the executable, or the GPU build if that is installed, or
+// the CPU build: bundled with the executable, or in the user's cache and fetched with pip if need be.
 func Load(ctx context.Context) (Library, error) {
 	loaded.Lock()
 	defer loaded.Unlock()
@@ -89,6 +89,9 @@ func locate(ctx context.Context) (Library, error) {
 	if dir, err := gpuBuildDir(); err == nil && gpuBuildIsIn(dir) {
 		return Library{Path: filepath.Join(dir, libraryNames()[0]), Origin: "the GPU build in the cache"}, nil
 	}
+	if library, bundled := besideExecutable(); bundled {
+		return library, nil
+	}
 	return cachedLibrary(ctx)
 }
 
@@ -102,14 +105,23 @@ func ownLibrary() (Library, error) {
 		}
 		return Library{Path: path, Origin: "named by " + LibraryVariable}, nil
 	}
-	if executable, err := os.Executable(); err == nil {
-		for _, name := range libraryNames() {
-			if path := filepath.Join(filepath.Dir(executable), name); isFile(path) {
-				return Library{Path: path, Origin: "beside the executable"}, nil
-			}
-		}
+	if library, bundled := besideExecutable(); !bundled {
+		return library, nil
 	}
 	return Library{}, nil
+}
+
+// besideExecutable also reports whether the library is the CPU build that Bundle put there.
+func besideExecutable() (_ Library, bundled bool) {
+	executable, _ := os.Executable()
+	executable, err := filepath.EvalSymlinks(executable) // `make install` links to it
+	for _, name := range libraryNames() {
+		dir := filepath.Dir(executable)
+		if library := (Library{Path: filepath.Join(dir, name), Origin: "beside the executable"}); err == nil && isFile(library.Path) {
+			return library, isFile(filepath.Join(dir, noticesDir, notices[0])) && !library.hasCUDAProvider()
+		}
+	}
+	return Library{}, false
 }
 
 // libraryNames lists the file name in Microsoft's wheel, then those in its other packages.

@@ -19,6 +19,9 @@ type memory interface {
 // region is a stretch of a memory. Offsets are in bytes.
 type region interface {
 	view(offset int, kind graphs.Type, dims ...int) (ort.Value, error)
+	// content is the host's very memory, or a copy of a device's.
+	content(offset, size int) ([]byte, error)
+	write(offset int, from []byte) error
 }
 
 func openMemory(ctx context.Context, options Options) (memory, error) {
@@ -53,6 +56,13 @@ func (m *hostMemory) zeros(size int) (region, error)      { return m.hold(make([
 func (m *hostMemory) close() error {
 	destroyAll(m.views)
 	m.views = nil
+	return nil
+}
+
+func (r hostRegion) content(offset, size int) ([]byte, error) { return r.bytes[offset:][:size], nil }
+
+func (r hostRegion) write(offset int, from []byte) error {
+	copy(r.bytes[offset:], from)
 	return nil
 }
 

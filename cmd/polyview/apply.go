@@ -23,6 +23,7 @@ func extractCommand(screen *display) *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("input", &job.Input.Path, "the corpus `FILE`; any tags are ignored"),
+			textFlag("split-like", &job.SplitLike.Path, "split raw text as transfer does for the labelled sentences in `FILE`"),
 			storeFlag(&job.Options),
 			textFlag("shard", &shard, "do part `I/N` of the work, beside other processes on the same store"),
 		}, runFlags(&job.Options, screen), corpusFlags()),
@@ -33,7 +34,7 @@ func extractCommand(screen *display) *cli.Command {
 					return err
 				}
 			}
-			if err := applyCorpusFlags(c, true, &job.Input); err != nil {
+			if err := applyCorpusFlags(c, false, &job.Input, &job.SplitLike); err != nil {
 				return err
 			}
 			return job.Run(c.Context)

@@ -65,11 +65,16 @@ func storeFlag(options *orchestrator.Options) cli.Flag {
 	return textFlag("store", &options.Store, "keep soft labels in `DIR` (default: polyview/store in the user's cache)")
 }
 
+func labelMapFlag(path *string) cli.Flag {
+	return textFlag("label-map", path, "rename labels as this YAML `FILE` says, with lines such as PERSON: PER")
+}
+
 func viewFlags(options *orchestrator.ModelOptions) []cli.Flag {
 	return []cli.Flag{
 		textFlag("view", &options.View, "target (the default), or sources to tag with the aggregated view"),
 		listFlag("source", "with --view sources: where each source `MODEL` is now, if they have moved"),
 		textFlag("store", &options.Store, "with --view sources: reuse and keep soft labels in `DIR`"),
+		labelMapFlag(&options.LabelMap),
 		decodeFlag(&options.Options),
 	}
 }

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	goruntime "runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/runtime"
 )
 
 func main() {
@@ -27,12 +29,13 @@ func run(arguments []string) int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	screen := newDisplay(os.Stderr)
-	err := newApp(screen).RunContext(ctx, arguments)
+	app := newApp(screen)
+	err := app.RunContext(ctx, flagsFirst(app, arguments))
 	screen.clear()
 	if err == nil {
 		return 0
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
 	screen.notify("polyview: " + err.Error())
@@ -44,11 +47,13 @@ func run(arguments []string) int {
 
 func newApp(screen *display) *cli.App {
 	app := &cli.App{
-		Name:  "polyview",
-		Usage: "train a tagger or parser for a language from other languages' models and a few labelled sentences",
+		Name:    "polyview",
+		Version: version(),
+		Usage:   "train a tagger or parser for a language from other languages' models and a few labelled sentences",
 		Commands: []*cli.Command{
 			transferCommand(screen), finetuneCommand(screen), extractCommand(screen),
-			predictCommand(screen), evalCommand(screen), exportCommand(screen), setupCommand(),
+			predictCommand(screen), evalCommand(screen), exportCommand(screen),
+			inspectCommand(screen), pruneCommand(screen), setupCommand(), completionCommand(),
 		},
 		DisableSliceFlagSeparator: true, // file names may hold commas
 		OnUsageError:              flagError,
@@ -66,21 +71,10 @@ func newApp(screen *display) *cli.App {
 	return app
 }
 
-func flagError(c *cli.Context, err error, _ bool) error {
-	return usagef("%v; see `%s --help`", err, c.Command.HelpName)
-}
-
-// checkArguments refuses what the flag parser would pass over in silence.
-func checkArguments(c *cli.Context) error {
-	if c.Args().Present() {
-		return usagef("unexpected argument %q; each value follows a flag of its own", c.Args().First())
-	}
-	for _, flag := range c.Command.Flags {
-		if _, single := flag.(*cli.GenericFlag); single && c.Count(flag.Names()[0]) > 1 {
-			return usagef("--%s is given more than once", flag.Names()[0])
-		}
-	}
-	return nil
+// version is the module's, which Go derives from the tag or commit of the build.
+func version() string {
+	build, _ := debug.ReadBuildInfo() // every module build has it
+	return fmt.Sprintf("%s (%s, %s/%s, ONNX Runtime %s)", build.Main.Version, build.GoVersion, goruntime.GOOS, goruntime.GOARCH, runtime.Version)
 }
 
 func usagef(format string, arguments ...any) error {

@@ -24,7 +24,11 @@ func writeOutput(path, inputPath string, write func(io.Writer) error) error {
 		if !existing.Mode().IsRegular() {
 			return writeToDevice(path, write)
 		}
-		if input, err := os.Stat(inputPath); err == nil && os.SameFile(input, existing) {
+		input, err := os.Stat(inputPath)
+		if inputPath == "-" {
+			input, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(input, existing) {
 			return usagef("--output is the input file, whose own tags would be lost; write to another file")
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {

@@ -16,12 +16,19 @@ func setupCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "setup",
 		Usage:     "fetch ONNX Runtime if need be, and report what was found",
-		UsageText: "polyview setup [--device cuda]",
+		UsageText: "polyview setup\npolyview setup --device cuda",
 		Flags: []cli.Flag{&cli.StringFlag{
 			Name: "device", Value: "auto",
 			Usage: "auto, cpu, cuda or cuda:N; cuda fetches the GPU build, even on a machine without a GPU",
+		}, &cli.StringFlag{
+			Name: "bundle", Usage: "only copy the CPU library and its notices into `DIR`, for an executable there",
 		}},
-		Action: func(c *cli.Context) error { return setup(c.Context, c.String("device")) },
+		Action: func(c *cli.Context) error {
+			if c.IsSet("bundle") {
+				return runtime.Bundle(c.Context, c.String("bundle"))
+			}
+			return setup(c.Context, c.String("device"))
+		},
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ func transferCommand(screen *display) *cli.Command {
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
 			textFlag("method", &job.Method, "sub, sent, lang, soft-avg, dt-mean or finetune"),
 		}, trainingFlags(&job.Training, screen), []cli.Flag{
+			labelMapFlag(&job.LabelMap),
 			storeFlag(&job.Options),
 			intFlag("max-unlabeled", &job.MaxUnlabeled, "sample at most `N` unlabelled sentences; 0 for all"),
 			floatFlag("mu", &multiView.Mu, "the `CHANCE` that a step takes a labelled batch"),
@@ -45,7 +47,7 @@ func transferCommand(screen *display) *cli.Command {
 			if err := applyCorpusFlags(c, false, files...); err != nil {
 				return err
 			}
-			return printTable(job.Run(c.Context))
+			return train(c, job.Run, job.DryRun)
 		},
 	}
 }
@@ -62,7 +64,7 @@ func finetuneCommand(screen *display) *cli.Command {
 			if err := applyCorpusFlags(c, false, append(pointers(job.Train), &job.Dev, &job.Test)...); err != nil {
 				return err
 			}
-			return printTable(job.Run(c.Context))
+			return train(c, job.Run, job.DryRun)
 		},
 	}
 }
@@ -73,9 +75,12 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 	epochs.DefaultText, epochs.Action = "by the size of the corpus", positive[int]("epochs")
 	rate := floatFlag("lr", &settings.LearningRate, "the encoder's peak learning `RATE`")
 	rate.DefaultText, rate.Action = "by the size of the encoder", positive[float64]("lr")
+	unknown := floatFlag("max-unknown", &job.MaxUnknown, "stop if the encoder can't read more than this `SHARE` of the words")
+	unknown.Action = positive[float64]("max-unknown")
 	return slices.Concat([]cli.Flag{
 		textFlag("task", &job.Task, "ner, pos or dep"),
-		textFlag("out", &job.Out, "write the model to `DIR`, which must be new or empty"),
+		textFlag("out", &job.Out, "write the model to `DIR`, which must be new or empty, or hold this run, which then continues"),
+		boolFlag("dry-run", &job.DryRun, "check everything, print the expected time and disk, and stop"),
 		textFlag("encoder", &job.Encoder, "the pretrained `MODEL` to start from"),
 		textFlag("dev", &job.Dev.Path, "keep the epoch that does best on this `FILE`"),
 		textFlag("test", &job.Test.Path, "score this `FILE` at the end"),
@@ -87,6 +92,11 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 		floatFlag("weight-decay", &settings.WeightDecay, "AdamW's weight `DECAY`"),
 		intFlag("freeze-layers", &settings.FreezeLayers, "keep the embeddings and the lowest `N` layers as they are"),
 		&cli.Uint64Flag{Name: "seed", Value: settings.Seed, Destination: &settings.Seed, Usage: "seed all randomness with `N`"},
+		&cli.DurationFlag{
+			Name: "save-every", Value: job.SaveEvery, Destination: &job.SaveEvery,
+			Usage: "save the training state every `DURATION`; with 0, only on SIGINT or SIGTERM",
+		},
+		unknown,
 		decodeFlag(&job.Options),
 	}, runFlags(&job.Options, screen), corpusFlags())
 }
@@ -105,8 +115,14 @@ func labelList(c *cli.Context) []string {
 	return strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice("labels"), ","), ",", " "))
 }
 
-func printTable(result *orchestrator.Result, err error) error {
-	if err == nil {
+func train(c *cli.Context, run func(context.Context) (*orchestrator.Result, error), dry bool) error {
+	result, err := run(c.Context)
+	if err != nil {
+		return err
+	}
+	if dry && result.Estimate != nil {
+		_, err = fmt.Println(result.Estimate)
+	} else {
 		_, err = fmt.Print(result.Table())
 	}
 	return err

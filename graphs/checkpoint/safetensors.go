@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"encoding/binary"
 	"fmt"
+	"path/filepath"
 	"math"
 
 	"github.com/google/renameio/v2"
@@ -36,7 +37,7 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 		}
 		views[name] = view
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644))
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@ package checkpoint
 
 import (
 	"encoding/json"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
 
@@ -14,7 +16,7 @@ import (
 // as AutoModelForTokenClassification, and a parser's encoder as AutoModel.
 func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, labels []string) error {
 	for name, content := range c.Tokenizer.Files() {
-		if err := renameio.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
+		if err := WriteFile(filepath.Join(dir, name), content); err != nil {
 			return err
 		}
 	}
@@ -31,13 +33,23 @@ func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, la
 	return WriteJSON(filepath.Join(dir, configFile), c.savedConfig(head, labels))
 }
 
+// SavedFiles names the files that Save writes.
+func (c *Checkpoint) SavedFiles() []string {
+	return append(slices.Collect(maps.Keys(c.Tokenizer.Files())), configFile, weightsFile)
+}
+
 // WriteJSON writes an indented JSON file, atomically.
 func WriteJSON(path string, value any) error {
 	content, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, append(content, '\n'), 0o644)
+	return WriteFile(path, append(content, '\n'))
+}
+
+// WriteFile writes atomically. What a kill cuts short stays in the file's own folder, not in the system's temporary one.
+func WriteFile(path string, content []byte) error {
+	return renameio.WriteFile(path, content, 0o644, renameio.WithTempDir(filepath.Dir(path)))
 }
 
 func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any {

@@ -73,8 +73,21 @@ func (c *Checkpoint) Fingerprint() (string, error) {
 	if c.IsONNX() {
 		return c.onnxFingerprint()
 	}
+	return c.fingerprint(c.taggerShapes())
+}
+
+// EncoderFingerprint hashes all that decides what training makes of the model: the same without a head, and the dropout rates.
+func (c *Checkpoint) EncoderFingerprint() (string, error) {
+	frozen, err := c.fingerprint(c.Config.Shapes())
+	if err != nil {
+		return "", err
+	}
+	return digest(frozen, c.Config.HiddenDropout, c.Config.AttentionDropout)
+}
+
+func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
 	digests := map[string]string{}
-	err := c.visit(c.taggerShapes(), func(name string, view safetensors.View) error {
+	err := c.visit(shapes, func(name string, view safetensors.View) error {
 		digests[name] = fmt.Sprintf("%v %x", view.DType(), sha256.Sum256(view.Data()))
 		return nil
 	})

@@ -54,6 +54,7 @@ type chunk struct {
 	mapped    mmap.MMap
 	precision graphs.Precision
 	labels    map[Key]aggregation.SoftLabels
+	words     int
 }
 
 func encodeChunk(source Source, precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) []byte {
@@ -80,7 +81,8 @@ func encodeChunk(source Source, precision graphs.Precision, keys []Key, labels [
 	return binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli))
 }
 
-func openChunk(path string, source Source) (*chunk, error) {
+// openChunk takes the widths that the chunk must have, or with nil believes its own.
+func openChunk(path string, source *Source) (*chunk, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -99,7 +101,7 @@ func openChunk(path string, source Source) (*chunk, error) {
 	return c, nil
 }
 
-func (c *chunk) parse(source Source) error {
+func (c *chunk) parse(source *Source) error {
 	var head header
 	offset, _ := binary.Decode(c.mapped, binary.LittleEndian, &head) // the size has been checked
 	if head.Magic == magic && head.Version > formatVersion && c.verify() == nil {
@@ -113,13 +115,19 @@ func (c *chunk) parse(source Source) error {
 		}
 	}
 	c.precision = graphs.Precision(more.Precision[:])
+	if source == nil {
+		if max(head.Labels, head.Hidden, more.Roles) > 1<<20 { // which keeps the sizes from overflowing
+			return errDamaged
+		}
+		source = &Source{Labels: int(head.Labels), Hidden: int(head.Hidden), Roles: int(more.Roles)}
+	}
 	expected := header{magic, min(max(head.Version, 1), formatVersion), head.Sentences, uint32(source.Labels), uint32(source.Hidden)}
 	if head != expected || int(more.Roles) != source.Roles || !slices.Contains(bestFirst, c.precision) || int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
 		return errDamaged
 	}
 	index := make([]indexRow, head.Sentences)
 	indexSize, _ := binary.Decode(c.mapped[offset:], binary.LittleEndian, index)
-	return c.locate(source, index, c.mapped[offset+indexSize:])
+	return c.locate(*source, index, c.mapped[offset+indexSize:])
 }
 
 // locate finds each sentence's labels in the rest of the chunk.
@@ -142,7 +150,7 @@ func (c *chunk) locate(source Source, index []indexRow, body []byte) error {
 		if source.Roles > 0 {
 			labels.Roles = take(&roles, (1+words)*source.Roles)
 		}
-		c.labels[row.Key] = labels
+		c.labels[row.Key], c.words = labels, c.words+words
 	}
 	return nil
 }

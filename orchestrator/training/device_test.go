@@ -123,7 +123,7 @@ func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options ru
 		Network: n, Examples: testExamples(n), Runtime: options,
 		Settings:  Settings{Epochs: 3, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, Seed: 1, FreezeLayers: slices.Index(levels, level) % 2},
 		MultiView: MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 2e-3},
-		AfterStep: func(record Record, _ func() error) error {
+		AfterStep: func(record Record) error {
 			numbers["losses"] = append(numbers["losses"], float32(record.Loss))
 			return nil
 		},

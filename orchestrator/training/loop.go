@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"time"
 
-	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -14,41 +14,50 @@ import (
 	"github.com/polyview/polyview/runtime"
 )
 
-// Run is one training of a network, whose weights it changes in place.
-type Run struct {
-	Network   network.Network
-	Examples  []network.Example
-	Steps     []Step
-	Settings  Settings
-	MultiView MultiView
-	Runtime   runtime.Options
-	// Precision is that of the encoder's dense layers.
-	Precision graphs.Precision
-	// AfterStep, if set, hears of each step. The network's weights are current only once it has called fetch.
-	AfterStep func(record Record, fetch func() error) error
+// keptPrefix starts the names of the best epoch's weights in a State.
+const keptPrefix = "kept/"
+
+// loop is a run in progress.
+type loop struct {
+	Run
+	graph   Graph
+	used    encoder.UsedRows
+	slots   []graphs.Slot
+	trainer *runtime.Trainer
+	shares  []float64 // each step's share of the peak rates
+
+	done    int            // steps
+	kept    graphs.Tensors // empty if the latest weights are to be the result
+	saved   int            // the steps in the last saved state
+	savedAt time.Time
 }
 
-// Record describes a finished step.
-type Record struct {
-	// Step and Epoch count from 1.
-	Step  int `json:"step"`
-	Epoch int `json:"epoch"`
-	// Loss is per word.
-	Loss     float64 `json:"loss"`
-	Labeled  bool    `json:"labeled"`
-	Refining bool    `json:"refining,omitempty"`
-	Rate     float64 `json:"lr"`
-	Pieces   int     `json:"pieces"`
-	// EndsEpoch is also set for the last refining step.
-	EndsEpoch bool `json:"-"`
-}
-
-// Train takes all the steps.
+// Train takes all the steps that Resume lacks, and leaves the network with the weights of the best epoch.
 func (r Run) Train(ctx context.Context) (err error) {
-	target := *r.Network.Target
-	used := encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
+	l, err := r.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.trainer.Close()) }()
+	if err = l.resume(); err == nil {
+		err = l.run(ctx)
+	}
+	if err == nil {
+		return l.finish()
+	}
+	if stopped := ctx.Err(); stopped != nil && errors.Is(err, stopped) {
+		if failure := l.save(); failure != nil {
+			return failure
+		}
+	}
+	return err
+}
+
+func (r Run) open(ctx context.Context) (_ *loop, err error) {
+	l, target := &loop{Run: r, shares: schedule(r.Steps), kept: graphs.Tensors{}, savedAt: time.Now()}, *r.Network.Target
+	l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
 	target.Weights = maps.Clone(target.Weights)
-	target.Weights[encoder.PieceTable] = used.Table
+	target.Weights[encoder.PieceTable] = l.used.Table
 	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
 	if target.Config.HiddenDropout > 0 || target.Config.AttentionDropout > 0 {
 		widest := max(target.Config.Hidden, target.Config.Positions())
@@ -57,70 +66,113 @@ func (r Run) Train(ctx context.Context) (err error) {
 		}
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
+	l.graph = NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
+	step := newOptimizer(r.Settings, r.MultiView).Minimize(l.graph.Loss, r.Runtime.Target())
+	l.slots = step.Slots
+	l.trainer, err = runtime.OpenTrainer(ctx, step, r.Runtime)
+	return l, err
+}
 
-	graph := NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
-	trainer, err := runtime.OpenTrainer(ctx, newOptimizer(r.Settings, r.MultiView).Minimize(graph.Loss, r.Runtime.Target()), r.Runtime)
+func (l *loop) resume() error {
+	state := l.Resume
+	if state == nil {
+		return nil
+	}
+	err := l.trainer.Restore(state.Tensors)
+	if state.Step < 1 || state.Step > len(l.Steps) {
+		err = fmt.Errorf("it is at step %d of %d", state.Step, len(l.Steps))
+	}
 	if err != nil {
+		return fmt.Errorf("the saved state is of another run: %w", err)
+	}
+	for _, slot := range l.slots {
+		if kept, found := state.Tensors[keptPrefix+slot.Name]; found {
+			l.kept[keptPrefix+slot.Name] = slot.Weight.Clone()
+			copy(l.kept[keptPrefix+slot.Name].Bytes, kept.Bytes)
+		}
+	}
+	l.done, l.saved = state.Step, state.Step
+	if err := state.Close(); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, trainer.Close()) }()
+	return l.judge(l.record(l.done-1, 0)) // which the interruption may have cut short
+}
 
-	shares := schedule(r.Steps)
-	prepare := func(step int) graphs.Tensors {
-		inputs := graph.Feed(r.Examples, r.Steps[step].Examples, step, r.terms(step))
-		used.Renumber(inputs)
+func (l *loop) run(ctx context.Context) error {
+	first := l.done
+	prepare := func(batch int) graphs.Tensors {
+		step := first + batch
+		inputs := l.graph.Feed(l.Examples, l.Steps[step].Examples, step, l.terms(step))
+		l.used.Renumber(inputs)
 		return inputs
 	}
-	fetch := func() error {
-		defer used.WriteBack()
-		return trainer.Fetch()
+	return network.Pipeline(ctx, len(l.Steps)-first, prepare, func(_ int, inputs graphs.Tensors) error { return l.step(inputs) })
+}
+
+func (l *loop) step(inputs graphs.Tensors) error {
+	loss, err := l.trainer.Step(inputs, l.done, l.shares[l.done])
+	if err != nil {
+		return fmt.Errorf("step %d: %w", l.done+1, err)
 	}
-	err = network.Pipeline(ctx, len(r.Steps), prepare, func(step int, inputs graphs.Tensors) error {
-		loss, err := trainer.Step(inputs, step, shares[step])
-		if errors.Is(err, runtime.ErrNotFinite) {
-			return fmt.Errorf("step %d: %w; try a lower --lr", step+1, err)
-		} else if err != nil {
+	record := l.record(l.done, loss)
+	if l.done++; l.AfterStep != nil {
+		if err := l.AfterStep(record); err != nil {
 			return err
 		}
-		if r.AfterStep == nil {
-			return nil
-		}
-		return r.AfterStep(r.record(step, loss, shares[step]), fetch)
-	})
+	}
+	if err := l.judge(record); err != nil {
+		return err
+	}
+	if l.SaveEvery > 0 && time.Since(l.savedAt) >= l.SaveEvery {
+		return l.save()
+	}
+	return nil
+}
+
+// judge keeps a copy of the trained weights if they are the best so far.
+func (l *loop) judge(record Record) error {
+	if l.AfterEpoch == nil || !record.EndsEpoch {
+		return nil
+	}
+	best, err := l.AfterEpoch(record, l.fetch)
+	if err != nil || !best {
+		return err
+	}
+	clear(l.kept)
+	for i := 0; i < len(l.slots) && l.done < len(l.Steps); i++ {
+		l.kept[keptPrefix+l.slots[i].Name] = l.slots[i].Weight.Clone()
+	}
+	return nil
+}
+
+func (l *loop) save() error {
+	if l.Save == nil || l.done == l.saved {
+		return nil
+	}
+	tensors, err := l.trainer.State()
 	if err != nil {
 		return err
 	}
-	return fetch()
+	maps.Copy(tensors, l.kept)
+	if err := l.Save(&State{Step: l.done, Tensors: tensors}); err != nil {
+		return err
+	}
+	l.saved, l.savedAt = l.done, time.Now()
+	return nil
 }
 
-func (r Run) terms(step int) aggregation.Terms {
-	m := r.MultiView
-	terms := aggregation.Terms{Consensus: 1}
-	if r.Steps[step].Labeled {
-		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus}
-	}
-	if r.Steps[step].Refining {
-		terms.Consensus = 0
-	}
-	terms.ConsensusTrainsAggregator = float64(step) >= m.AggregatorWarmup*float64(len(r.Steps))
-	return terms
+func (l *loop) fetch() error {
+	defer l.used.WriteBack()
+	return l.trainer.Fetch()
 }
 
-func (r Run) record(step int, loss, share float64) Record {
-	planned := r.Steps[step]
-	record := Record{
-		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * share,
-		Refining: planned.Refining, EndsEpoch: true,
+func (l *loop) finish() error {
+	if len(l.kept) == 0 {
+		return l.fetch()
 	}
-	if step+1 < len(r.Steps) {
-		next := r.Steps[step+1]
-		record.EndsEpoch = next.Epoch != planned.Epoch || next.Refining != planned.Refining
+	for _, slot := range l.slots {
+		copy(slot.Weight.Bytes, l.kept[keptPrefix+slot.Name].Bytes)
 	}
-	words := 0
-	for _, index := range planned.Examples {
-		words += r.Examples[index].Words
-		record.Pieces += r.Examples[index].Pieces.Pieces()
-	}
-	record.Loss = loss / float64(words)
-	return record
+	l.used.WriteBack()
+	return nil
 }

@@ -86,7 +86,7 @@ func measure(ctx context.Context) error {
 	}
 
 	last := time.Now()
-	run.AfterStep = func(record training.Record, _ func() error) error {
+	run.AfterStep = func(record training.Record) error {
 		seconds := (time.Since(last) + tokenizing[record.Step-1]).Seconds()
 		last = time.Now()
 		return json.NewEncoder(os.Stdout).Encode(map[string]any{"pieces": record.Pieces, "seconds": seconds, "loss": record.Loss})

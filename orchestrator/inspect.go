@@ -1,0 +1,43 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/store"
+)
+
+// Inspect describes a model, a corpus or a store. It changes nothing, and needs no ONNX Runtime.
+type Inspect struct {
+	Options
+	// Subject has the path of a file or folder, or a Hugging Face name. Without a path it is the store of Options.
+	Subject corpus.File
+	// For a model: the target's labels to map its own to, and a file that renames them first.
+	Labels   []string
+	LabelMap string
+}
+
+// Run returns a *ModelDescription, a corpus.Description or a *StoreDescription.
+func (i Inspect) Run(ctx context.Context) (fmt.Stringer, error) {
+	path := i.Subject.Path
+	info, err := os.Stat(path)
+	switch {
+	case path == "":
+		dir, err := i.storeDir()
+		if err != nil {
+			return nil, err
+		}
+		return describeStore(dir)
+	case path == "-" || err == nil && !info.IsDir():
+		return corpus.DescribeContext(ctx, i.Subject)
+	case store.IsStore(path):
+		return describeStore(path)
+	case exists(filepath.Join(path, unfinishedFile)) && !exists(filepath.Join(path, manifestFile)):
+		return describeUnfinished(path)
+	default:
+		return i.describeModel(ctx, path)
+	}
+}

@@ -1,0 +1,82 @@
+package orchestrator
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+)
+
+// labelMap is the file of --label-map: new names for the labels of every source, and of some by name.
+type labelMap struct {
+	path     string
+	all      aggregation.Renaming
+	bySource map[string]aggregation.Renaming
+}
+
+func readLabelMap(path string) (labelMap, error) {
+	m := labelMap{path: path, all: aggregation.Renaming{}, bySource: map[string]aggregation.Renaming{}}
+	if path == "" {
+		return m, nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return m, fmt.Errorf("--label-map: %w", err)
+	}
+	var entries map[string]yaml.Node
+	err = yaml.Unmarshal(content, &entries)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		var name string
+		var renaming aggregation.Renaming
+		if entry := entries[key]; entry.Kind == yaml.MappingNode {
+			err = errors.Join(err, entry.Decode(&renaming))
+			m.bySource[filepath.Clean(key)] = renaming
+		} else {
+			err = errors.Join(err, entry.Decode(&name))
+			m.all[key] = name
+		}
+	}
+	if err != nil {
+		return m, fmt.Errorf("%s is not a label map, which has lines such as \"PERSON: PER\": %w", path, err)
+	}
+	return m, nil
+}
+
+// rename returns a source's labels under their new names.
+func (m labelMap) rename(task corpus.Task, source string, labels []string) []string {
+	renaming := aggregation.Renaming{}
+	maps.Copy(renaming, m.all)
+	maps.Copy(renaming, m.bySource[filepath.Clean(source)])
+	return renaming.Apply(task, labels)
+}
+
+// check finds the entries that change nothing, since a typing error makes one. labels is by source.
+func (m labelMap) check(task corpus.Task, labels map[string][]string) (problems error) {
+	report := func(renaming aggregation.Renaming, labels []string, owner string) {
+		for _, name := range renaming.Unused(task, labels) {
+			problems = errors.Join(problems, fmt.Errorf("%s: %s is not a label of %s; `polyview inspect MODEL` lists them", m.path, name, owner))
+		}
+	}
+	report(m.all, slices.Concat(slices.Collect(maps.Values(labels))...), "any source")
+	for _, source := range slices.Sorted(maps.Keys(m.bySource)) {
+		if own, found := labels[source]; found {
+			report(m.bySource[source], own, source)
+		} else {
+			problems = errors.Join(problems, fmt.Errorf("%s: %s is none of the sources; name it as --source does", m.path, source))
+		}
+	}
+	return problems
+}
+
+// askForLabelMap ends a message with an example for the model.
+func askForLabelMap(model, label, meaning string) string {
+	example, _ := yaml.Marshal(map[string]map[string]string{model: {label: meaning}}) // strings always do
+	return "say what each means in a file for --label-map, as in:\n" + string(example[:len(example)-1])
+}

@@ -1,0 +1,54 @@
+package orchestrator
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/polyview/polyview/orchestrator/store"
+)
+
+// Prune removes sources' soft labels from the store. A source goes if it meets every condition that is set.
+type Prune struct {
+	Options
+	// Sources has names or fingerprints, as Inspect shows them.
+	Sources []string
+	// UnusedFor spares the sources that a job has used more recently.
+	UnusedFor time.Duration
+	// All stands for no condition.
+	All bool
+}
+
+// Run returns the bytes that it freed.
+func (p Prune) Run() (int64, error) {
+	var c checks
+	c.require(p.UnusedFor >= 0, "--unused-for must not be negative")
+	c.require(p.All != (len(p.Sources) > 0 || p.UnusedFor > 0), "say what to remove: --source, --unused-for or both, or else --all")
+	if err := c.err(); err != nil {
+		return 0, err
+	}
+	dir, err := p.storeDir()
+	if err != nil {
+		return 0, err
+	}
+	unknown := slices.Clone(p.Sources)
+	removed, err := store.Prune(dir, func(h store.Holding) bool {
+		names := func(name string) bool {
+			return name == h.Name || exists(name) && realPath(name) == h.Name || len(name) >= shortFingerprint && strings.HasPrefix(h.Fingerprint, name)
+		}
+		unknown = slices.DeleteFunc(unknown, names)
+		return (len(p.Sources) == 0 || slices.ContainsFunc(p.Sources, names)) && time.Since(h.LastUsed) >= p.UnusedFor
+	})
+	for _, h := range removed {
+		p.notify("removed %s: %s", cmp.Or(h.Name, h.Fingerprint[:shortFingerprint]), size(h.Bytes))
+	}
+	if err == nil && len(unknown) > 0 {
+		err = fmt.Errorf("%s has no source %s; `polyview inspect %[1]s` lists them", dir, strings.Join(unknown, ", "))
+	}
+	if err == nil {
+		p.notify("freed %s in %s", size(totalBytes(removed)), dir)
+	}
+	return totalBytes(removed), err
+}
