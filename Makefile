@@ -15,10 +15,29 @@ SAMPLE := corpus/sample
 DEMO := demo-out
 DEMO_ENCODER := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
-.PHONY: build test test-cuda demo parity bench lint
+PREFIX ?= $(HOME)/.local
+PACKAGE := polyview-$(shell go env GOOS)-$(shell go env GOARCH)
+
+.PHONY: build package dist install test test-cuda demo parity bench lint
 
 build:
 	go build -o bin/polyview ./cmd/polyview
+
+# The executable, ONNX Runtime, and the licences of all that they contain.
+package:
+	rm -rf dist/$(PACKAGE)
+	go build -trimpath -o dist/$(PACKAGE)/polyview ./cmd/polyview
+	dist/$(PACKAGE)/polyview setup --bundle dist/$(PACKAGE)
+	cp -R README.md CHANGELOG.md docs $(SAMPLE) dist/$(PACKAGE)
+	tools/licences.sh dist/$(PACKAGE)/licences
+
+dist: package
+	tar -czf dist/$(PACKAGE).tar.gz -C dist $(PACKAGE)
+
+install: package
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/lib/polyview"
+	tar -cf - -C dist/$(PACKAGE) . | tar -xf - -C "$(DESTDIR)$(PREFIX)/lib/polyview"
+	ln -sf ../lib/polyview/polyview "$(DESTDIR)$(PREFIX)/bin/polyview"
 
 test:
 	go run ./cmd/polyview setup
