@@ -20,7 +20,7 @@ func (v View) Relations(arcs task.Arcs, trust graphs.Value, target *graphs.Value
 		aligned := own.Shift(alignmentFloor).MatMul(graphs.Constant(source.Mapping.matrix(v.Labels)))
 		sources[k] = aligned.Div(aligned.SumLast())
 	}
-	return mix(v.complete(sources, target), trust)
+	return v.mix(v.complete(sources, target), trust)
 }
 
 // FeedRoles adds the inputs of Relations. batch holds the soft labels by sentence, then by source.

@@ -25,10 +25,23 @@ const (
 	Sub     Level = "sub"     // by attention, per word
 )
 
+// The fixed combiners, beside Uniform.
+const (
+	Max  Level = "max"  // each word takes its most confident source
+	Vote Level = "vote" // each source counts the same, and gives only its likeliest label
+)
+
+// Learns reports whether the level has weights of its own.
+func (l Level) Learns() bool { return l == Lang || l == Sent || l == Sub }
+
+// tieBreak is the part of a vote that follows the source's distribution. It decides only between equal counts.
+const tieBreak = 1e-3
+
 const (
 	// WeightPrefix starts the name of each of the aggregator's weights.
 	WeightPrefix = "aggregator."
-	langWeight   = WeightPrefix + "lang"
+	// LangWeight has the logarithms of α at the level Lang, but for a constant.
+	LangWeight = WeightPrefix + "lang"
 )
 
 // View is the aggregated source view.
@@ -52,7 +65,7 @@ type Aggregated struct {
 func (v *View) Initialize(hidden int) error {
 	v.Weights = graphs.Tensors{}
 	if v.Level == Lang {
-		v.Weights[langWeight] = graphs.Zeros(len(v.Sources))
+		v.Weights[LangWeight] = graphs.Zeros(len(v.Sources))
 	}
 	if !v.attends() {
 		return nil
@@ -67,7 +80,7 @@ func (v *View) Initialize(hidden int) error {
 }
 
 // Forward mixes the sources' distributions over tags, or over heads. It sends no gradient into
-// the target view, which may be nil at the Uniform level.
+// the target view, which may be nil at a level that learns nothing.
 func (v View) Forward(target *task.Tagged) Aggregated {
 	width := graphs.Fixed(len(v.Labels))
 	if v.Task == corpus.Dep {
@@ -85,11 +98,14 @@ func (v View) Forward(target *task.Tagged) Aggregated {
 	default:
 		sources = v.complete(sources, &target.Logits)
 	}
-	return Aggregated{Distribution: mix(sources, trust), Trust: trust}
+	return Aggregated{Distribution: v.mix(sources, trust), Trust: trust}
 }
 
 // mix returns p_S = Σ_k α_k · p_k.
-func mix(sources []graphs.Value, trust graphs.Value) graphs.Value {
+func (v View) mix(sources []graphs.Value, trust graphs.Value) graphs.Value {
+	for k := 0; k < len(sources) && v.Level == Vote; k++ {
+		sources[k] = sources[k].IsLargest().Scale(1 - tieBreak).Add(sources[k].Scale(tieBreak))
+	}
 	mixture := sources[0].Mul(trust.Column(0))
 	for k := 1; k < len(sources); k++ {
 		mixture = mixture.Add(sources[k].Mul(trust.Column(k)))
@@ -102,9 +118,15 @@ func (v View) trust(sources []graphs.Value, target *task.Tagged) graphs.Value {
 	zeros := graphs.Stack(slices.Repeat([]graphs.Value{sources[0].Column(0).Scale(0)}, len(sources))...)
 	scores := zeros
 	switch v.Level {
-	case Uniform:
+	case Uniform, Vote:
+	case Max:
+		confidences := make([]graphs.Value, len(sources))
+		for k, source := range sources {
+			confidences[k] = source.Dot(source.IsLargest())
+		}
+		return graphs.Stack(confidences...).IsLargest()
 	case Lang:
-		scores = zeros.Add(v.Weights.Parameter(langWeight))
+		scores = zeros.Add(v.Weights.Parameter(LangWeight))
 	case Sent:
 		scores = v.attend(target.Sentences).Rows(target.Owners)
 	case Sub:
@@ -135,7 +157,7 @@ func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels) {
 		var states []float16.Float16
 		for _, sentence := range batch {
 			switch v.Level {
-			case Uniform, Lang:
+			case Uniform, Max, Vote, Lang:
 			case Sent:
 				states = append(states, sentence[k].States[:source.Hidden]...)
 			case Sub:

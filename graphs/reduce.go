@@ -11,6 +11,13 @@ func (v Value) Sum() Value { return v.sumTo(Shape{one}) }
 // SumLast sums along the last axis, which keeps length 1.
 func (v Value) SumLast() Value { return v.sumTo(v.Shape().withLast(one)) }
 
+// IsLargest returns 1 at the largest element along the last axis, shared out among equals, and 0 elsewhere.
+// It has no gradient rule.
+func (v Value) IsLargest() Value {
+	largest := v.Differs(operator("ReduceMax", v.Shape().withLast(one), v, integers(-1))).Complement()
+	return largest.Div(largest.SumLast())
+}
+
 // ArgMax returns the position of the largest element along the last axis, which is dropped.
 func (v Value) ArgMax() Value {
 	return operator("ArgMax", v.Shape()[:len(v.Shape())-1], v).with("axis", -1).with("keepdims", 0).typed(Int64)

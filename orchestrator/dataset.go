@@ -25,6 +25,7 @@ type sentence struct {
 type dataset struct {
 	labeledCorpora                []*corpus.Corpus
 	labeled, unlabeled, dev, test []*sentence
+	sourceData                    [][]*sentence     // by file
 	splitting                     *corpus.Splitting // nil without labelled sentences
 }
 
@@ -41,7 +42,8 @@ func (t Transfer) readData(ctx context.Context) (data *dataset, problems error) 
 	if len(labeled) > 0 {
 		data.splitting = corpus.LearnSplitting(labeled)
 	}
-	if recipe := recipes[t.Method]; !recipe.trains || recipe.level == "" || t.MultiView.Consensus == aggregation.NoConsensus {
+	recipe := recipes[t.Method]
+	if consents := recipe.trains && recipe.level != "" && t.MultiView.Consensus != aggregation.NoConsensus; !consents && !recipe.labelsText() {
 		if len(t.Unlabeled) > 0 {
 			t.notify("unlabelled text is not used with these settings")
 		}
@@ -51,7 +53,9 @@ func (t Transfer) readData(ctx context.Context) (data *dataset, problems error) 
 	dev, devErr := t.readHeldOut("development", t.Dev, labeled)
 	test, testErr := t.readHeldOut("test", t.Test, labeled)
 	data.labeled, data.unlabeled, data.dev, data.test = wrap(labeled), wrap(unlabeled), dev, test
-	return data, errors.Join(problems, unlabeledErr, devErr, testErr)
+	sourceData, sourceErr := t.readSourceData()
+	data.sourceData = sourceData
+	return data, errors.Join(problems, unlabeledErr, devErr, testErr, sourceErr)
 }
 
 func (t Transfer) readLabeled(role string, file corpus.File) (*corpus.Corpus, error) {

@@ -33,7 +33,7 @@ func NewFinetune(task corpus.Task) Finetune {
 // NewTransfer returns a job with the default settings.
 func NewTransfer(task corpus.Task) Transfer {
 	job := Transfer{
-		Training: NewFinetune(task).Training, Method: Sub, MaxUnlabeled: 20_000,
+		Training: NewFinetune(task).Training, Method: Sub, MaxUnlabeled: 20_000, Rounds: 3,
 		MultiView: training.MultiView{
 			Mu: 0.2, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1,
 			Consensus: aggregation.KL, AggregatorWarmup: 1, RefineSteps: 60,
@@ -55,7 +55,7 @@ func settle(settings training.Settings, config encoder.Config, sentences int) tr
 // In attention each of hidden² weights adds to a score, which is then divided by √hidden.
 func defaultAggregatorRate(level aggregation.Level, hidden int) float64 {
 	switch level {
-	case aggregation.Uniform:
+	case aggregation.Uniform, aggregation.Max, aggregation.Vote:
 		return 0
 	case aggregation.Lang:
 		return 2e-2

@@ -11,7 +11,6 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
@@ -125,24 +124,20 @@ func (e *estimator) addSource(ctx context.Context, s *source) error {
 }
 
 func (e *estimator) addTraining(ctx context.Context) (err error) {
-	examples, steps := e.plan()
-	config, sizes := e.encoder.Config, network.Sizes(examples)
-	pieces, largestBatch, epochs := 0, 0, 0
-	for _, step := range steps {
-		batch := 0
-		for _, index := range step.Examples {
-			batch += sizes[index]
-		}
-		pieces, largestBatch, epochs = pieces+batch, max(largestBatch, batch), step.Epoch
+	config, pieces, largestBatch := e.encoder.Config, 0, 0
+	for s := range e.lastStage() + 1 {
+		run := e.plan(s, e.expectedGain(s))
+		all, largest := pieceCounts(run)
+		e.Steps, pieces, largestBatch = e.Steps+len(run.Steps), pieces+all, max(largestBatch, largest)
 	}
 	trainedLayers := config.Layers - e.Settings.FreezeLayers
 	trainedShare := float64(trainedLayers) / float64(config.Layers)
-	work := float64(pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(len(steps))
+	work := float64(pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(e.Steps)
 	if e.Training, err = e.frozenTime(ctx, config, e.precision, int(work)); err != nil {
 		return err
 	}
 	_, scored := e.data.scored()
-	scoredPieces := e.piecesOf(scored) + e.piecesOf(e.data.dev)*(1+min(epochs, len(steps)/devInterval))
+	scoredPieces := e.piecesOf(scored) + e.piecesOf(e.data.dev)*(1+min(e.Settings.Epochs, e.Steps/devInterval)) + e.piecesOf(e.data.unlabeled)*int(e.lastStage())
 	if e.Scoring, err = e.frozenTime(ctx, config, graphs.FP32, scoredPieces); err != nil {
 		return err
 	}
@@ -153,9 +148,15 @@ func (e *estimator) addTraining(ctx context.Context) (err error) {
 	if len(e.data.dev) > 0 {
 		state += trained
 	}
-	e.Steps, e.OutBytes = len(steps), weights
-	if e.SaveEvery > 0 && e.Training+e.Scoring > e.SaveEvery {
-		e.OutBytes = state + max(state, weights) // the next state, or the model, is written beside the last
+	if !e.ScoresOnly {
+		e.OutBytes = weights
+	}
+	if e.lastStage() > 0 {
+		weights *= int64(e.learnerCount())
+		state += weights
+	}
+	if e.lastStage() > 0 || e.SaveEvery > 0 && e.Training+e.Scoring > e.SaveEvery {
+		e.OutBytes = state + max(state, e.OutBytes) // the next state, or the model, is written beside the last
 	}
 	if !e.device.CUDA {
 		weights += 3*trained + activationBytes*int64(largestBatch)*int64(trainedLayers*config.Hidden)

@@ -39,6 +39,15 @@ func (r *transferRun) identify() (identity, error) {
 		"shared_attention": fmt.Sprint(r.SharedAttention), "labels": digest(r.labels), "sources": digest(sources...),
 		"labeled": digestOf(r.data.labeled), "unlabeled": digestOf(r.data.unlabeled), "dev": digestOf(r.data.dev),
 	}
+	for _, sentences := range r.data.sourceData {
+		described["source_data"] = digest(described["source_data"], digestOf(sentences))
+	}
+	if r.lastStage() > 0 {
+		described["rounds"] = fmt.Sprint(r.Rounds)
+	}
+	if r.ScoresOnly {
+		described["scores_only"] = "true"
+	}
 	if r.encoder != nil {
 		fingerprint, err := r.encoder.EncoderFingerprint()
 		if err != nil {
@@ -46,7 +55,7 @@ func (r *transferRun) identify() (identity, error) {
 		}
 		described["encoder"] = digest(fingerprint)
 		addFields(described, r.Settings)
-		if r.network.Sources != nil {
+		if r.Method != FinetuneOnly {
 			addFields(described, r.MultiView)
 		}
 	}

@@ -21,6 +21,9 @@ func (r *transferRun) alignLabels() (problems error) {
 		own[filepath.Clean(model.Name)], source.labels = model.Labels, r.labelMap.rename(r.Task, model.Name, model.Labels)
 		problems = errors.Join(problems, r.checkSource(source))
 	}
+	for k := 0; k < len(r.data.sourceData) && recipes[r.Method].pools; k++ {
+		own[filepath.Clean(r.SourceData[k].Name())] = labelsOf(r.data.sourceData[k])
+	}
 	if len(r.sources) == len(r.Sources) {
 		problems = errors.Join(problems, r.labelMap.check(r.Task, own))
 	}
@@ -35,6 +38,9 @@ func (r *transferRun) alignLabels() (problems error) {
 		if r.checkSource(source) == nil {
 			err = errors.Join(err, r.mapSource(source))
 		}
+	}
+	if recipes[r.Method].pools {
+		err = errors.Join(err, r.mapSourceData())
 	}
 	return errors.Join(problems, err)
 }
@@ -66,6 +72,9 @@ func (r *transferRun) targetLabels() (labels []string, err error) {
 		var all [][]string
 		for _, source := range r.sources {
 			all = append(all, source.labels)
+		}
+		for k, sentences := range r.data.sourceData {
+			all = append(all, r.labelMap.rename(r.Task, r.SourceData[k].Name(), labelsOf(sentences)))
 		}
 		labels = aggregation.SharedLabels(r.Task, all...)
 	}

@@ -96,10 +96,10 @@ func damagedFile(path string, cause error) error {
 func (m manifest) validate() error {
 	var c checks
 	oneOf(&c, "task", m.Task, corpus.NER, corpus.POS, corpus.Dep)
-	oneOf(&c, "level", m.Level, "", aggregation.Uniform, aggregation.Lang, aggregation.Sent, aggregation.Sub)
+	oneOf(&c, "level", m.Level, "", aggregation.Uniform, aggregation.Max, aggregation.Vote, aggregation.Lang, aggregation.Sent, aggregation.Sub)
 	c.require(m.FormatVersion > 0 && len(m.Labels) > 0, "format_version or labels is missing")
 	c.require((m.Level == "") == (len(m.Sources) == 0), "level and sources go together")
-	c.require(m.Encoder != nil || m.Level == aggregation.Uniform, "encoder is missing")
+	c.require(m.Encoder != nil || m.Level != "" && !m.Level.Learns(), "encoder is missing")
 	if err := c.err(); err != nil {
 		return errors.New(err.Error()) // the file's fault, not a matter of usage
 	}
@@ -111,6 +111,9 @@ func (r *transferRun) save() error {
 	m := manifest{FormatVersion: formatVersion, Task: r.Task, Method: r.Method, Labels: r.labels, Splitting: r.data.splitting}
 	if target := r.network.Target; target != nil {
 		m.Encoder, m.Settings, m.TrainedIn = new(originOf(r.encoder, r.Out)), &r.Settings, r.precision
+		if r.Method != FinetuneOnly {
+			m.MultiView = &r.MultiView
+		}
 		if err := r.encoder.Save(r.Out, r.network.Head, target.Weights, r.labels); err != nil {
 			return err
 		}
@@ -119,9 +122,6 @@ func (r *transferRun) save() error {
 		m.Level, m.SharedAttention = view.Level, view.SharedAttention
 		for _, source := range r.sources {
 			m.Sources = append(m.Sources, storedSource{originOf(source.checkpoint, r.Out), source.fingerprint, source.Source})
-		}
-		if m.Encoder != nil {
-			m.MultiView = &r.MultiView
 		}
 		if len(view.Weights) > 0 {
 			if err := checkpoint.WriteTensors(r.out.path(aggregatorFile), view.Weights); err != nil {

@@ -20,13 +20,14 @@ const (
 	aggregatorFile = "aggregator.safetensors"
 	metricsFile    = "metrics.json"
 	logFile        = "log.jsonl"
+	reportFile     = "report.html"
 	runFile        = "run.json"
 	stateFile      = "state.safetensors"
 	// unfinishedFile marks a folder whose job has not ended. A running job holds a lock on it.
 	unfinishedFile = ".unfinished"
 )
 
-var ownFiles = []string{manifestFile, aggregatorFile, metricsFile, logFile, runFile, stateFile}
+var ownFiles = []string{manifestFile, aggregatorFile, metricsFile, logFile, reportFile, runFile, stateFile}
 
 const chooseAnotherOut = "remove it, or choose another --out"
 
@@ -63,7 +64,7 @@ func (o *outFolder) check() error {
 			return fmt.Errorf("%s holds %s, which is no file of this run; move it away, or choose another --out", o.dir, name)
 		}
 	}
-	if !o.has(manifestFile) && (!o.has(runFile) || !o.has(logFile) && !o.has(stateFile)) {
+	if !o.has(manifestFile) && !o.finished() && (!o.has(runFile) || !o.has(logFile) && !o.has(stateFile)) {
 		return nil // whatever began here left nothing to continue
 	}
 	var stored identity
@@ -121,7 +122,7 @@ func (o *outFolder) path(file string) string { return filepath.Join(o.dir, file)
 func (o *outFolder) has(file string) bool { return exists(o.path(file)) }
 
 func (o *outFolder) finished() bool {
-	return o.has(manifestFile) && o.has(runFile) && !o.has(unfinishedFile)
+	return o.has(metricsFile) && o.has(runFile) && !o.has(unfinishedFile)
 }
 
 func (o *outFolder) remove(file string) error {

@@ -80,9 +80,16 @@ func (r *transferRun) fitEncoder() (problems error) {
 	if r.Settings.FreezeLayers > config.Layers {
 		problems = errors.Join(problems, UsageError(fmt.Sprintf("--freeze-layers is %d, but %s has %d layers", r.Settings.FreezeLayers, r.Encoder, config.Layers)))
 	}
-	r.Settings = settle(r.Settings, config, cmp.Or(len(r.data.unlabeled), len(r.data.labeled)))
+	r.Settings = settle(r.Settings, config, r.sentencesPerEpoch())
 	r.precision = training.ChoosePrecision(r.askedPrecision(), config, r.runtime())
 	return problems
+}
+
+func (r *transferRun) sentencesPerEpoch() int {
+	if recipes[r.Method].pools {
+		return len(r.data.labeled) + len(slices.Concat(r.data.sourceData...))
+	}
+	return cmp.Or(len(r.data.unlabeled), len(r.data.labeled))
 }
 
 func (d *dataset) unknownShare(model *checkpoint.Checkpoint) float64 {
@@ -97,7 +104,8 @@ func (r *transferRun) buildView() error {
 	if view.Level == "" {
 		return nil
 	}
-	if len(r.data.labeled) == 0 && view.Level != aggregation.Uniform {
+	similar := recipes[r.Method].similar
+	if len(r.data.labeled) == 0 && view.Level.Learns() && !similar {
 		r.notify("no labelled sentences: the sources are weighed equally")
 		view.Level = aggregation.Uniform
 	}
@@ -110,6 +118,9 @@ func (r *transferRun) buildView() error {
 	}
 	r.network.Sources = view
 	r.MultiView.AggregatorRate = cmp.Or(r.MultiView.AggregatorRate, defaultAggregatorRate(view.Level, hidden))
+	if similar {
+		r.MultiView.AggregatorRate = 0
+	}
 	return view.Initialize(hidden)
 }
 

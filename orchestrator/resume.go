@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 
 	"github.com/polyview/polyview/graphs"
@@ -13,6 +14,8 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/training"
 )
+
+const courseKey = "course.json"
 
 // saveState writes the loop's state together with the log and the scores so far, so that all three agree.
 func (r *transferRun) saveState(state *training.State) error {
@@ -25,11 +28,27 @@ func (r *transferRun) saveState(state *training.State) error {
 		return err
 	}
 	state.Tensors[logFile], state.Tensors[metricsFile] = graphs.Vector(log...), graphs.Vector(metrics...)
+	if r.lastStage() > 0 {
+		progress, _ := json.Marshal(r.course) // integers and strings
+		state.Tensors[courseKey] = graphs.Vector(progress...)
+		maps.Insert(state.Tensors, r.learnerWeights)
+	}
 	if err := state.Write(r.out.path(stateFile)); err != nil {
 		return fmt.Errorf("saving the training state: %w", err)
 	}
-	r.savedStep = state.Step
+	r.savedStep = r.course.StepsBefore + state.Step
 	return nil
+}
+
+// learnerWeights yields what earlier stages made of each learner, under its name in the state.
+func (r *transferRun) learnerWeights(yield func(string, graphs.Tensor) bool) {
+	for m, learner := range r.course.learners {
+		for name, tensor := range learner.Weights {
+			if !yield(fmt.Sprintf("learner.%d/%s", m, name), tensor) {
+				return
+			}
+		}
+	}
 }
 
 // resume puts the log and the scores back to the saved state, which it returns. Without one it starts a new log.
@@ -44,11 +63,17 @@ func (r *transferRun) resume() (*training.State, error) {
 		return nil, checkpoint.WriteFile(r.out.path(logFile), nil)
 	}
 	err = errors.Join(json.Unmarshal(state.Tensors[metricsFile].Bytes, r.result), checkpoint.WriteFile(r.out.path(logFile), state.Tensors[logFile].Bytes))
+	if r.lastStage() > 0 {
+		err = errors.Join(err, json.Unmarshal(state.Tensors[courseKey].Bytes, &r.course))
+		for name, tensor := range r.learnerWeights {
+			copy(tensor.Bytes, state.Tensors[name].Bytes)
+		}
+	}
 	if err != nil {
 		return nil, errors.Join(err, state.Close())
 	}
-	r.savedStep = state.Step
-	r.notify("resuming after step %d", state.Step)
+	r.savedStep = r.course.StepsBefore + state.Step
+	r.notify("resuming after step %d", r.savedStep)
 	return state, nil
 }
 

@@ -39,7 +39,7 @@ func (m *Model) loadSources(ctx context.Context, dir string, made *manifest) (_ 
 }
 
 func (m *Model) loadAggregator(view *aggregation.View, path string) error {
-	if view.Level == aggregation.Uniform {
+	if !view.Level.Learns() {
 		return nil
 	}
 	stored, err := checkpoint.ReadTensors(path)

@@ -5,73 +5,80 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 
 	"github.com/polyview/polyview/eval"
-	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
 )
 
-// plan returns the examples that the target view trains on, and its steps.
-func (r *transferRun) plan() ([]network.Example, []training.Step) {
-	examples := examplesOf(slices.Concat(r.data.labeled, r.data.unlabeled), r.encoder)
-	for i, labeled := range r.data.labeled {
-		examples[i].Heads = labeled.Heads
-		for _, tag := range labeled.Tags {
-			examples[i].Gold = append(examples[i].Gold, slices.Index(r.labels, tag))
-		}
-	}
-	examples = training.Divide(examples)
-	return examples, training.Plan(examples, r.Settings, r.MultiView)
-}
-
 // train gives the network its target view.
 func (r *transferRun) train(ctx context.Context) (err error) {
-	weights, err := r.encoder.EncoderWeights()
+	if err := r.begin(ctx); err != nil {
+		return err
+	}
+	state, err := r.resume()
 	if err != nil {
 		return err
 	}
-	maps.Copy(weights, r.network.Head.New(r.encoder.Config.Hidden, len(r.labels), r.Settings.Seed))
-	r.network.Target = &encoder.Encoder{Config: r.encoder.Config, Weights: weights}
-
-	run := training.Run{
-		Network: r.network, Settings: r.Settings, MultiView: r.MultiView, Runtime: r.runtime(), Precision: r.precision,
-		Save: r.saveState, SaveEvery: r.SaveEvery,
-		AfterEpoch: func(record training.Record, fetch func() error) (bool, error) {
-			return r.scoreEpoch(ctx, record, fetch)
-		},
+	if state != nil {
+		defer func() { err = errors.Join(err, state.Close()) }()
 	}
-	run.Examples, run.Steps = r.plan()
-	r.result.Steps, r.result.KeptStep = len(run.Steps), len(run.Steps)
-	r.notify("training in %s: %d epochs, %d steps, learning rate %.3g", r.precision, r.Settings.Epochs, len(run.Steps), r.Settings.LearningRate)
-	if run.Resume, err = r.resume(); err != nil {
-		return err
-	}
-	if run.Resume != nil {
-		defer func() { err = errors.Join(err, run.Resume.Close()) }()
-	}
-
 	log, err := os.OpenFile(r.out.path(logFile), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
-	lines, advance := json.NewEncoder(log), r.stageFrom("training", "steps", r.savedStep, len(run.Steps))
-	run.AfterStep = func(record training.Record) error {
-		advance(1)
-		return lines.Encode(record)
+
+	err = r.trainStage(ctx, state, json.NewEncoder(log))
+	for err == nil && r.course.Stage < r.lastStage() {
+		if err = r.advance(ctx); err == nil {
+			err = r.trainStage(ctx, nil, json.NewEncoder(log))
+		}
 	}
-	if err := run.Train(ctx); err != nil {
+	if err != nil {
 		return r.explainStop(err)
 	}
-	if r.result.KeptStep < r.result.Steps {
+	if r.course = (course{}); r.result.KeptStep < r.result.Steps {
 		r.notify("keeping the weights of step %d, the best on the development set", r.result.KeptStep)
 	}
 	return nil
+}
+
+func (r *transferRun) trainStage(ctx context.Context, state *training.State, log *json.Encoder) error {
+	round, learner := r.placeOf(r.course.Stage)
+	r.network.Target = r.course.learners[learner]
+	run := r.plan(r.course.Stage, r.course.Gained[learner])
+	run.Network, run.Resume, run.Save, run.SaveEvery = r.network, state, r.saveState, r.SaveEvery
+	done := 0
+	if state != nil {
+		done = state.Step
+	} else {
+		r.result.Steps = r.course.StepsBefore + len(run.Steps)
+		r.result.KeptStep = r.result.Steps
+	}
+	if r.lastStage() > 0 {
+		r.notify("round %d of %d, model %d: %d pseudo-labelled sentences", round, r.Rounds, learner+1, len(r.course.Gained[learner]))
+	}
+	r.notify("training in %s: %d epochs, %d steps, learning rate %.3g", r.precision, run.Settings.Epochs, len(run.Steps), r.Settings.LearningRate)
+
+	inWholeRun := func(record training.Record) training.Record {
+		if record.Step += r.course.StepsBefore; round > 0 {
+			record.Epoch = r.Settings.Epochs + round
+		}
+		return record
+	}
+	advance := r.stageFrom("training", "steps", done, len(run.Steps))
+	run.AfterStep = func(record training.Record) error {
+		advance(1)
+		return log.Encode(inWholeRun(record))
+	}
+	if run.SaveAtEnd = r.course.Stage < r.lastStage(); !run.SaveAtEnd {
+		run.AfterEpoch = func(record training.Record, fetch func() error) (bool, error) {
+			return r.scoreEpoch(ctx, inWholeRun(record), fetch)
+		}
+	}
+	return run.Train(ctx)
 }
 
 // explainStop says how to go on.
@@ -81,7 +88,7 @@ func (r *transferRun) explainStop(err error) error {
 		err = errors.Join(fmt.Errorf("%w; try a lower --lr", err), r.out.record())
 	}
 	if r.savedStep > 0 {
-		r.notify("%s has the state after step %d of %d, from which the next run goes on", r.Out, r.savedStep, r.result.Steps)
+		r.notify("%s has the state after step %d, from which the next run goes on", r.Out, r.savedStep)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
@@ -20,6 +21,8 @@ type Transfer struct {
 	Method Method
 	// Sources are folders or Hugging Face names.
 	Sources []string
+	// SourceData has the sources' training corpora, in their order, for the methods that need them.
+	SourceData []corpus.File
 	// LabelMap, if set, is a YAML file that renames the sources' labels before they are mapped.
 	LabelMap string
 	// Without Labeled, the run is zero-shot: it takes the sources' labels and weighs them equally.
@@ -29,6 +32,12 @@ type Transfer struct {
 	// MultiView with AggregatorRate at zero suits that to the method.
 	MultiView       training.MultiView
 	SharedAttention bool
+	// Rounds is how often self-training and tri-training label the unlabelled sentences anew.
+	Rounds int
+	// Oracles allows the methods that read the test set's labels. They make no model.
+	Oracles bool
+	// ScoresOnly writes no model, only the run's record.
+	ScoresOnly bool
 }
 
 // Run extracts the soft labels that the store lacks, trains, writes the model folder, and
@@ -43,16 +52,8 @@ func (t Transfer) Run(ctx context.Context) (*Result, error) {
 func (t Transfer) validate() error {
 	var c checks
 	t.check(&c)
-	oneOf(&c, "--method", t.Method, Methods()...)
-	switch t.Method {
-	case FinetuneOnly:
-		c.require(len(t.Labeled) > 0, "--method finetune needs --labeled")
-	case DirectMean:
-	default:
-		c.require(len(t.Labeled)+len(t.Unlabeled) > 0, "--labeled, --unlabeled or both are needed")
-	}
+	t.checkMethod(&c)
 	m := t.MultiView
-	c.require(len(t.Sources) > 0 || t.Method == FinetuneOnly, "--source is needed")
 	c.require(t.MaxUnlabeled >= 0, "--max-unlabeled must not be negative")
 	c.require(m.RefineSteps >= 0 && m.RefineSteps <= 1e6, "--refine-steps must be from 0 to 1000000")
 	c.require(m.Mu >= 0 && m.Mu <= 0.99, "--mu must be from 0 to 0.99")
@@ -66,6 +67,23 @@ func (t Transfer) validate() error {
 	return c.err()
 }
 
+func (t Transfer) checkMethod(c *checks) {
+	recipe, known := recipes[t.Method]
+	if t.Method.IsOracle() {
+		c.require(t.Oracles, "--method %s reads the test set's labels, so it is for experiments only", t.Method)
+		c.require(t.Test.Path != "", "--method %s needs --test", t.Method)
+	} else {
+		oneOf(c, "--method", t.Method, slices.DeleteFunc(Methods(), Method.IsOracle)...)
+	}
+	c.require(len(t.Sources) > 0 || !t.Method.NeedsSources(), "--source is needed")
+	c.require(len(t.Labeled) > 0 || t.Method != FinetuneOnly, "--method finetune needs --labeled")
+	c.require(len(t.Unlabeled) > 0 || !recipe.labelsText(), "--method %s needs --unlabeled", t.Method)
+	c.require(len(t.Labeled)+len(t.Unlabeled) > 0 || known && (!recipe.trains || recipe.level == ""), "--labeled, --unlabeled or both are needed")
+	c.require(len(t.SourceData) > 0 || !recipe.pools, "--method %s needs the sources' labelled sentences as --source-data", t.Method)
+	c.require(len(t.SourceData) == len(t.Sources) || !recipe.similar, "--method %s needs one --source-data for each --source, in their order", t.Method)
+	c.require(t.Rounds >= 1 && t.Rounds <= 100 || recipe.learners == 0, "--rounds must be from 1 to 100")
+}
+
 // transferRun is the state of a running job.
 type transferRun struct {
 	Transfer
@@ -77,11 +95,13 @@ type transferRun struct {
 	network   network.Network
 	precision graphs.Precision // of training
 	out       *outFolder
+	course    course
 	savedStep int // of the state in the folder
 	result    *Result
 }
 
 func (t Transfer) run(ctx context.Context) (result *Result, err error) {
+	t.ScoresOnly = t.ScoresOnly || t.Method.IsOracle()
 	r := &transferRun{Transfer: t, result: &Result{FormatVersion: formatVersion, Task: t.Task, Method: t.Method}}
 	r.network.Head = task.HeadFor(t.Task)
 	if err := r.prepare(ctx); err != nil {
@@ -121,10 +141,17 @@ func (r *transferRun) work(ctx context.Context) error {
 	if err := r.makeModel(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(r.out.remove(stateFile), r.score(ctx)); err != nil {
+	score := r.score
+	if r.Method.IsOracle() {
+		score = r.scoreOracle
+	}
+	if err := score(ctx); err != nil {
 		return err
 	}
 	if err := checkpoint.WriteJSON(r.out.path(metricsFile), r.result); err != nil {
+		return err
+	}
+	if err := r.out.remove(stateFile); err != nil {
 		return err
 	}
 	return r.out.remove(unfinishedFile)
@@ -139,6 +166,9 @@ func (r *transferRun) makeModel(ctx context.Context) error {
 			return err
 		}
 	}
+	if r.ScoresOnly {
+		return nil
+	}
 	return r.save()
 }
 
@@ -148,5 +178,8 @@ func (r *transferRun) toLabel() []*sentence {
 		return r.data.all()
 	}
 	_, scored := r.data.scored()
+	if recipes[r.Method].teacher != "" {
+		return slices.Concat(r.data.unlabeled, scored)
+	}
 	return scored
 }

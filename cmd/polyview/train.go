@@ -25,7 +25,9 @@ func transferCommand(screen *display) *cli.Command {
 			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			listFlag("labeled", "labelled sentences of the target language (`FILE`)"),
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
-			textFlag("method", &job.Method, "sub, sent, lang, soft-avg, dt-mean or finetune"),
+			textFlag("method", &job.Method, "sub, sent or lang; or a baseline: soft-avg, soft-sim, hard-mean, hard-max, hard-vote, hard-cat, "+
+				"dt-mean, dt-max, dt-vote, finetune, umm, self-training or tri-training"),
+			listFlag("source-data", "a source's own training `FILE`, for soft-sim, umm, self-training and tri-training"),
 		}, trainingFlags(&job.Training, screen), []cli.Flag{
 			labelMapFlag(&job.LabelMap),
 			storeFlag(&job.Options),
@@ -38,12 +40,14 @@ func transferCommand(screen *display) *cli.Command {
 			boolFlag("shared-attention", &job.SharedAttention, "use one attention matrix for all sources"),
 			floatFlag("aggregator-warmup", &multiView.AggregatorWarmup, "the `SHARE` of steps in which gold labels alone train the aggregator"),
 			aggregatorRate,
+			intFlag("rounds", &job.Rounds, "label the text anew `N` times in self-training and tri-training"),
 			intFlag("refine-steps", &multiView.RefineSteps, "end with `N` steps on gold labels alone; 0 is the paper's method"),
 		}),
 		Action: func(c *cli.Context) error {
 			job.Sources, job.Labels = c.StringSlice("source"), labelList(c)
 			job.Labeled, job.Unlabeled = filesAt(c.StringSlice("labeled")), filesAt(c.StringSlice("unlabeled"))
-			files := append(slices.Concat(pointers(job.Labeled), pointers(job.Unlabeled)), &job.Dev, &job.Test)
+			job.SourceData = filesAt(c.StringSlice("source-data"))
+			files := append(slices.Concat(pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData)), &job.Dev, &job.Test)
 			if err := applyCorpusFlags(c, false, files...); err != nil {
 				return err
 			}

@@ -3,8 +3,8 @@ package checkpoint
 import (
 	"encoding/binary"
 	"fmt"
-	"path/filepath"
 	"math"
+	"path/filepath"
 
 	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"

@@ -27,6 +27,8 @@ type Example struct {
 	Soft   []aggregation.SoftLabels // for the aggregated view, by source
 	Gold   []int                    // each word's tag or relation, or -1; nil if unlabelled
 	Heads  []int                    // for a parser, the head of each word that has a relation; 0 is the root
+	// Borrowed marks labels that are another language's or a model's. Refining steps leave them out.
+	Borrowed bool
 }
 
 // Views is a network's reading of a batch. The part of an absent view is empty.

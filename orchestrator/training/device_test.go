@@ -99,6 +99,11 @@ func TestEveryNodeOfEveryGraphHasACUDAKernel(t *testing.T) {
 				programs["the target's relations"] = n.CompileRelations(target, network.Target)
 			}
 			if level == aggregation.Uniform {
+				for _, fixed := range []aggregation.Level{aggregation.Max, aggregation.Vote} {
+					view := *n.Sources
+					view.Level = fixed
+					programs[fmt.Sprint(fixed, task)] = network.Network{Sources: &view}.Compile(target, network.Aggregated, network.Trust)
+				}
 				programs[fmt.Sprint("sources alone ", task)] = network.Network{Sources: n.Sources}.Compile(target, network.Aggregated, network.Trust)
 				n.Sources = nil // as in finetune
 			}

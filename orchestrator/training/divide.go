@@ -31,7 +31,7 @@ func Divide(examples []network.Example) []network.Example {
 
 // windowOf returns the example of one window, whose first word is start.
 func windowOf(whole network.Example, window subword.Window, start int) network.Example {
-	part := network.Example{Words: len(window.Firsts), Pieces: subword.Sentence{window}}
+	part := network.Example{Words: len(window.Firsts), Pieces: subword.Sentence{window}, Borrowed: whole.Borrowed}
 	end := start + part.Words
 	if whole.Gold != nil {
 		part.Gold = whole.Gold[start:end]

@@ -42,6 +42,9 @@ func (r Run) Train(ctx context.Context) (err error) {
 	if err = l.resume(); err == nil {
 		err = l.run(ctx)
 	}
+	if err == nil && l.SaveAtEnd {
+		err = l.save()
+	}
 	if err == nil {
 		return l.finish()
 	}

@@ -27,12 +27,15 @@ type Step struct {
 func Plan(examples []network.Example, settings Settings, multiView MultiView) []Step {
 	random := rand.New(rand.NewPCG(settings.Seed, 1))
 	sizes := network.Sizes(examples)
-	var labeled, unlabeled []int
+	var labeled, borrowed, unlabeled []int
 	for index, example := range examples {
-		if example.Gold != nil {
-			labeled = append(labeled, index)
-		} else {
+		switch {
+		case example.Gold == nil:
 			unlabeled = append(unlabeled, index)
+		case example.Borrowed:
+			borrowed = append(borrowed, index)
+		default:
+			labeled = append(labeled, index)
 		}
 	}
 	pass := func(indices []int) [][]int {
@@ -55,7 +58,7 @@ func Plan(examples []network.Example, settings Settings, multiView MultiView) []
 	var steps []Step
 	for epoch := 1; epoch <= settings.Epochs; epoch++ {
 		if len(unlabeled) == 0 {
-			for _, batch := range pass(labeled) {
+			for _, batch := range pass(slices.Concat(labeled, borrowed)) {
 				steps = append(steps, Step{Examples: batch, Labeled: true, Epoch: epoch})
 			}
 			continue
@@ -67,7 +70,7 @@ func Plan(examples []network.Example, settings Settings, multiView MultiView) []
 			steps = append(steps, Step{Examples: batch, Epoch: epoch})
 		}
 	}
-	if len(labeled) > 0 && len(unlabeled) > 0 {
+	if len(labeled) > 0 && len(labeled) < len(examples) {
 		for range multiView.RefineSteps {
 			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: settings.Epochs, Refining: true})
 		}

@@ -29,6 +29,8 @@ type Run struct {
 	// Save, if set, gets the state every SaveEvery, and when the context ends the run.
 	Save      func(*State) error
 	SaveEvery time.Duration
+	// SaveAtEnd asks for the last step's state too.
+	SaveAtEnd bool
 	// Resume, if set, is a state that the same run saved. It is closed once it has been copied.
 	Resume *State
 }
