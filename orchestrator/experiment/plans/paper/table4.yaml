@@ -1,0 +1,3 @@
+extends: table8.yaml
+title: "Table 4: sizes, German"
+targets: [de]
