@@ -87,3 +87,22 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 		t.Error("a name became a tag")
 	}
 }
+
+func TestTheReportPlotsSizesInOrderAndVariantsSideBySide(t *testing.T) {
+	results := &Results{Task: corpus.NER}
+	for i, labeled := range []string{"200", "all", "50"} {
+		for j, variant := range []string{"full", "ablated"} {
+			score := float64(10*i + j)
+			results.Cells = append(results.Cells, Cell{
+				Condition: Condition{Method: "sub", Variant: variant, Labeled: labeled, Unlabeled: "all"},
+				Column:    Column{"es", "F1", targetView}, Scores: []float64{score}, Mean: &score,
+			})
+		}
+	}
+	page := results.Report()
+	plot, ablation := page.Sizes[0], page.Ablations[2]
+	got := []any{len(page.Sizes), plot.Sizes, plot.Series[1].Name, plot.Series[1].Target[0].Mean, ablation.Title, ablation.Bars[1].Name, ablation.Bars[1].Target.Mean}
+	if diff := cmp.Diff([]any{1, []string{"50", "200", "all"}, "sub, ablated", 21.0, "es: sub, 50 labelled", "ablated", 21.0}, got); diff != "" {
+		t.Error(diff)
+	}
+}
