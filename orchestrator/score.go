@@ -23,38 +23,58 @@ type viewScores struct {
 	trust              []float64 // each source's mean α over the words
 }
 
-// score fills in the final table.
+// readout is what a network made of some sentences.
+type readout struct {
+	predictions map[network.Part][]corpus.Prediction
+	// Both are nil without an aggregated view.
+	trust     [][]float32 // α [words, sources] by sentence
+	meanTrust []float64
+}
+
+// score fills in the final table, and writes the report from the same predictions.
 func (r *transferRun) score(ctx context.Context) (err error) {
 	var sentences []*sentence
 	r.result.ScoredOn, sentences = r.data.scored()
-	var views viewScores
+	var read readout
 	if len(sentences) > 0 {
-		views, err = r.scoreViews(ctx, sentences, r.stage("scoring", "sentences", len(sentences)))
+		read, err = r.readOut(ctx, r.network, sentences, r.stage("scoring", "sentences", len(sentences)))
 	} else if r.network.Sources != nil && r.network.Target != nil {
 		trained := slices.Concat(r.data.unlabeled, r.data.labeled)
-		_, views.trust, err = r.predictViews(ctx, r.network, trained[:min(trustSample, len(trained))], func(int) {})
+		read, err = r.readOut(ctx, r.network, trained[:min(trustSample, len(trained))], func(int) {})
 	}
 	if err != nil {
 		return err
 	}
-	r.result.Target, r.result.Aggregated = views.target, views.aggregated
+	if len(sentences) > 0 {
+		views := read.scores(r.Task, sentences)
+		r.result.Target, r.result.Aggregated = views.target, views.aggregated
+	}
+	alone := make([][]corpus.Prediction, len(r.sources))
 	for k, source := range r.sources {
 		row := SourceResult{Name: source.checkpoint.Name}
-		if row.Scores, err = r.scoreSource(ctx, k, sentences); err != nil {
+		if alone[k], row.Scores, err = r.trySource(ctx, k, sentences); err != nil {
 			return err
 		}
-		if views.trust != nil {
-			row.Weight = &views.trust[k]
+		if read.meanTrust != nil {
+			row.Weight = &read.meanTrust[k]
 		}
 		r.result.Sources = append(r.result.Sources, row)
 	}
-	return nil
+	return r.writeReport(read, alone)
 }
 
 // scoreSource scores a source as an aggregated view of it alone.
+//
+//nolint:unused // for callers that need no predictions
 func (r *transferRun) scoreSource(ctx context.Context, k int, sentences []*sentence) (*eval.Scores, error) {
+	_, scores, err := r.trySource(ctx, k, sentences)
+	return scores, err
+}
+
+// trySource is scoreSource with the predictions too.
+func (r *transferRun) trySource(ctx context.Context, k int, sentences []*sentence) ([]corpus.Prediction, *eval.Scores, error) {
 	if len(sentences) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	own := make([]*sentence, len(sentences))
 	for i, s := range sentences {
@@ -63,52 +83,73 @@ func (r *transferRun) scoreSource(ctx context.Context, k int, sentences []*sente
 	alone := &aggregation.View{Task: r.Task, Labels: r.labels, Level: aggregation.Uniform, Sources: []aggregation.Source{r.sources[k].Source}}
 	predictions, _, err := r.predictViews(ctx, network.Network{Head: r.network.Head, Sources: alone}, own, func(int) {})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return new(scorePredictions(r.Task, sentences, predictions[network.Aggregated])), nil
+	return predictions[network.Aggregated], new(scorePredictions(r.Task, sentences, predictions[network.Aggregated])), nil
 }
 
 func (r *transferRun) scoreViews(ctx context.Context, sentences []*sentence, advance func(int)) (viewScores, error) {
-	predictions, trust, err := r.predictViews(ctx, r.network, sentences, advance)
+	read, err := r.readOut(ctx, r.network, sentences, advance)
 	if err != nil {
 		return viewScores{}, err
 	}
+	return read.scores(r.Task, sentences), nil
+}
+
+func (read readout) scores(task corpus.Task, gold []*sentence) viewScores {
 	scores := map[network.Part]*eval.Scores{}
-	for view, predicted := range predictions {
-		scores[view] = new(scorePredictions(r.Task, sentences, predicted))
+	for view, predicted := range read.predictions {
+		scores[view] = new(scorePredictions(task, gold, predicted))
 	}
-	return viewScores{scores[network.Target], scores[network.Aggregated], trust}, nil
+	return viewScores{scores[network.Target], scores[network.Aggregated], read.meanTrust}
 }
 
 // predictViews returns the predictions of each view that n has, and the sources' mean weights.
 func (r *transferRun) predictViews(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (predictions map[network.Part][]corpus.Prediction, trust []float64, err error) {
-	predictions = map[network.Part][]corpus.Prediction{}
+	read, err := r.readOut(ctx, n, sentences, advance)
+	return read.predictions, read.meanTrust, err
+}
+
+func (r *transferRun) readOut(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (readout, error) {
+	read := readout{predictions: map[network.Part][]corpus.Prediction{}}
 	var reader *checkpoint.Checkpoint
 	if n.Target != nil {
-		predictions[network.Target], reader = make([]corpus.Prediction, len(sentences)), r.encoder
+		read.predictions[network.Target], reader = make([]corpus.Prediction, len(sentences)), r.encoder
 	}
 	if n.Sources != nil {
-		predictions[network.Aggregated], trust = make([]corpus.Prediction, len(sentences)), make([]float64, len(n.Sources.Sources))
+		read.predictions[network.Aggregated], read.trust = make([]corpus.Prediction, len(sentences)), make([][]float32, len(sentences))
 	}
-	predictor, err := n.Predictor(ctx, r.runtime(), task.NewDecoder(r.Task, r.labels, r.Decode), slices.Sorted(maps.Keys(predictions))...)
+	predictor, err := n.Predictor(ctx, r.runtime(), task.NewDecoder(r.Task, r.labels, r.Decode), slices.Sorted(maps.Keys(read.predictions))...)
 	if err != nil {
-		return nil, nil, err
+		return readout{}, err
 	}
-	words := 0
 	err = predictor.Predict(ctx, examplesOf(sentences, reader), func(i int, predicted network.Predicted) {
 		for view, prediction := range predicted.Views {
-			predictions[view][i] = prediction
+			read.predictions[view][i] = prediction
 		}
-		for at, weight := range predicted.Trust {
-			trust[at%len(trust)] += float64(weight)
+		if n.Sources != nil {
+			read.trust[i] = slices.Clone(predicted.Trust)
 		}
-		words += len(sentences[i].Words)
 		advance(1)
 	})
-	for k := range trust {
-		trust[k] /= float64(words)
+	if n.Sources != nil {
+		read.meanTrust = meanBySource(read.trust, len(n.Sources.Sources))
 	}
-	return predictions, trust, errors.Join(err, predictor.Close())
+	return read, errors.Join(err, predictor.Close())
+}
+
+func meanBySource(trust [][]float32, sources int) []float64 {
+	means, words := make([]float64, sources), 0
+	for _, weights := range trust {
+		for at, weight := range weights {
+			means[at%sources] += float64(weight)
+		}
+		words += len(weights) / sources
+	}
+	for k := range means {
+		means[k] /= float64(words)
+	}
+	return means
 }
 
 func scorePredictions(task corpus.Task, gold []*sentence, predictions []corpus.Prediction) eval.Scores {

@@ -70,7 +70,7 @@ func roundAxis(low, high, leastStep float64, widen bool) axis {
 		a.low, a.high = first*step, last*step
 	}
 	for i := first; i <= last; i++ {
-		a.ticks = append(a.ticks, tick{a.at(i * step), fmt.Sprintf("%.6g", i*step+0)})
+		a.ticks = append(a.ticks, tick{a.at(i * step), fmt.Sprintf("%.6g", i*step+0)}) // adding 0 turns -0 into 0
 	}
 	return a
 }

@@ -19,21 +19,25 @@ func (r Run) learningCurves() []*chart {
 	}
 	return drawn(
 		loss("Labelled steps",
-			series{Name: "labelled batches", Colour: "accent", values: averaged(r.Loss.Labeled)},
+			series{Name: "batches with labels", Colour: "accent", values: averaged(r.Loss.Labeled)},
 			series{Name: "refining, on gold labels alone", Colour: "plain", values: averaged(r.Loss.Refining)}),
-		loss("Unlabelled steps", series{Name: "unlabelled batches", Colour: "accent", values: averaged(r.Loss.Unlabeled)}),
+		loss("Unlabelled steps", series{Name: "batches without labels", Colour: "accent", values: averaged(r.Loss.Unlabeled)}),
 		dev.draw(x, bothViews("", "accent", scored(r.Dev.Target), scored(r.Dev.Aggregated)), false),
 	)
 }
 
-func (c Curves) chart() *chart {
-	var all []series
-	var points [][]Point
-	for i, curve := range c.Series {
-		all = append(all, bothViews(curve.Name, colour(i), scored(curve.Target), scored(curve.Aggregated))...)
-		points = append(points, curve.Target, curve.Aggregated)
+// charts starts another chart when the colours run out.
+func (c Curves) charts() (charts []*chart) {
+	for group := range slices.Chunk(c.Series, colours) {
+		var all []series
+		var points [][]Point
+		for i, curve := range group {
+			all = append(all, bothViews(curve.Name, colour(i), scored(curve.Target), scored(curve.Aggregated))...)
+			points = append(points, curve.Target, curve.Aggregated)
+		}
+		charts = append(charts, chart{Title: c.Title, XName: "step", YName: c.Measure}.draw(stepAxis(points...), all, false))
 	}
-	return chart{Title: c.Title, XName: "step", YName: c.Measure}.draw(stepAxis(points...), all, false)
+	return drawn(charts...)
 }
 
 func drawn(charts ...*chart) []*chart {
@@ -43,7 +47,7 @@ func drawn(charts ...*chart) []*chart {
 // bothViews draws the target view solid and the aggregated view dashed.
 func bothViews(name, colour string, target, aggregated []value) []series {
 	if name != "" {
-		name = clip(name, longestLabel) + ", "
+		name = clip(name, longestName) + ", "
 	}
 	return []series{{name + targetView, colour, false, target}, {name + aggregatedView, colour, true, aggregated}}
 }

@@ -28,10 +28,10 @@ func (e Experiment) Write(w io.Writer) error {
 		page.Results = append(page.Results, table.layOut())
 	}
 	for _, plot := range e.Sizes {
-		page.SizeCharts = append(page.SizeCharts, drawn(plot.chart())...)
+		page.SizeCharts = append(page.SizeCharts, plot.charts()...)
 	}
 	for _, curves := range e.Curves {
-		page.CurveCharts = append(page.CurveCharts, drawn(curves.chart())...)
+		page.CurveCharts = append(page.CurveCharts, curves.charts()...)
 	}
 	for _, ablation := range e.Ablations {
 		page.Differences = append(page.Differences, ablation.differences())

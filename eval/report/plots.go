@@ -1,8 +1,12 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-func (p SizePlot) chart() *chart {
+// charts starts another chart when the colours run out.
+func (p SizePlot) charts() (charts []*chart) {
 	values := func(cells []Cell) (values []value) {
 		for i, cell := range cells[:min(len(cells), len(p.Sizes))] {
 			if cell.drawable() {
@@ -11,11 +15,14 @@ func (p SizePlot) chart() *chart {
 		}
 		return values
 	}
-	var all []series
-	for i, row := range p.Series {
-		all = append(all, bothViews(row.Name, colour(i), values(row.Target), values(row.Aggregated))...)
+	for group := range slices.Chunk(p.Series, colours) {
+		var all []series
+		for i, row := range group {
+			all = append(all, bothViews(row.Name, colour(i), values(row.Target), values(row.Aggregated))...)
+		}
+		charts = append(charts, chart{Title: p.Title, XName: p.Axis, YName: p.Measure}.draw(namedAxis(p.Sizes), all, false))
 	}
-	return chart{Title: p.Title, XName: p.Axis, YName: p.Measure}.draw(namedAxis(p.Sizes), all, false)
+	return drawn(charts...)
 }
 
 // differences draws an ablation from the full model's score, since bars from zero would all look alike.

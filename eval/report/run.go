@@ -59,14 +59,13 @@ type runPage struct {
 
 // Write writes the page. It fails if predictions or weights don't fit their sentences.
 func (r Run) Write(w io.Writer) error {
-	page := runPage{Run: r, Title: taskNames[r.Task], View: targetView, Summary: r.summarize(), Charts: r.learningCurves()}
-	if r.Target == nil {
-		page.View = aggregatedView
-	}
 	if err := r.check(); err != nil {
 		return err
 	}
-	page.ByLabel = r.weightsByLabel()
+	page := runPage{Run: r, Title: taskNames[r.Task], View: targetView, Summary: r.summarize(), ByLabel: r.weightsByLabel(), Charts: r.learningCurves()}
+	if r.Target == nil {
+		page.View = aggregatedView
+	}
 	if len(r.HeldOut) > 0 && len(r.shown()) > 0 {
 		page.Examples, page.Labels, page.Confusions = r.examples(), r.scoresByLabel(), r.confusions()
 	}

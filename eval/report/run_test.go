@@ -27,7 +27,7 @@ func TestEntityTables(t *testing.T) {
 	page := render(t, weighed())
 	expect(t, rowsOf(page, "result")[1:], "1 first 0.55 50.00 50.00 50.00", "2 second 0.45 100.00 50.00 66.67", "target view 50.00 50.00 50.00")
 	expect(t, rowsOf(page, "labels")[1:], "LOC 1 0 0.00 0.00 0.00 0.00 100.00", "PER 1 2 50.00 100.00 66.67 66.67 0.00")
-	expect(t, rowsOf(page, "weights"), "PER 0.70 0.30", "LOC 0.30 0.70", "O 0.50 0.50")
+	expect(t, rowsOf(page, "weights"), "PER 1 0.70 2 0.30", "LOC 1 0.30 2 0.70", "O 1 0.50 2 0.50")
 	expect(t, rowsOf(page, "mistakes")[1:], "LOC PER 1")
 	matrix := captures(page, `id="confusions">.*?</thead>(.*?)</table>`)[0]
 	expect(t, captures(matrix, `<td[^>]*>(\d*)</td>`), "2", "", "", "1", "", "", "", "", "1")
@@ -43,7 +43,7 @@ func TestWithoutHeldOutSentencesWeightsGoByPredictedLabels(t *testing.T) {
 	run := weighed()
 	run.HeldOut = nil
 	page := render(t, run)
-	expect(t, rowsOf(page, "weights"), "PER 0.57 0.43", "O 0.50 0.50")
+	expect(t, rowsOf(page, "weights"), "PER 1 0.57 2 0.43", "O 1 0.50 2 0.50")
 	expect(t, captures(page, `<section[^>]* id="(\w+)"`), "result", "weights")
 }
 
