@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [reference, cuda]
+  build-tags: [reference, cuda, browser]
 linters:
   default: standard
   enable: [bodyclose, errorlint, exhaustive, misspell, nilerr, unconvert, unparam]

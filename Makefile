@@ -18,7 +18,7 @@ DEMO_ENCODER := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 PREFIX ?= $(HOME)/.local
 PACKAGE := polyview-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build package dist install test test-cuda demo parity bench lint
+.PHONY: build package dist install test test-browser test-cuda demo parity bench lint
 
 build:
 	go build -o bin/polyview ./cmd/polyview
@@ -42,6 +42,10 @@ install: package
 test:
 	go run ./cmd/polyview setup
 	go test ./...
+
+# Needs chromium on the PATH, or a browser of its family in POLYVIEW_CHROMIUM.
+test-browser:
+	go test -count=1 -tags browser -run Browser ./eval/report
 
 # Needs a GPU, and fails without one.
 test-cuda:
