@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -41,10 +42,18 @@ func (r *transferRun) reportFacts() (facts []report.Fact) {
 	addCount("steps", r.result.Steps)
 	for _, key := range r.reportedSettings() {
 		if value := r.out.run.Training[key]; value != "" {
-			facts = append(facts, report.Fact{Name: "--" + strings.ReplaceAll(key, "_", "-"), Value: value})
+			facts = append(facts, report.Fact{Name: "--" + strings.ReplaceAll(key, "_", "-"), Value: withoutNoise(value)})
 		}
 	}
 	return facts
+}
+
+// withoutNoise rounds a computed rate such as 0.00009999999999999999, and leaves any other value as it is.
+func withoutNoise(value string) string {
+	if number, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") {
+		return strconv.FormatFloat(number, 'g', 6, 64)
+	}
+	return value
 }
 
 // shareableNames names a local model by no more of its path than tells it from the others,

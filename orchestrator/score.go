@@ -105,6 +105,8 @@ func (read readout) scores(task corpus.Task, gold []*sentence) viewScores {
 }
 
 // predictViews returns the predictions of each view that n has, and the sources' mean weights.
+//
+//nolint:unparam // the weights cost nothing more
 func (r *transferRun) predictViews(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (predictions map[network.Part][]corpus.Prediction, trust []float64, err error) {
 	read, err := r.readOut(ctx, n, sentences, advance)
 	return read.predictions, read.meanTrust, err

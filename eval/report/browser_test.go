@@ -115,7 +115,6 @@ func checkOverflow(c *chromium) {
 		}
 		if *screenshots != "" {
 			var picture struct{ Data []byte }
-			c.call("Emulation.setScrollbarsHidden", object{"hidden": true}, nil)
 			c.call("Page.captureScreenshot", object{"captureBeyondViewport": true}, &picture)
 			c.check(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o644))
 		}

@@ -44,11 +44,12 @@ func (r Run) confusions() *confusions {
 			pair := confusion{r.class(r.HeldOut[i].Tags[word]), r.class(tag)}
 			pairs[pair]++
 			counts[pair.Gold]++
-			counts[pair.Predicted] += 0 // a label that is never right has a column too
+			counts[pair.Predicted] += 0 // a label that is only predicted has a column too
 		}
 	}
 	labels, omitted := commonest(counts, mostConfused)
-	c := &confusions{Labels: labels, Omitted: omitted, Mistakes: commonestMistakes(pairs)}
+	c := &confusions{Labels: labels, Omitted: omitted}
+	c.Mistakes = commonestMistakes(pairs, min(mostMistakes, len(labels)+2)) // about as tall as the matrix
 	if omitted > 0 {
 		c.Labels = append(slices.Clone(labels), count(omitted)+" more")
 	}
@@ -76,12 +77,12 @@ func (r Run) confusions() *confusions {
 	return c
 }
 
-func commonestMistakes(pairs map[confusion]int) (mistakes []mistake) {
+func commonestMistakes(pairs map[confusion]int, limit int) (mistakes []mistake) {
 	ranked := slices.SortedFunc(maps.Keys(pairs), func(a, b confusion) int {
 		return cmp.Or(pairs[b]-pairs[a], cmp.Compare(a.Gold, b.Gold), cmp.Compare(a.Predicted, b.Predicted))
 	})
 	ranked = slices.DeleteFunc(ranked, func(pair confusion) bool { return pair.Gold == pair.Predicted })
-	for _, pair := range ranked[:min(mostMistakes, len(ranked))] {
+	for _, pair := range ranked[:min(limit, len(ranked))] {
 		mistakes = append(mistakes, mistake{pair, pairs[pair], ratio(pairs[pair], pairs[ranked[0]])})
 	}
 	return mistakes

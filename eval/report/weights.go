@@ -1,8 +1,5 @@
 package report
 
-// mostWeighedLabels is the most rows in the chart of weights by label.
-const mostWeighedLabels = 18
-
 // weightTable is drawn as one stacked bar for each row.
 type weightTable struct {
 	Weights
@@ -30,7 +27,7 @@ func (r Run) weightsByLabel() *weightTable {
 			}
 		}
 	}
-	labels, omitted := commonest(counts, mostWeighedLabels)
+	labels, omitted := commonest(counts, mostLabels)
 	table := &weightTable{Omitted: omitted}
 	for _, source := range r.Sources {
 		table.Sources = append(table.Sources, source.Name)
