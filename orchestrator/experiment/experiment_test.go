@@ -193,6 +193,7 @@ func TestAFailureStopsOnlyWhatDependsOnIt(t *testing.T) {
 
 func TestShardsThatRunOneAfterTheOther(t *testing.T) {
 	l := newLab(t)
+	l.write("a-train", "1\tw0\t_\tNOUN\t_\t_\t0\troot\t_\t_\n") // too few for a source, which the only target never is
 	for index, sources := range []int{2, 0} {
 		job := l.job("task: pos\ntargets: [a]\nmethods: [dt-mean, dt-max]")
 		job.Shard = orchestrator.Shard{Index: index, Count: 2}

@@ -171,7 +171,7 @@ func (s *study) openModels(ctx context.Context, options orchestrator.Options) {
 
 	for _, l := range s.sources {
 		var fingerprint string
-		switch needed := s.anyMethod(orchestrator.Method.NeedsSources) && !slices.Equal(s.learners(), []*language{l}); {
+		switch needed := s.anyMethod(orchestrator.Method.NeedsSources); {
 		case needed && l.model != "":
 			fingerprint = open(l.at, l.model, func(model *checkpoint.Checkpoint) (string, error) {
 				l.at.require(model.Head == task.HeadFor(s.task), "%s is not a model for the task %s; use one that is", l.model, s.task)

@@ -26,6 +26,9 @@ func (p *plan) check() {
 		target.at.require(target.dev.at.given() || !p.selectOnDev, "the target %s needs a dev file for select-on-dev", target.name)
 	}
 	p.checkTuning()
+	if learners := p.learners(); len(learners) == 1 { // which is then nobody's source
+		p.sources = p.sourcesFor(learners[0])
+	}
 	p.checkSources()
 	if p.at.problems.err() == nil {
 		p.checkCombinations()
