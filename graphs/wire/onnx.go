@@ -9,6 +9,7 @@ import (
 // Field numbers from onnx.proto.
 const (
 	ModelGraph, ModelTraining, ModelFunction = 7, 20, 25
+	ModelOpset, OpsetDomain, OpsetVersion    = 8, 1, 2
 	TrainingStart, TrainingAlgorithm         = 1, 2
 	FunctionNode, FunctionAttribute          = 7, 11
 
@@ -24,8 +25,8 @@ const (
 	InfoName, InfoType, TypeTensor, TypeElement, TypeShape = 1, 2, 1, 1, 2
 	ShapeDim, DimSize, DimName                             = 1, 1, 2
 
-	modelIRVersion, modelProducer, modelOpset, opsetDomain, opsetVersion = 1, 2, 8, 1, 2
-	attributeFloat, attributeString, attributeInts, attributeType        = 2, 4, 8, 20
+	modelIRVersion, modelProducer                                 = 1, 2
+	attributeFloat, attributeString, attributeInts, attributeType = 2, 4, 8, 20
 )
 
 // LocationExternal is the TensorLocation of a tensor whose elements are in another file.
@@ -42,9 +43,9 @@ func Model(opsets map[string]int) (model Message) {
 	model.Text(modelProducer, "polyview")
 	for _, domain := range slices.Sorted(maps.Keys(opsets)) {
 		var operators Message
-		operators.Text(opsetDomain, domain)
-		operators.Integer(opsetVersion, opsets[domain])
-		model.Nest(modelOpset, operators)
+		operators.Text(OpsetDomain, domain)
+		operators.Integer(OpsetVersion, opsets[domain])
+		model.Nest(ModelOpset, operators)
 	}
 	return model
 }

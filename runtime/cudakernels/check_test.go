@@ -7,6 +7,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/polyview/polyview/graphs/wire"
+
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime"
 )
@@ -21,21 +23,21 @@ func integer(field protowire.Number, number int) []byte {
 
 // oneNode encodes a model whose values are named after their types. Lists are separated by commas.
 func oneNode(opset int, operator, inputs, outputs string) []byte {
-	encoded := nest(nodeName, []byte("n"))
+	encoded := nest(wire.NodeName, []byte("n"))
 	if domain, name, ok := strings.Cut(operator, ":"); ok {
-		encoded, operator = append(encoded, nest(nodeDomain, []byte(domain))...), name
+		encoded, operator = append(encoded, nest(wire.NodeDomain, []byte(domain))...), name
 	}
-	for field, values := range map[protowire.Number]string{nodeInput: inputs, nodeOutput: outputs} {
+	for field, values := range map[protowire.Number]string{wire.NodeInput: inputs, wire.NodeOutput: outputs} {
 		for value := range strings.SplitSeq(values, ",") {
 			encoded = append(encoded, nest(field, []byte(value))...)
 		}
 	}
-	graph := nest(graphNode, encoded, nest(nodeOp, []byte(operator)))
+	graph := nest(wire.GraphNode, encoded, nest(wire.NodeOp, []byte(operator)))
 	for code, name := range elementTypes {
-		kind := nest(infoType, nest(typeTensor, integer(typeElement, code)))
-		graph = append(graph, nest(graphValueInfo, nest(infoName, []byte(name)), kind)...)
+		kind := nest(wire.InfoType, nest(wire.TypeTensor, integer(wire.TypeElement, code)))
+		graph = append(graph, nest(wire.GraphValue, nest(wire.InfoName, []byte(name)), kind)...)
 	}
-	return slices.Concat(nest(modelGraph, graph), nest(modelOpset, integer(opsetVersion, opset)))
+	return slices.Concat(nest(wire.ModelGraph, graph), nest(wire.ModelOpset, integer(wire.OpsetVersion, opset)))
 }
 
 func TestANodeIsMatchedByOperatorAndTypes(t *testing.T) {

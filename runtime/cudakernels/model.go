@@ -5,19 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"google.golang.org/protobuf/encoding/protowire"
-)
-
-// Field numbers from onnx.proto.
-const (
-	modelGraph, modelOpset    = 7, 8
-	opsetDomain, opsetVersion = 1, 2
-
-	graphNode, graphInitializer, graphInput, graphOutput, graphValueInfo = 1, 5, 11, 12, 13
-	nodeInput, nodeOutput, nodeName, nodeOp, nodeDomain                  = 1, 2, 3, 4, 7
-
-	tensorType, tensorName                      = 2, 8
-	infoName, infoType, typeTensor, typeElement = 1, 2, 1, 1
+	"github.com/polyview/polyview/graphs/wire"
 )
 
 // elementTypes names the values of TensorProto.DataType as the table does.
@@ -38,37 +26,34 @@ type node struct {
 }
 
 func parseModel(encoded []byte) (model, error) {
-	var r reader
-	root := r.read(encoded)
+	var r wire.Reader
 	m := model{types: map[string]string{}}
-	for _, encoded := range root.nested[modelOpset] {
-		if opset := r.read(encoded); isDefaultDomain(opset.text(opsetDomain)) {
-			m.opset = opset.integers[opsetVersion]
+	for opset := range r.All(encoded, wire.ModelOpset) {
+		if isDefaultDomain(r.Text(opset.Content, wire.OpsetDomain)) {
+			m.opset = r.Last(opset.Content, wire.OpsetVersion).Integer
 		}
 	}
-	graph := r.child(root, modelGraph)
-	for _, encoded := range graph.nested[graphNode] {
-		m.nodes = append(m.nodes, parseNode(r.read(encoded)))
-	}
-	for _, encoded := range graph.nested[graphInitializer] {
-		tensor := r.read(encoded)
-		m.setType(tensor.text(tensorName), tensor.integers[tensorType])
-	}
-	for _, field := range []protowire.Number{graphInput, graphOutput, graphValueInfo} {
-		for _, encoded := range graph.nested[field] {
-			info := r.read(encoded)
-			m.setType(info.text(infoName), r.child(r.child(info, infoType), typeTensor).integers[typeElement])
+	graph := r.Last(encoded, wire.ModelGraph).Content
+	for field := range r.Fields(graph) {
+		switch content := field.Content; field.Number {
+		case wire.GraphNode:
+			m.nodes = append(m.nodes, parseNode(&r, content))
+		case wire.GraphInitializer:
+			m.setType(r.Text(content, wire.TensorName), r.Last(content, wire.TensorType).Integer)
+		case wire.GraphInput, wire.GraphOutput, wire.GraphValue:
+			m.setType(r.Text(content, wire.InfoName), r.Last(content, wire.InfoType, wire.TypeTensor, wire.TypeElement).Integer)
+		default:
 		}
 	}
-	if r.err == nil && root.nested[modelGraph] == nil {
-		r.err = errors.New("it has no graph")
+	if graph == nil {
+		r.Fail(errors.New("it has no graph"))
 	}
-	return m, r.err
+	return m, r.Err
 }
 
-func parseNode(fields message) node {
-	n := node{fields.text(nodeName), fields.text(nodeOp), fields.texts(nodeInput), fields.texts(nodeOutput)}
-	if domain := fields.text(nodeDomain); !isDefaultDomain(domain) {
+func parseNode(r *wire.Reader, fields wire.Message) node {
+	n := node{r.Text(fields, wire.NodeName), r.Text(fields, wire.NodeOp), r.Texts(fields, wire.NodeInput), r.Texts(fields, wire.NodeOutput)}
+	if domain := r.Text(fields, wire.NodeDomain); !isDefaultDomain(domain) {
 		n.operator = domain + "." + n.operator
 	}
 	return n
