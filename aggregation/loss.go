@@ -25,6 +25,8 @@ var Measures = []Consensus{KL, MSE, Cosine, JS, NoConsensus}
 // Terms weighs the parts of the loss in one step.
 type Terms struct {
 	Source, Target, Consensus float64 // λ1, λ2 and λ3
+	// Entropy weighs the Concentration of α.
+	Entropy float64
 	// ConsensusTrainsAggregator lets the consensus move α as well as the target view.
 	ConsensusTrainsAggregator bool
 }
@@ -33,6 +35,7 @@ const (
 	sourceLambdaInput    = "loss.source"
 	targetLambdaInput    = "loss.target"
 	consensusLambdaInput = "loss.consensus"
+	entropyInput         = "loss.entropy"
 	gateInput            = "loss.gate"
 )
 
@@ -66,6 +69,12 @@ func Loss(measure Consensus, distributions ...Distribution) graphs.Value {
 	})
 }
 
+// Concentration is the negative entropy of α [words, sources], summed over the words. On a few
+// sentences attention would give all the weight to one of several sources that are about equally right.
+func Concentration(trust graphs.Value) graphs.Value {
+	return trust.Mul(safeLog(trust)).Sum().Mul(graphs.ScalarInput(entropyInput))
+}
+
 func sumOver(distributions []Distribution, term func(Distribution) graphs.Value) graphs.Value {
 	sum := term(distributions[0])
 	for _, d := range distributions[1:] {
@@ -90,6 +99,7 @@ func (terms Terms) Feed(inputs graphs.Tensors) {
 	inputs[sourceLambdaInput] = graphs.Vector(float32(terms.Source))
 	inputs[targetLambdaInput] = graphs.Vector(float32(terms.Target))
 	inputs[consensusLambdaInput] = graphs.Vector(float32(terms.Consensus))
+	inputs[entropyInput] = graphs.Vector(float32(terms.Entropy))
 	inputs[gateInput] = graphs.Vector(indicator(terms.ConsensusTrainsAggregator))
 }
 

@@ -32,7 +32,10 @@ const (
 )
 
 // Learns reports whether the level has weights of its own.
-func (l Level) Learns() bool { return l == Lang || l == Sent || l == Sub }
+func (l Level) Learns() bool { return l == Lang || l.Attends() }
+
+// Attends reports whether α depends on the states.
+func (l Level) Attends() bool { return l == Sent || l == Sub }
 
 // tieBreak is the part of a vote that follows the source's distribution. It decides only between equal counts.
 const tieBreak = 1e-3
@@ -67,7 +70,7 @@ func (v *View) Initialize(hidden int) error {
 	if v.Level == Lang {
 		v.Weights[LangWeight] = graphs.Zeros(len(v.Sources))
 	}
-	if !v.attends() {
+	if !v.Level.Attends() {
 		return nil
 	}
 	for k, source := range v.Sources {
@@ -185,8 +188,6 @@ func (v View) distributions(k int, batch [][]SoftLabels) graphs.Tensor {
 	}
 	return graphs.NewTensor(aligned, len(aligned)/len(v.Labels), len(v.Labels))
 }
-
-func (v View) attends() bool { return v.Level == Sent || v.Level == Sub }
 
 func (v View) attentionWeight(k int) string {
 	if v.SharedAttention {

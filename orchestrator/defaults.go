@@ -36,7 +36,7 @@ func NewTransfer(task corpus.Task) Transfer {
 		Training: NewFinetune(task).Training, Method: Sub, MaxUnlabeled: 20_000, Rounds: 3,
 		MultiView: training.MultiView{
 			Mu: 0.2, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1,
-			Consensus: aggregation.KL, AggregatorWarmup: 1, RefineSteps: 60,
+			Consensus: aggregation.KL, AggregatorWarmup: 1, AggregatorEntropy: 0.1, RefineSteps: 60,
 		},
 	}
 	job.Settings.WeightDecay = 0

@@ -63,6 +63,7 @@ func (t Transfer) validate() error {
 	requireAmount(&c, "--lambda-source", m.LambdaSource)
 	requireAmount(&c, "--lambda-target", m.LambdaTarget)
 	requireAmount(&c, "--lambda-consensus", m.LambdaConsensus)
+	requireAmount(&c, "--aggregator-entropy", m.AggregatorEntropy)
 	requireAmount(&c, "--aggregator-lr", m.AggregatorRate)
 	return c.err()
 }

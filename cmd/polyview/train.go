@@ -40,6 +40,7 @@ func transferCommand(screen *display) *cli.Command {
 			boolFlag("shared-attention", &job.SharedAttention, "use one attention matrix for all sources"),
 			floatFlag("aggregator-warmup", &multiView.AggregatorWarmup, "the `SHARE` of steps in which gold labels alone train the aggregator"),
 			aggregatorRate,
+			floatFlag("aggregator-entropy", &multiView.AggregatorEntropy, "the `WEIGHT` of a reward for spreading attention over the sources; 0 is the paper's method"),
 			intFlag("rounds", &job.Rounds, "label the text anew `N` times in self-training and tri-training"),
 			intFlag("refine-steps", &multiView.RefineSteps, "end with `N` steps on gold labels alone; 0 is the paper's method"),
 		}),

@@ -45,6 +45,9 @@ func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 	graph := Graph{network: n, labels: views.Logits.Shape().Last().Size(), Loss: aggregation.TargetLoss(distributions...)}
 	if n.Sources != nil {
 		graph.Loss = aggregation.Loss(consensus, distributions...)
+		if n.Sources.Level.Attends() {
+			graph.Loss = graph.Loss.Add(aggregation.Concentration(views.Trust))
+		}
 	}
 	return graph
 }

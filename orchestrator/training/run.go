@@ -54,7 +54,7 @@ func (r Run) terms(step int) aggregation.Terms {
 	m := r.MultiView
 	terms := aggregation.Terms{Consensus: 1}
 	if r.Steps[step].Labeled {
-		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus}
+		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus, Entropy: m.AggregatorEntropy}
 	}
 	if r.Steps[step].Refining {
 		terms.Consensus = 0

@@ -37,6 +37,8 @@ type MultiView struct {
 	AggregatorRate  float64               `json:"aggregator_lr"`
 	// AggregatorWarmup is the share of the steps in which gold labels alone train the aggregator.
 	AggregatorWarmup float64 `json:"aggregator_warmup"`
+	// AggregatorEntropy weighs, in a labelled batch, a reward for attention that stays spread over the sources.
+	AggregatorEntropy float64 `json:"aggregator_entropy"`
 	// RefineSteps follow the last pass over the unlabelled sentences. They train on gold labels
 	// alone, so that the target unlearns the mistakes that all its sources share.
 	RefineSteps int `json:"refine_steps"`

@@ -36,6 +36,7 @@ class Terms:
     source: float
     target: float
     consensus: float
+    entropy: float
     consensus_trains_aggregator: bool
 
 
@@ -58,6 +59,8 @@ class Reference:
             firsts = [inputs.word_to_tokens(row, word).start for word in range(len(example.words))]
             states = outputs.hidden_states[-1][row, [0, *firsts]]
             trust = self.trust(example, states.detach())
+            if self.level != "lang":
+                total = total + terms.entropy * (trust * (trust + TINY).log()).sum()
             for log_target, sources, gold in self.distributions(example, states, outputs.logits[row, firsts], trust):
                 aggregated = mix(trust, sources)
                 teacher = aggregated if terms.consensus_trains_aggregator else aggregated.detach()

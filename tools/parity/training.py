@@ -20,7 +20,7 @@ from parity.reference import Example, Reference, SoftLabels, Terms
 
 HIDDEN, SOURCE_HIDDEN = 32, [32, 16, 24]
 STEPS, BATCH, RATE, DECAY, MAX_NORM = 20, 5, 1e-3, 0.01, 5.0
-LAMBDAS = (0.5, 2.0, 1.5)
+LAMBDAS = (0.5, 2.0, 1.5, 0.3)  # the last weighs the entropy
 AGGREGATOR_WARMUP = 0.25
 LABELS = {
     "ner": ["O", "B-LOC", "B-PER", "I-LOC", "I-PER"],
@@ -137,10 +137,12 @@ def write_case(reference: Reference, batches: list[list[Example]], folder: Path)
             {"examples": list(range(step * BATCH, (step + 1) * BATCH)), "labeled": batch[0].gold is not None}
             for step, batch in enumerate(batches)
         ],
-        "terms": dict(zip(("source", "target", "consensus"), LAMBDAS, strict=True), consensusTrainsAggregator=True),
+        "terms": dict(
+            zip(("source", "target", "consensus", "entropy"), LAMBDAS, strict=True), consensusTrainsAggregator=True
+        ),
         "settings": {"lr": RATE, "head_lr": RATE, "weight_decay": DECAY},
         "multiView": dict(
-            zip(("lambda_source", "lambda_target", "lambda_consensus"), LAMBDAS, strict=True),
+            zip(("lambda_source", "lambda_target", "lambda_consensus", "aggregator_entropy"), LAMBDAS, strict=True),
             consensus="kl",
             aggregator_lr=RATE,
             aggregator_warmup=AGGREGATOR_WARMUP,
@@ -177,7 +179,7 @@ def weight_error(reference: Reference, batches: list[list[Example]], ours: dict[
         optimizer, lambda step: min((step + 1) / warmup, (STEPS - step) / (STEPS - warmup))
     )
     for step, batch in enumerate(batches):
-        lambdas = LAMBDAS if batch[0].gold is not None else (0.0, 0.0, 1.0)
+        lambdas = LAMBDAS if batch[0].gold is not None else (0.0, 0.0, 1.0, 0.0)
         optimizer.zero_grad()
         torch.autograd.backward(reference.loss(batch, Terms(*lambdas, step >= AGGREGATOR_WARMUP * STEPS)))
         for weight in weights.values():  # PyTorch would skip the step of a weight with no gradient

@@ -21,8 +21,8 @@ from bench.workers import serve
 from bench.workers.batches import first_pieces
 from parity.reference import Example, Reference, SoftLabels, Terms
 
-LABELED = Terms(source=1, target=1, consensus=1, consensus_trains_aggregator=False)
-UNLABELED = Terms(source=0, target=0, consensus=1, consensus_trains_aggregator=False)
+LABELED = Terms(source=1, target=1, consensus=1, entropy=0.1, consensus_trains_aggregator=False)
+UNLABELED = Terms(source=0, target=0, consensus=1, entropy=0, consensus_trains_aggregator=False)
 
 
 class Source:
