@@ -84,7 +84,7 @@ func (e *extraction) labelSample(ctx context.Context, source network.Network, pr
 		return nil, err
 	}
 	examples := examplesOf(e.sample.sentences(), e.checkpoint)
-	advance := e.stage(fmt.Sprintf("trying %s in %s", e.checkpoint.Name, precision), "sentences", len(examples))
+	advance := e.stage(fmt.Sprintf("trying %s in %s", e.checkpoint.Name, precision), len(examples))
 	labels := make([][]string, len(examples))
 	err = predictor.Predict(ctx, examples, func(i int, predicted network.Predicted) {
 		prediction := predicted.Views[network.Target]

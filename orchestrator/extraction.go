@@ -91,7 +91,7 @@ type chunk struct {
 
 // run tokenizes the next chunk and writes the last one while the source reads this one.
 func (e *extraction) run(ctx context.Context, text text, frozen *network.Frozen, precision graphs.Precision) error {
-	advance := e.stage("extracting "+e.checkpoint.Name, "sentences", len(e.missing))
+	advance := e.stage("extracting "+e.checkpoint.Name, len(e.missing))
 	group, ctx := errgroup.WithContext(ctx)
 	tokenized, read := make(chan chunk), make(chan chunk, 1)
 	group.Go(func() error {

@@ -86,11 +86,11 @@ func (o Options) notify(format string, arguments ...any) {
 }
 
 // stage announces a stage, and returns the function that counts its work.
-func (o Options) stage(name, unit string, total int) (advance func(int)) {
-	return o.stageFrom(name, unit, 0, total)
+func (o Options) stage(name string, sentences int) (advance func(int)) {
+	return o.stageFrom(name, "sentences", 0, sentences)
 }
 
-// stageFrom is stage for work of which an earlier run did some.
+// stageFrom is stage for any unit, and for work of which an earlier run did some.
 func (o Options) stageFrom(name, unit string, done, total int) (advance func(int)) {
 	state := Progress{Stage: name, Unit: unit, Done: int64(done), Total: int64(total)}
 	advance = func(done int) {

@@ -58,10 +58,11 @@ func (r *transferRun) scoreOracle(ctx context.Context) error {
 	}
 	alone := make([][]corpus.Prediction, len(r.sources))
 	for k, source := range r.sources {
-		if alone[k], err = r.combine(ctx, aggregation.Uniform, k, k+1, test); err != nil {
+		row := SourceResult{Name: source.checkpoint.Name}
+		if alone[k], row.Scores, err = r.trySource(ctx, k, test); err != nil {
 			return err
 		}
-		r.result.Sources = append(r.result.Sources, SourceResult{Name: source.checkpoint.Name, Scores: new(scorePredictions(r.Task, test, alone[k]))})
+		r.result.Sources = append(r.result.Sources, row)
 	}
 	r.result.ScoredOn, r.result.Aggregated = "test", new(scorePredictions(r.Task, test, recipes[r.Method].oracle(r.Task, test, alone, mean)))
 	return nil

@@ -83,5 +83,5 @@ func (p Predict) openInput(ctx context.Context) (*corpus.Stream, error) {
 }
 
 func (o Options) taggingStage(sentences int) (advance func(int)) {
-	return o.stage("tagging", "sentences", sentences)
+	return o.stage("tagging", sentences)
 }

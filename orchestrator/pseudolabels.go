@@ -32,8 +32,8 @@ func (r *transferRun) combine(ctx context.Context, level aggregation.Level, firs
 	for i, s := range sentences {
 		own[i] = &sentence{s.Sentence, s.soft[first:end]}
 	}
-	predictions, _, err := r.predictViews(ctx, network.Network{Head: r.network.Head, Sources: view}, own, func(int) {})
-	return predictions[network.Aggregated], err
+	read, err := r.readOut(ctx, network.Network{Head: r.network.Head, Sources: view}, own, func(int) {})
+	return read.predictions[network.Aggregated], err
 }
 
 // teach labels all the unlabelled sentences with the method's teacher, or once with each source.
@@ -57,13 +57,13 @@ func (r *transferRun) teach(ctx context.Context) (labeled []pseudoLabeled, err e
 // bootstrap returns, for each learner, the sentences that it gains in a round.
 func (r *transferRun) bootstrap(ctx context.Context, learners []*encoder.Encoder, round int) ([][]pseudoLabeled, error) {
 	said := make([][]corpus.Prediction, len(learners))
-	advance := r.stage("labelling", "sentences", len(learners)*len(r.data.unlabeled))
+	advance := r.stage("labelling", len(learners)*len(r.data.unlabeled))
 	for m, learner := range learners {
-		predictions, _, err := r.predictViews(ctx, network.Network{Head: r.network.Head, Target: learner}, r.data.unlabeled, advance)
+		read, err := r.readOut(ctx, network.Network{Head: r.network.Head, Target: learner}, r.data.unlabeled, advance)
 		if err != nil {
 			return nil, err
 		}
-		said[m] = predictions[network.Target]
+		said[m] = read.predictions[network.Target]
 	}
 	if len(learners) == 1 {
 		return [][]pseudoLabeled{mostConfident(said[0], r.confidentIn(round))}, nil

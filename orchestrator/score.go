@@ -20,7 +20,6 @@ const trustSample = 300
 // viewScores holds nil for a view that the network lacks.
 type viewScores struct {
 	target, aggregated *eval.Scores
-	trust              []float64 // each source's mean α over the words
 }
 
 // readout is what a network made of some sentences.
@@ -37,7 +36,7 @@ func (r *transferRun) score(ctx context.Context) (err error) {
 	r.result.ScoredOn, sentences = r.data.scored()
 	var read readout
 	if len(sentences) > 0 {
-		read, err = r.readOut(ctx, r.network, sentences, r.stage("scoring", "sentences", len(sentences)))
+		read, err = r.readOut(ctx, r.network, sentences, r.stage("scoring", len(sentences)))
 	} else if r.network.Sources != nil && r.network.Target != nil {
 		trained := slices.Concat(r.data.unlabeled, r.data.labeled)
 		read, err = r.readOut(ctx, r.network, trained[:min(trustSample, len(trained))], func(int) {})
@@ -63,29 +62,16 @@ func (r *transferRun) score(ctx context.Context) (err error) {
 	return r.writeReport(read, alone)
 }
 
-// scoreSource scores a source as an aggregated view of it alone.
-//
-//nolint:unused // for callers that need no predictions
-func (r *transferRun) scoreSource(ctx context.Context, k int, sentences []*sentence) (*eval.Scores, error) {
-	_, scores, err := r.trySource(ctx, k, sentences)
-	return scores, err
-}
-
-// trySource is scoreSource with the predictions too.
+// trySource scores a source as an aggregated view of it alone.
 func (r *transferRun) trySource(ctx context.Context, k int, sentences []*sentence) ([]corpus.Prediction, *eval.Scores, error) {
 	if len(sentences) == 0 {
 		return nil, nil, nil
 	}
-	own := make([]*sentence, len(sentences))
-	for i, s := range sentences {
-		own[i] = &sentence{s.Sentence, s.soft[k : k+1]}
-	}
-	alone := &aggregation.View{Task: r.Task, Labels: r.labels, Level: aggregation.Uniform, Sources: []aggregation.Source{r.sources[k].Source}}
-	predictions, _, err := r.predictViews(ctx, network.Network{Head: r.network.Head, Sources: alone}, own, func(int) {})
+	predictions, err := r.combine(ctx, aggregation.Uniform, k, k+1, sentences)
 	if err != nil {
 		return nil, nil, err
 	}
-	return predictions[network.Aggregated], new(scorePredictions(r.Task, sentences, predictions[network.Aggregated])), nil
+	return predictions, new(scorePredictions(r.Task, sentences, predictions)), nil
 }
 
 func (r *transferRun) scoreViews(ctx context.Context, sentences []*sentence, advance func(int)) (viewScores, error) {
@@ -101,15 +87,7 @@ func (read readout) scores(task corpus.Task, gold []*sentence) viewScores {
 	for view, predicted := range read.predictions {
 		scores[view] = new(scorePredictions(task, gold, predicted))
 	}
-	return viewScores{scores[network.Target], scores[network.Aggregated], read.meanTrust}
-}
-
-// predictViews returns the predictions of each view that n has, and the sources' mean weights.
-//
-//nolint:unparam // the weights cost nothing more
-func (r *transferRun) predictViews(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (predictions map[network.Part][]corpus.Prediction, trust []float64, err error) {
-	read, err := r.readOut(ctx, n, sentences, advance)
-	return read.predictions, read.meanTrust, err
+	return viewScores{scores[network.Target], scores[network.Aggregated]}
 }
 
 func (r *transferRun) readOut(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (readout, error) {

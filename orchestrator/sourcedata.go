@@ -78,7 +78,7 @@ func (r *transferRun) weighBySimilarity(ctx context.Context, untrained encoder.E
 		drawn := slices.Clone(sentences)
 		random.Shuffle(len(drawn), func(a, b int) { drawn[a], drawn[b] = drawn[b], drawn[a] })
 		drawn = drawn[:min(len(drawn), similaritySample)]
-		vectors, advance := graphs.Zeros(len(drawn), untrained.Config.Hidden), r.stage("comparing languages", "sentences", len(drawn))
+		vectors, advance := graphs.Zeros(len(drawn), untrained.Config.Hidden), r.stage("comparing languages", len(drawn))
 		err := frozen.Read(ctx, examplesOf(drawn, r.encoder), func(i int, reading network.Reading) error {
 			copy(vectors.Floats()[i*untrained.Config.Hidden:], reading[network.SentenceState])
 			advance(1)
