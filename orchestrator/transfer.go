@@ -43,13 +43,14 @@ type Transfer struct {
 // Run extracts the soft labels that the store lacks, trains, writes the model folder, and
 // returns the scores of both views and of each source.
 func (t Transfer) Run(ctx context.Context) (*Result, error) {
-	if err := t.validate(); err != nil {
+	if err := t.Validate(); err != nil {
 		return nil, err
 	}
 	return t.run(ctx)
 }
 
-func (t Transfer) validate() error {
+// Validate returns a [UsageError] if the settings are wrong. It reads no file.
+func (t Transfer) Validate() error {
 	var c checks
 	t.check(&c)
 	t.checkMethod(&c)

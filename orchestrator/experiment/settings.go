@@ -1,8 +1,6 @@
 package experiment
 
 import (
-	"context"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -30,7 +28,7 @@ func transferFields(job *orchestrator.Transfer) map[string]any {
 	places["decode"], places["shared-attention"], places["rounds"] = &job.Decode, &job.SharedAttention, &job.Rounds
 	places["mu"], places["consensus"], places["refine-steps"] = &m.Mu, &m.Consensus, &m.RefineSteps
 	places["lambda-source"], places["lambda-target"], places["lambda-consensus"] = &m.LambdaSource, &m.LambdaTarget, &m.LambdaConsensus
-	places["aggregator-lr"], places["aggregator-warmup"] = &m.AggregatorRate, &m.AggregatorWarmup
+	places["aggregator-lr"], places["aggregator-warmup"], places["aggregator-entropy"] = &m.AggregatorRate, &m.AggregatorWarmup, &m.AggregatorEntropy
 	return places
 }
 
@@ -83,11 +81,10 @@ func (s settings) byName() map[string]string {
 	return named
 }
 
-// refusal returns why a job's settings are wrong, if they are. The rules are the job's own, and
-// it applies them before anything else, so it is started on no files and with no time.
+// refusal returns why a job's settings are wrong, if they are. Its files and models need not exist yet.
 func refusal(job orchestrator.Transfer, labeled, unlabeled bool) string {
 	nothing := []corpus.File{{Path: os.DevNull}}
-	job.Encoder, job.Out, job.Test, job.DryRun, job.Notify = os.DevNull, os.DevNull, nothing[0], true, nil
+	job.Encoder, job.Out, job.Test = os.DevNull, os.DevNull, nothing[0]
 	if job.Method.NeedsSources() {
 		job.Sources = []string{os.DevNull}
 	}
@@ -100,9 +97,8 @@ func refusal(job orchestrator.Transfer, labeled, unlabeled bool) string {
 	if unlabeled {
 		job.Unlabeled = nothing
 	}
-	ended, end := context.WithCancel(context.Background())
-	end()
-	_, err := job.Run(ended)
-	usage, _ := errors.AsType[orchestrator.UsageError](err)
-	return strings.NewReplacer("--", "", "\n", "; ").Replace(string(usage))
+	if err := job.Validate(); err != nil {
+		return strings.NewReplacer("--", "", "\n", "; ").Replace(err.Error())
+	}
+	return ""
 }

@@ -27,6 +27,7 @@ settings:
   precision: fp32
   decode: argmax
   aggregator-warmup: 0
+  aggregator-entropy: 0
   refine-steps: 0
   batch-size: 16
   epochs: 7
