@@ -15,18 +15,19 @@ SAMPLE := corpus/sample
 DEMO := demo-out
 DEMO_ENCODER := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
+STAMP := -ldflags "-X main.commit=$(shell git describe --always --dirty 2>/dev/null)"
 PREFIX ?= $(HOME)/.local
 PACKAGE := polyview-$(shell go env GOOS)-$(shell go env GOARCH)
 
 .PHONY: build package dist install test test-browser test-cuda demo parity bench lint
 
 build:
-	go build -o bin/polyview ./cmd/polyview
+	go build $(STAMP) -o bin/polyview ./cmd/polyview
 
 # The executable, ONNX Runtime, and the licences of all that they contain.
 package:
 	rm -rf dist/$(PACKAGE)
-	go build -trimpath -o dist/$(PACKAGE)/polyview ./cmd/polyview
+	go build $(STAMP) -trimpath -o dist/$(PACKAGE)/polyview ./cmd/polyview
 	dist/$(PACKAGE)/polyview setup --bundle dist/$(PACKAGE)
 	cp -R README.md CHANGELOG.md docs $(SAMPLE) dist/$(PACKAGE)
 	tools/licences.sh dist/$(PACKAGE)/licences

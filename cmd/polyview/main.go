@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,10 +72,12 @@ func newApp(screen *display) *cli.App {
 	return app
 }
 
-// version is the module's, which Go derives from the tag or commit of the build.
+// commit is set by the Makefile. Other builds have the version that Go gives the module.
+var commit string
+
 func version() string {
 	build, _ := debug.ReadBuildInfo() // every module build has it
-	return fmt.Sprintf("%s (%s, %s/%s, ONNX Runtime %s)", build.Main.Version, build.GoVersion, goruntime.GOOS, goruntime.GOARCH, runtime.Version)
+	return fmt.Sprintf("%s (%s, %s/%s, ONNX Runtime %s)", cmp.Or(commit, build.Main.Version), build.GoVersion, goruntime.GOOS, goruntime.GOARCH, runtime.Version)
 }
 
 func usagef(format string, arguments ...any) error {
