@@ -26,6 +26,7 @@ type extraction struct {
 	Options
 	*source
 	missing map[store.Key]struct{}
+	bytes int64 // that the missing sentences will take
 	sample  sample
 }
 
@@ -50,6 +51,10 @@ func (o Options) fill(ctx context.Context, s *source, text text, shard Shard) (e
 		o.notify("source %s: all soft labels are in the store", model.Name)
 		return nil
 	}
+	weights, err := model.WeightBytes()
+	if err = errors.Join(err, checkDisks(diskNeed{dir, "--store", e.bytes}), checkMemory(weights)); err != nil {
+		return fmt.Errorf("%s: %w", model.Name, err)
+	}
 	frozen, precision, err := e.freeze(ctx)
 	if err == nil {
 		err = errors.Join(e.run(ctx, text, frozen, precision), frozen.Close())
@@ -63,6 +68,7 @@ func (o Options) fill(ctx context.Context, s *source, text text, shard Shard) (e
 // survey finds the missing sentences. The sample is of the whole text, so that every
 // shard and every restart comes to the same precision.
 func (e *extraction) survey(ctx context.Context, text text, shard Shard) error {
+	stored := e.stored()
 	for words, err := range text {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -74,8 +80,8 @@ func (e *extraction) survey(ctx context.Context, text text, shard Shard) error {
 		}
 		if found, err := e.shelf.Has(key); err != nil {
 			return err
-		} else if !found {
-			e.missing[key] = struct{}{}
+		} else if _, seen := e.missing[key]; !found && !seen {
+			e.missing[key], e.bytes = struct{}{}, e.bytes+stored.Bytes(len(words))
 		}
 	}
 	return nil

@@ -1,10 +1,13 @@
 package orchestrator_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
 	"github.com/polyview/polyview/orchestrator"
 )
 
@@ -109,5 +112,26 @@ func TestBaselinesAndZeroShot(t *testing.T) {
 		if err != nil || scores.Accuracy < 98 {
 			t.Errorf("%s: the stored model has accuracy %.1f, error %v", job.Method, scores.Accuracy, err)
 		}
+	}
+}
+
+func TestSourcesWithOtherTokenizersAndWidthsTeachTogether(t *testing.T) {
+	w := newWorld(t, corpus.POS)
+	// This source reads w17 as the pieces w1 and ##7, and so sees twice as many as the target does.
+	pieces := slices.Clone(vocabulary[:10])
+	for digit := range 10 {
+		pieces = append(pieces, fmt.Sprint("##", digit))
+	}
+	byFirstDigit := func(word int) string { return partOfSpeech(int(vocabulary[word][1])) }
+	splitter := w.finetune(w.corpus(160, byFirstDigit))
+	splitter.Encoder = w.path()
+	w.check(checkpointtest.Model{Hidden: 48, Words: pieces}.Write(splitter.Encoder))
+	_, err := splitter.Run(t.Context())
+	w.check(err)
+
+	job := w.transfer(byFirstDigit, splitter.Out, w.source(16, byFirstDigit))
+	job.Labeled = nil
+	if result, _ := w.run(job); min(result.Sources[0].Scores.Accuracy, result.Sources[1].Scores.Accuracy, result.Target.Accuracy) < 99 {
+		t.Error("a source's labels don't reach the right words")
 	}
 }

@@ -56,7 +56,7 @@ func checkDisks(needs ...diskNeed) (problems error) {
 func checkMemory(need int64) error {
 	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
 		if limit, err := provider(); err == nil && limit < uint64(need) {
-			return fmt.Errorf("this job needs at least %s of memory and may use %s; try --freeze-layers, a lower --batch-size or a smaller model",
+			return fmt.Errorf("this job needs at least %s of memory and may use %s; use a smaller model, or in training --freeze-layers or a lower --batch-size",
 				size(need), size(int64(limit)))
 		}
 	}

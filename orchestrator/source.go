@@ -24,31 +24,37 @@ type source struct {
 	exact bool
 }
 
-func (o Options) openSources(ctx context.Context, names []string) ([]*source, error) {
-	sources := make([]*source, len(names))
-	for k, name := range names {
-		model, err := o.open(ctx, name)
-		if err != nil {
-			return nil, err
+// openSources returns those that it could open, and the problems of all the others.
+func (o Options) openSources(ctx context.Context, names []string) (sources []*source, problems error) {
+	for _, name := range names {
+		opened, err := o.openSource(ctx, name)
+		if problems = errors.Join(problems, err); err == nil {
+			sources = append(sources, opened)
 		}
-		if err := model.CheckTagger(); err != nil {
-			return nil, err
-		}
-		made, err := readManifest(model.Snapshot.Dir)
-		if err != nil {
-			return nil, err
-		}
-		sources[k] = &source{checkpoint: model, Source: aggregation.Source{Hidden: model.Config.Hidden, IOB2: made != nil}}
-		if model.Head == task.Parser {
-			if sources[k].Biaffine, err = model.RelationWeights(); err != nil {
-				return nil, err
-			}
-		}
-		if sources[k].fingerprint, err = model.Fingerprint(); err != nil {
+	}
+	return sources, problems
+}
+
+func (o Options) openSource(ctx context.Context, name string) (*source, error) {
+	model, err := o.open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := model.CheckTagger(); err != nil {
+		return nil, err
+	}
+	made, err := readManifest(model.Snapshot.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{checkpoint: model, Source: aggregation.Source{Hidden: model.Config.Hidden, IOB2: made != nil}}
+	if model.Head == task.Parser {
+		if s.Biaffine, err = model.RelationWeights(); err != nil {
 			return nil, err
 		}
 	}
-	return sources, nil
+	s.fingerprint, err = model.Fingerprint()
+	return s, err
 }
 
 // label gives the sentences every source's soft labels, which stay valid until closeSources.
