@@ -32,21 +32,39 @@ func readLabelMap(path string) (labelMap, error) {
 	}
 	var entries map[string]yaml.Node
 	err = yaml.Unmarshal(content, &entries)
+	if err == nil && len(entries) == 0 {
+		err = errors.New("it is empty")
+	}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		var name string
-		var renaming aggregation.Renaming
-		if entry := entries[key]; entry.Kind == yaml.MappingNode {
-			err = errors.Join(err, entry.Decode(&renaming))
-			m.bySource[filepath.Clean(key)] = renaming
-		} else {
-			err = errors.Join(err, entry.Decode(&name))
-			m.all[key] = name
+		entry := entries[key]
+		if entry.Kind != yaml.MappingNode {
+			err = errors.Join(err, addName(m.all, key, entry))
+			continue
+		}
+		var names map[string]yaml.Node
+		renaming := aggregation.Renaming{}
+		err, m.bySource[filepath.Clean(key)] = errors.Join(err, entry.Decode(&names)), renaming
+		for _, label := range slices.Sorted(maps.Keys(names)) {
+			err = errors.Join(err, addName(renaming, label, names[label]))
 		}
 	}
 	if err != nil {
 		return m, fmt.Errorf("%s is not a label map, which has lines such as \"PERSON: PER\": %w", path, err)
 	}
 	return m, nil
+}
+
+// addName refuses a name that was left out, which would drop the label.
+func addName(renaming aggregation.Renaming, label string, entry yaml.Node) error {
+	var name *string
+	if err := entry.Decode(&name); err != nil {
+		return err
+	}
+	if name == nil {
+		return fmt.Errorf(`line %d: %s has no new name; to ignore it, write ""`, entry.Line, label)
+	}
+	renaming[label] = *name
+	return nil
 }
 
 // rename returns a source's labels under their new names.
