@@ -52,21 +52,35 @@ type Pace struct{ Rate, Decay float64 }
 
 // Minimize compiles a training step on loss.
 func (a AdamW) Minimize(loss Value, target Target) Training {
-	training := Training{Update: compileUpdate(target)}
+	gradients := Gradients(loss)
+	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients)}
 	outputs := []Output{{Name: LossOutput, Value: loss}}
-	squares := Constant(Vector[float32](0))
-	for _, gradient := range Gradients(loss) {
+	for i, slot := range training.Slots {
+		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradients[i].Value})
+	}
+	training.Backward = target.Compile(append(outputs, Output{Name: ClipOutput, Value: a.clip(normOf(gradients))})...)
+	return training
+}
+
+func (a AdamW) slots(gradients []Gradient) (slots []Slot) {
+	for _, gradient := range gradients {
 		parameter := gradient.Parameter
 		slot := Slot{Name: parameter.Name(), Gradient: "gradient." + parameter.Name(), Weight: parameter.Tensor()}
 		slot.Rate, slot.Decay = a.Group(parameter)
-		training.Slots = append(training.Slots, slot)
-		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradient.Value})
+		slots = append(slots, slot)
+	}
+	return slots
+}
+
+func normOf(gradients []Gradient) Value {
+	squares := Constant(Vector[float32](0))
+	for _, gradient := range gradients {
 		squares = squares.Add(gradient.Value.sumOfSquares())
 	}
-	clip := scalar(float32(a.MaxNorm)).Div(squares.Sqrt().AtLeast(a.MaxNorm))
-	training.Backward = target.Compile(append(outputs, Output{Name: ClipOutput, Value: clip})...)
-	return training
+	return squares.Sqrt()
 }
+
+func (a AdamW) clip(norm Value) Value { return scalar(float32(a.MaxNorm)).Div(norm.AtLeast(a.MaxNorm)) }
 
 // compileUpdate reads each input only on the way to the output that replaces it.
 func compileUpdate(target Target) Program {

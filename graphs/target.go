@@ -16,13 +16,16 @@ type Target struct {
 	// Saturates is for x86 without VNNI, which adds pairs of int8 products in 16 bits. Weights then get 7 bits.
 	Saturates bool
 
-	standard bool // not even ONNX Runtime's own operators
+	standard    bool            // not even ONNX Runtime's own operators
+	substitutes map[*node]Value // what is emitted in the place of some leaves
 }
 
 // emitted looks through composites and replacements to the value that stands in the model.
 func (t Target) emitted(v Value) Value {
 	for {
 		switch {
+		case t.substitutes[v.node].exists():
+			v = t.substitutes[v.node]
 		case t.Kernels && v.node.fused.exists() && v.output == 0:
 			return v.node.fused
 		case t.standard && v.node.plain.exists():

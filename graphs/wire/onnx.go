@@ -23,6 +23,7 @@ const (
 	EntryKey, EntryValue                                                            = 1, 2
 
 	InfoName, InfoType, TypeTensor, TypeElement, TypeShape = 1, 2, 1, 1, 2
+	TypeSequence, SequenceElement                          = 4, 1
 	ShapeDim, DimSize, DimName                             = 1, 1, 2
 
 	modelIRVersion, modelProducer                                 = 1, 2
@@ -100,6 +101,18 @@ func Info(name string, element int, dims []any) (info Message) {
 		tensor.Nest(TypeShape, shape)
 	}
 	kind.Nest(TypeTensor, tensor)
+	info.Text(InfoName, name)
+	info.Nest(InfoType, kind)
+	return info
+}
+
+// SequenceInfo describes a sequence of tensors of any shapes.
+func SequenceInfo(name string, element int) (info Message) {
+	var tensor, member, sequence, kind Message
+	tensor.Integer(TypeElement, element)
+	member.Nest(TypeTensor, tensor)
+	sequence.Nest(SequenceElement, member)
+	kind.Nest(TypeSequence, sequence)
 	info.Text(InfoName, name)
 	info.Nest(InfoType, kind)
 	return info
