@@ -27,6 +27,8 @@ type Training struct {
 	MaxUnknown float64
 	// DryRun stops after the checks, with a result that has only an Estimate. It writes neither Out nor the store.
 	DryRun bool
+	// Engine takes the steps; empty means the default, training.Session.
+	Engine training.Engine
 	// Settings with Epochs or LearningRate at zero suit those to the data and the encoder.
 	Settings training.Settings
 }
@@ -50,6 +52,7 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 
 func (t Training) check(c *checks) {
 	t.Options.check(c)
+	t.checkEngine(c)
 	s := t.Settings
 	oneOf(c, "--task", t.Task, corpus.NER, corpus.POS, corpus.Dep)
 	c.require(t.Out != "", "--out is needed")

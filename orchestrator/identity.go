@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // identity is run.json: all that decides a run's weights, so that only the same run continues in its folder.
@@ -55,6 +56,9 @@ func (r *transferRun) identify() (identity, error) {
 		}
 		described["encoder"] = digest(fingerprint)
 		addFields(described, r.Settings)
+		if r.Engine == training.ORTTraining {
+			described["engine"] = string(r.Engine)
+		}
 		if r.Method != FinetuneOnly {
 			addFields(described, r.MultiView)
 		}

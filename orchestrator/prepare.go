@@ -9,7 +9,6 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // widestEncoder reads more scripts than the default does.
@@ -23,7 +22,7 @@ func (r *transferRun) prepare(ctx context.Context) error {
 	r.labelMap, mapErr = readLabelMap(r.LabelMap)
 	problems := errors.Join(checkOutFolder(r.Out), dataErr, mapErr)
 	if problems == nil {
-		problems = r.selectDevice(ctx)
+		problems = r.startEngine(ctx)
 	}
 	opened, modelErr := r.openModels(ctx, problems == nil)
 	if ctx.Err() != nil {
@@ -81,8 +80,8 @@ func (r *transferRun) fitEncoder() (problems error) {
 		problems = errors.Join(problems, UsageError(fmt.Sprintf("--freeze-layers is %d, but %s has %d layers", r.Settings.FreezeLayers, r.Encoder, config.Layers)))
 	}
 	r.Settings = settle(r.Settings, config, r.sentencesPerEpoch())
-	r.precision = training.ChoosePrecision(r.askedPrecision(), config, r.runtime())
-	return problems
+	r.precision = r.Engine.Precision(r.askedPrecision(), config, r.runtime())
+	return errors.Join(problems, r.Engine.CheckSize(config, r.Settings.FreezeLayers))
 }
 
 func (r *transferRun) sentencesPerEpoch() int {

@@ -66,7 +66,7 @@ func (r *transferRun) advance(ctx context.Context) (err error) {
 
 // plan returns a stage's run, without its network.
 func (r *transferRun) plan(s stage, gained []pseudoLabeled) training.Run {
-	run := training.Run{Settings: r.Settings, MultiView: r.MultiView, Runtime: r.runtime(), Precision: r.precision}
+	run := training.Run{Settings: r.Settings, MultiView: r.MultiView, Runtime: r.trainingRuntime(), Engine: r.Engine, Precision: r.precision}
 	run.Settings.Seed += uint64(s) << 32
 	if round, _ := r.placeOf(s); round > 0 {
 		run.Settings.Epochs = 1

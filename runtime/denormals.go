@@ -18,10 +18,10 @@ import "C"
 
 import goruntime "runtime"
 
-// withoutDenormals runs work on one thread that treats denormal numbers as zero. On x86
+// WithoutDenormals runs work on one thread that treats denormal numbers as zero. On x86
 // they are very slow, and an optimizer's moments decay into them. ONNX Runtime sets this
 // mode on its own threads, but the caller's thread does a share of every operator.
-func withoutDenormals(work func() error) error {
+func WithoutDenormals(work func() error) error {
 	goruntime.LockOSThread()
 	defer goruntime.UnlockOSThread()
 	before := C.flush_denormals()

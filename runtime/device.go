@@ -27,8 +27,14 @@ func (d Device) String() string {
 
 // CheckDevice accepts auto, cpu, cuda and cuda:N. The empty name means auto.
 func CheckDevice(name string) error {
-	_, _, err := parseDevice(name)
+	_, err := NamedDevice(name)
 	return err
+}
+
+// NamedDevice returns the device of that name, without trying it. For auto it is the CPU.
+func NamedDevice(name string) (Device, error) {
+	device, _, err := parseDevice(name)
+	return device, err
 }
 
 func parseDevice(name string) (device Device, auto bool, err error) {

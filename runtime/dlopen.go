@@ -28,6 +28,16 @@ func openSharedLibrary(name string) (sharedLibrary, error) {
 	return sharedLibrary{handle}, nil
 }
 
+// Symbol loads a library for good, out of sight of all others, and returns the address of
+// one of its symbols, or nil if it has none of that name.
+func Symbol(library, name string) (unsafe.Pointer, error) {
+	opened, err := openSharedLibrary(library)
+	if err != nil {
+		return nil, err
+	}
+	return opened.symbol(name), nil
+}
+
 // symbol returns nil if the library has none of that name.
 func (l sharedLibrary) symbol(name string) unsafe.Pointer {
 	cName := C.CString(name)

@@ -68,7 +68,7 @@ func openIn(memory memory, program graphs.Program, options Options, placed map[s
 			return nil, err
 		}
 	}
-	return s, withoutDenormals(func() (err error) {
+	return s, WithoutDenormals(func() (err error) {
 		s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(program.ONNX, append(resident, s.inputs...), append(written, s.outputs...), settings)
 		return err
 	})
@@ -98,7 +98,7 @@ func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
 }
 
 func (s *Session) run(fed, outputs []ort.Value) error {
-	return withoutDenormals(func() error { return s.session.Run(slices.Concat(s.resident, fed), outputs) })
+	return WithoutDenormals(func() error { return s.session.Run(slices.Concat(s.resident, fed), outputs) })
 }
 
 // Close frees the session's memory. The program's tensors stay valid.

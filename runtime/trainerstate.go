@@ -19,7 +19,8 @@ func (t *Trainer) State() (graphs.Tensors, error) {
 }
 
 // Restore copies in what State gave, in a trainer of the same graph on any device.
-func (t *Trainer) Restore(state graphs.Tensors) error {
+// It has no use for the count of finished steps, since Step is told it.
+func (t *Trainer) Restore(state graphs.Tensors, _ int) error {
 	return t.visitState(func(name string, weight graphs.Tensor, r region, offset int) error {
 		if len(state[name].Bytes) != len(weight.Bytes) {
 			return fmt.Errorf("it has no %s of shape %v", name, weight.Dims)

@@ -9,7 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/orttraining"
 )
 
 func setupCommand() *cli.Command {
@@ -21,21 +23,43 @@ func setupCommand() *cli.Command {
 			Name: "device", Value: "auto",
 			Usage: "auto, cpu, cuda or cuda:N; cuda fetches the GPU build, even on a machine without a GPU",
 		}, &cli.StringFlag{
+			Name: "engine", Value: string(training.Session),
+			Usage: "session, or ort-training to check the library that " + orttraining.LibraryVariable + " names",
+		}, &cli.StringFlag{
 			Name: "bundle", Usage: "only copy the CPU library and its notices into `DIR`, for an executable there",
 		}},
 		Action: func(c *cli.Context) error {
 			if c.IsSet("bundle") {
 				return runtime.Bundle(c.Context, c.String("bundle"))
 			}
-			return setup(c.Context, c.String("device"))
+			device, err := runtime.NamedDevice(c.String("device"))
+			if err != nil {
+				return usagef("--device: %v", err)
+			}
+			switch engine := training.Engine(c.String("engine")); engine {
+			case training.Session:
+				return setup(c.Context, c.String("device"))
+			case training.ORTTraining:
+				return setupTrainingAPI(c.Context, device)
+			default:
+				return usagef("--engine must be one of %s, %s, not %q", training.Session, training.ORTTraining, engine)
+			}
 		},
 	}
 }
 
-func setup(ctx context.Context, device string) error {
-	if err := runtime.CheckDevice(device); err != nil {
-		return usagef("--device: %v", err)
+func setupTrainingAPI(ctx context.Context, device runtime.Device) error {
+	if err := setup(ctx, "cpu"); err != nil {
+		return err
 	}
+	description, err := orttraining.Select(device)
+	if err == nil {
+		_, err = fmt.Println(description)
+	}
+	return err
+}
+
+func setup(ctx context.Context, device string) error {
 	if strings.HasPrefix(device, "cuda") {
 		if err := runtime.FetchGPUBuild(ctx, func(notice string) { fmt.Fprintln(os.Stderr, notice) }); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/training"
 )
 
 func transferCommand(screen *display) *cli.Command {
@@ -75,6 +76,7 @@ func finetuneCommand(screen *display) *cli.Command {
 }
 
 func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
+	job.Engine = training.Session
 	settings := &job.Settings
 	epochs := intFlag("epochs", &settings.Epochs, "make exactly `N` passes over the text")
 	epochs.DefaultText, epochs.Action = "by the size of the corpus", positive[int]("epochs")
@@ -102,6 +104,7 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 			Usage: "save the training state every `DURATION`; with 0, only on SIGINT or SIGTERM",
 		},
 		unknown,
+		textFlag("engine", &job.Engine, "session, or ort-training for ONNX Runtime's training API"),
 		decodeFlag(&job.Options),
 	}, runFlags(&job.Options, screen), corpusFlags())
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
-	"github.com/polyview/polyview/runtime"
 )
 
 // keptPrefix starts the names of the best epoch's weights in a State.
@@ -23,7 +22,7 @@ type loop struct {
 	graph   Graph
 	used    encoder.UsedRows
 	slots   []graphs.Slot
-	trainer *runtime.Trainer
+	trainer trainer
 	shares  []float64 // each step's share of the peak rates
 
 	done    int            // steps
@@ -70,9 +69,7 @@ func (r Run) open(ctx context.Context) (_ *loop, err error) {
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
 	l.graph = NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
-	step := newOptimizer(r.Settings, r.MultiView).Minimize(l.graph.Loss, r.Runtime.Target())
-	l.slots = step.Slots
-	l.trainer, err = runtime.OpenTrainer(ctx, step, r.Runtime)
+	l.trainer, l.slots, err = r.openTrainer(ctx, l.graph.Loss)
 	return l, err
 }
 
@@ -81,7 +78,7 @@ func (l *loop) resume() error {
 	if state == nil {
 		return nil
 	}
-	err := l.trainer.Restore(state.Tensors)
+	err := l.trainer.Restore(state.Tensors, state.Step)
 	if state.Step < 1 || state.Step > len(l.Steps) {
 		err = fmt.Errorf("it is at step %d of %d", state.Step, len(l.Steps))
 	}

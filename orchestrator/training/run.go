@@ -17,6 +17,7 @@ type Run struct {
 	Settings  Settings
 	MultiView MultiView
 	Runtime   runtime.Options
+	Engine    Engine
 	// Precision is that of the encoder's dense layers.
 	Precision graphs.Precision
 

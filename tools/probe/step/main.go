@@ -33,6 +33,7 @@ var (
 	batch     = flag.Int("batch", 16, "sentences a step")
 	threads   = flag.Int("threads", 0, "threads")
 	precision = flag.String("precision", "auto", "auto, fp32 or int8")
+	engine    = flag.String("engine", "session", "session or ort-training")
 	freeze    = flag.Int("freeze", 0, "layers to freeze")
 	profile   = flag.String("profile", "", "prefix of a file for the time of each operator")
 )
@@ -67,9 +68,10 @@ func measure(ctx context.Context) error {
 		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
 		Settings: orchestrator.NewFinetune(job).Settings,
 		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
+		Engine:   training.Engine(*engine),
 	}
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
-	run.Precision = training.ChoosePrecision(graphs.Precision(*precision), start.Config, run.Runtime)
+	run.Precision = run.Engine.Precision(graphs.Precision(*precision), start.Config, run.Runtime)
 	var order []int
 	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {
