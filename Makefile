@@ -63,6 +63,7 @@ demo: build
 
 parity: $(VENV)/installed
 	$(PYTHON) -m parity
+	$(PYTHON) -m parity.training_api
 ifdef POLYVIEW_DATA
 	go test -tags reference ./corpus ./eval
 endif

@@ -18,7 +18,13 @@ func exportCommand(screen *display) *cli.Command {
 			textFlag("model", &job.Model, "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("out", &job.Out, "the new or empty `DIR` to write"),
 			textFlag("precision", &job.Precision, "fp32, fp16 or int8: that of the dense layers and the piece table"),
+			boolFlag("training", new(bool), "write the files that ONNX Runtime's training API takes instead"),
 		},
-		Action: func(c *cli.Context) error { return job.Run(c.Context) },
+		Action: func(c *cli.Context) error {
+			if c.Bool("training") {
+				return orchestrator.ExportTraining(job).Run(c.Context)
+			}
+			return job.Run(c.Context)
+		},
 	}
 }

@@ -3,18 +3,21 @@
 // The folder holds a model, case.json, aggregator.safetensors and, for a parser, each sourceK.safetensors.
 // Train adds the first
 // step's graphs as backward.onnx and update.onnx, its loss and gradients as gradients.safetensors, and the
-// weights after all steps as trained.safetensors.
+// weights after all steps as trained.safetensors. With -export it also writes the training API's files, each step's
+// inputs as batches.json, and the default engine's losses as losses.json.
 package main
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
@@ -34,13 +37,18 @@ type trainingCase struct {
 	Terms aggregation.Terms
 }
 
+var export = flag.Bool("export", false, "write the training API's files too")
+
 func main() {
-	dir := os.Args[1]
+	flag.Parse()
+	dir := flag.Arg(0)
 	c, err := load(context.Background(), dir)
 	if err == nil {
 		err = c.writeGradients(context.Background(), dir)
 	}
-	if err == nil {
+	if err == nil && *export {
+		err = c.exportAndTrain(context.Background(), dir)
+	} else if err == nil {
 		err = c.Train(context.Background())
 	}
 	if err != nil {
@@ -94,5 +102,27 @@ func (c *trainingCase) writeGradients(ctx context.Context, dir string) error {
 		checkpoint.WriteTensors(filepath.Join(dir, "gradients.safetensors"), outputs),
 		os.WriteFile(filepath.Join(dir, "backward.onnx"), standard.Backward.ONNX, 0o644),
 		os.WriteFile(filepath.Join(dir, "update.onnx"), standard.Update.ONNX, 0o644),
+	)
+}
+
+func (c *trainingCase) exportAndTrain(ctx context.Context, dir string) error {
+	if err := c.Export(dir); err != nil {
+		return err
+	}
+	var losses []float64
+	c.AfterStep = func(record training.Record) error {
+		words := 0
+		for _, index := range c.Steps[record.Step-1].Examples {
+			words += c.Examples[index].Words
+		}
+		losses = append(losses, record.Loss*float64(words))
+		return nil
+	}
+	if err := c.Train(ctx); err != nil {
+		return err
+	}
+	return errors.Join(
+		checkpoint.WriteJSON(filepath.Join(dir, "batches.json"), slices.Collect(c.ExportedInputs())),
+		checkpoint.WriteJSON(filepath.Join(dir, "losses.json"), losses),
 	)
 }
