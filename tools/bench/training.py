@@ -1,5 +1,7 @@
 """A full fine-tuning step, with dropout, clipping and AdamW."""
 
+import os
+import platform
 from pathlib import Path
 
 from bench import contest, operations, sentences
@@ -8,19 +10,29 @@ from bench.output import paragraph
 from bench.paper import BATCH
 from bench.process import run_worker
 from bench.workspace import Workspace
+from common import ROOT
+from common import run as output_of
 
 # The first step allocates the optimizer's moments, and the second is the first to reuse memory.
 WARM_UP_STEPS = 2
+TRAINING_LIBRARY = "POLYVIEW_ORT_TRAINING_LIB"
+
+
+def name_training_library() -> bool:
+    """Takes the tests' library unless the user names one, and says whether there is any."""
+    if not os.environ.get(TRAINING_LIBRARY) and (platform.system(), platform.machine()) == ("Linux", "x86_64"):
+        os.environ[TRAINING_LIBRARY] = output_of(ROOT / "tools/trainingapi/build.sh").strip()
+    return bool(os.environ.get(TRAINING_LIBRARY))
 
 
 def measure(space: Workspace) -> None:
     options, model = space.options, space.options.model
     all_steps = WARM_UP_STEPS + options.steps
 
-    def polyview(name: str, precision: str, frozen: int = 0) -> Contestant:
+    def polyview(name: str, precision: str, frozen: int = 0, engine: str = "session") -> Contestant:
         def run(file: Path) -> Turn:
             flags = f"-steps={all_steps}", f"-batch={BATCH}", f"-precision={precision}", f"-freeze={frozen}"
-            finished = space.probe("step", f"-model={model}", f"-input={file}", *flags)
+            finished = space.probe("step", f"-model={model}", f"-input={file}", f"-engine={engine}", *flags)
             timed = finished.records()[WARM_UP_STEPS:]
             return Turn(finished, sum(step["pieces"] for step in timed), sum(step["seconds"] for step in timed))
 
@@ -38,7 +50,9 @@ def measure(space: Workspace) -> None:
     ours = [polyview("polyview auto", "auto"), polyview("polyview fp32", "fp32")]
     partly_frozen = polyview(f"polyview auto, {options.freeze_layers} layers frozen", "auto", options.freeze_layers)
     peers = [peer("`transformers` float32", "float32"), peer("`transformers` bfloat16, sorted", "bfloat16")]
-    contestants = [partly_frozen, *ours, *peers]
+    training_api = polyview("polyview `--engine ort-training`", "fp32", engine="ort-training")
+    other_engine = [training_api] if name_training_library() else []
+    contestants = [partly_frozen, *ours, *other_engine, *peers]
     files = []
     for number in range(options.rounds):
         # Batches come from a file's start, but polyview trains the embedding rows of all of it, as in a real run.
@@ -49,5 +63,5 @@ def measure(space: Workspace) -> None:
 
     paragraph("## Training step")
     paragraph(f"{options.rounds} × {options.steps} steps of {BATCH} Spanish sentences, {ours[0].pieces:,} real pieces.")
-    contest.print_standings([*ours, partly_frozen, *peers], rates)
+    contest.print_standings([*ours, partly_frozen, *other_engine, *peers], rates)
     contest.print_ratios(ours, peers)
