@@ -161,6 +161,9 @@ func (e *estimator) addTraining(ctx context.Context) (err error) {
 	if !e.device.CUDA {
 		weights += 3*trained + activationBytes*int64(largestBatch)*int64(trainedLayers*config.Hidden)
 	}
+	if e.usesTrainingAPI() {
+		weights += 2 * trained // the library's own copy of the weights, and its gradient buffers
+	}
 	e.MemoryBytes = max(e.MemoryBytes, weights)
 	return err
 }
