@@ -26,7 +26,7 @@ type extraction struct {
 	Options
 	*source
 	missing map[store.Key]struct{}
-	bytes int64 // that the missing sentences will take
+	bytes   int64 // that the missing sentences will take
 	sample  sample
 }
 

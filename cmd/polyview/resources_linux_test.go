@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,7 +85,10 @@ func TestMemoryStaysFlat(t *testing.T) {
 
 func TestEachLimitHoldsUnderACapOnMemoryAndTime(t *testing.T) {
 	d := newDesk(t)
-	const capped = "ulimit -d 1500000; ulimit -t 60" // kilobytes, and seconds of computing
+	capped := "ulimit -d 1500000; ulimit -t 60" // kilobytes, and seconds of computing
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		capped = "ulimit -d 8000000; ulimit -t 300" // the detector shadows all memory
+	}
 	sentence := func(words, characters int) string {
 		var text strings.Builder
 		fmt.Fprintf(&text, "1\t%s\t_\tNOUN\t_\t_\t0\troot\t_\t_\n", strings.Repeat("a", characters))

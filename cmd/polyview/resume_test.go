@@ -78,10 +78,12 @@ func TestARunThatIsKilledTwentyTimesEndsAsAnUnbrokenOne(t *testing.T) {
 
 func TestASignalSavesTheVeryStepAndADamagedStateIsNotUsed(t *testing.T) {
 	d := newDesk(t)
-	d.run(transfer("unbroken")...)
+	// So many steps that a late signal still finds it training.
+	long := func(name string, more ...string) []string { return transfer(name, append(more, "--epochs", "10")...) }
+	d.run(long("unbroken")...)
 	logged := 0
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
-		p := d.start("", transfer("stopped")...)
+		p := d.start("", long("stopped")...)
 		p.await(func() bool { return d.loggedSteps("stopped") > logged+50 })
 		d.check(p.Process.Signal(signal))
 		if p.expect(1, "interrupted"); p.resumedAt() != logged {
@@ -91,16 +93,16 @@ func TestASignalSavesTheVeryStepAndADamagedStateIsNotUsed(t *testing.T) {
 		p.expect(1, fmt.Sprintf("has the state after step %d", logged))
 	}
 	state := d.read("stopped/state.safetensors")
-	d.start("", transfer("stopped", "--seed", "2", "--mu", "0.3")...).expect(1, "holds a run with --mu 0.2, --seed 1")
+	d.start("", long("stopped", "--seed", "2", "--mu", "0.3")...).expect(1, "holds a run with --mu 0.2, --seed 1")
 	d.check(os.CopyFS(d.path("damaged"), os.DirFS(d.path("stopped"))))
-	d.start("", transfer("stopped")...).expect(0, fmt.Sprintf("resuming after step %d\n", logged))
+	d.start("", long("stopped")...).expect(0, fmt.Sprintf("resuming after step %d\n", logged))
 	d.expectSame("stopped", "unbroken")
 
 	d.write("damaged/state.safetensors", string(bytes.Replace(state, []byte(`"format_version":"1"`), []byte(`"format_version":"7"`), 1)))
-	d.start("", transfer("damaged")...).expect(1, "state.safetensors: it has format version 7")
+	d.start("", long("damaged")...).expect(1, "state.safetensors: it has format version 7")
 	state[len(state)/2] ^= 1
 	d.write("damaged/state.safetensors", string(state))
-	d.start("", transfer("damaged")...).expect(0, "damaged; training starts over")
+	d.start("", long("damaged")...).expect(0, "damaged; training starts over")
 	d.expectSame("damaged", "unbroken")
 }
 
