@@ -10,7 +10,7 @@ import (
 func TestResultTables(t *testing.T) {
 	page := render(t, experimentOf(plainly))
 	expect(t, rowsOf(page, "results")[:4], "target view aggregated view", "es nl es nl",
-		"dt-gold oracle – – 88.00 † 89.00 †", "finetune 60.00 ± 2.00 4 1 failed 5 failed – –")
+		"dt-gold oracle – – 88.00 ‡ 89.00 ‡", "finetune 60.00 ± 2.00 4 1 failed 5 failed – –")
 	expect(t, captures(page, `class="mean significant" title[^>]*>([^<]*)`), "79.50")
 	expect(t, captures(page, `class="mean best" title[^>]*>([^<]*)`), "81.60")
 	expect(t, captures(page, `<th colspan="7">([^<]*)</th></tr>`), "target view", "aggregated view")
@@ -19,7 +19,7 @@ func TestResultTables(t *testing.T) {
 func TestAblationBarsStartAtTheFullModel(t *testing.T) {
 	bar := func(mean float64) report.Bar { return report.Bar{Name: "x", Target: report.Cell{Mean: mean, Runs: 1}} }
 	page := render(t, report.Experiment{Ablations: []report.Ablation{{Bars: []report.Bar{bar(80), bar(77), bar(81)}}}})
-	expect(t, rowsOf(page, "ablation")[1:], "x target 80.00 †", "x target 77.00 † -3.00", "x target 81.00 † +1.00")
+	expect(t, rowsOf(page, "ablation")[1:], "x target 80.00 ‡", "x target 77.00 ‡ -3.00", "x target 81.00 ‡ +1.00")
 	expect(t, captures(page, `<rect (.*?) y=`), `x="75%" width="0%"`, `x="0%" width="75%"`, `x="75%" width="25%"`)
 }
 
