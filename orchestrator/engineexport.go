@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -39,11 +38,7 @@ func (e ExportTraining) Run(ctx context.Context) error {
 }
 
 func (e ExportTraining) load(ctx context.Context) (run training.Run, err error) {
-	snapshot, err := hub.Resolve(ctx, e.Model, e.downloads(e.Model))
-	if err != nil {
-		return run, err
-	}
-	made, err := readManifest(snapshot.Dir)
+	snapshot, made, err := e.resolve(ctx, e.Model)
 	if err != nil {
 		return run, err
 	}

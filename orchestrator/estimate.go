@@ -37,14 +37,15 @@ func (e *Estimate) String() string {
 	var parts []string
 	for i, part := range []time.Duration{e.Extraction, e.Training, e.Scoring} {
 		if part > 0 {
-			parts = append(parts, []string{"extraction", "training", "scoring"}[i]+" "+roughly(part))
+			parts = append(parts, []string{"extraction", "training", "scoring"}[i]+" "+Roughly(part))
 		}
 	}
 	return fmt.Sprintf("expected time: about %s (%s)\nexpected disk: %s in the store, %s in --out; memory: %s or more",
-		roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), size(e.StoreBytes), size(e.OutBytes), size(e.MemoryBytes))
+		Roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), size(e.StoreBytes), size(e.OutBytes), size(e.MemoryBytes))
 }
 
-func roughly(d time.Duration) string {
+// Roughly spells an expected time no more finely than it is known.
+func Roughly(d time.Duration) string {
 	switch {
 	case d < 90*time.Second:
 		return fmt.Sprintf("%.0f s", max(d.Seconds(), 1))

@@ -12,7 +12,6 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/checkpoint/hub"
 )
 
 // Export writes a tagger or parser as a standalone ONNX model, with its tokenizer and labels.
@@ -37,11 +36,7 @@ func (e Export) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	snapshot, err := hub.Resolve(ctx, e.Model, e.downloads(e.Model))
-	if err != nil {
-		return err
-	}
-	made, err := readManifest(snapshot.Dir)
+	snapshot, made, err := e.resolve(ctx, e.Model)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -31,10 +32,7 @@ func (r *transferRun) identify() (identity, error) {
 	for _, source := range r.sources {
 		sources = append(sources, source.fingerprint, source.Source)
 	}
-	decoding := r.Decode
-	if decoding == "" {
-		decoding = task.Viterbi
-	}
+	decoding := cmp.Or(r.Decode, task.Viterbi)
 	described := map[string]string{
 		"task": string(r.Task), "method": string(r.Method), "precision": string(r.askedPrecision()), "decode": string(decoding),
 		"shared_attention": fmt.Sprint(r.SharedAttention), "labels": digest(r.labels), "sources": digest(sources...),

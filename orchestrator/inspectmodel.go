@@ -12,7 +12,6 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -45,11 +44,7 @@ type ModelDescription struct {
 }
 
 func (i Inspect) describeModel(ctx context.Context, name string) (*ModelDescription, error) {
-	snapshot, err := hub.Resolve(ctx, name, i.downloads(name))
-	if err != nil {
-		return nil, err
-	}
-	made, err := readManifest(snapshot.Dir)
+	snapshot, made, err := i.resolve(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -50,6 +52,16 @@ type storedSource struct {
 	origin
 	Fingerprint string `json:"fingerprint"`
 	aggregation.Source
+}
+
+// resolve finds or fetches a model's folder, and reads its manifest.
+func (o Options) resolve(ctx context.Context, model string) (hub.Snapshot, *manifest, error) {
+	snapshot, err := hub.Resolve(ctx, model, o.downloads(model))
+	if err != nil {
+		return hub.Snapshot{}, nil, err
+	}
+	made, err := readManifest(snapshot.Dir)
+	return snapshot, made, err
 }
 
 // readManifest returns nil for a model that polyview didn't make.

@@ -58,11 +58,7 @@ func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, 
 	if err := options.selectDevice(ctx); err != nil {
 		return nil, err
 	}
-	snapshot, err := hub.Resolve(ctx, name, options.downloads(name))
-	if err != nil {
-		return nil, err
-	}
-	made, err := readManifest(snapshot.Dir)
+	snapshot, made, err := options.resolve(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/graphs/checkpoint/hub"
 )
 
 // Predict tags a corpus file.
@@ -68,11 +67,7 @@ func (p Predict) openInput(ctx context.Context) (*corpus.Stream, error) {
 	if _, err := os.Stat(p.Input.Path); err != nil && p.Input.Path != "-" {
 		return nil, err
 	}
-	snapshot, err := hub.Resolve(ctx, p.Model, p.downloads(p.Model))
-	if err != nil {
-		return nil, err
-	}
-	made, err := readManifest(snapshot.Dir)
+	_, made, err := p.resolve(ctx, p.Model)
 	if err != nil {
 		return nil, err
 	}

@@ -46,12 +46,8 @@ func (r *transferRun) prepare(ctx context.Context) error {
 
 // openModels reports whether it opened them all. A job that has already failed fetches none.
 func (r *transferRun) openModels(ctx context.Context, fetch bool) (all bool, problems error) {
-	for _, name := range r.Sources {
-		if fetch || exists(name) {
-			opened, err := r.openSources(ctx, []string{name})
-			r.sources, problems = append(r.sources, opened...), errors.Join(problems, err)
-		}
-	}
+	wanted := slices.DeleteFunc(slices.Clone(r.Sources), func(name string) bool { return !fetch && !exists(name) })
+	r.sources, problems = r.openSources(ctx, wanted)
 	if recipes[r.Method].trains && (fetch && problems == nil || exists(r.Encoder)) {
 		model, err := r.open(ctx, r.Encoder)
 		if err == nil {

@@ -57,16 +57,10 @@ func (p *Preview) String() string {
 }
 
 func roughly(d time.Duration) string {
-	switch {
-	case d == 0:
+	if d == 0 {
 		return absent
-	case d < 90*time.Second:
-		return fmt.Sprintf("%.0f s", max(d.Seconds(), 1))
-	case d < 90*time.Minute:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	default:
-		return fmt.Sprintf("%.1f h", d.Hours())
 	}
+	return orchestrator.Roughly(d)
 }
 
 // DryRun makes the checks of Run and of its jobs, and lists the work with its expected time.
