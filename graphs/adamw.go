@@ -20,6 +20,8 @@ const (
 type AdamW struct {
 	// MaxNorm bounds the norm of all gradients together.
 	MaxNorm float64
+	// Apart, if set, picks parameters whose gradients have that bound to themselves, and don't count against the others'.
+	Apart func(parameter Value) bool
 	// Group gives a parameter's peak learning rate and its weight decay.
 	Group func(parameter Value) (rate, decay float64)
 }
@@ -52,15 +54,49 @@ type Pace struct{ Rate, Decay float64 }
 
 // Minimize compiles a training step on loss.
 func (a AdamW) Minimize(loss Value, target Target) Training {
-	gradients := Gradients(loss)
+	gradients, clip := a.differentiate(loss)
 	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients)}
 	outputs := []Output{{Name: LossOutput, Value: loss}}
 	for i, slot := range training.Slots {
 		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradients[i].Value})
 	}
-	training.Backward = target.Compile(append(outputs, Output{Name: ClipOutput, Value: a.clip(normOf(gradients))})...)
+	training.Backward = target.Compile(append(outputs, Output{Name: ClipOutput, Value: clip})...)
 	return training
 }
+
+// differentiate returns the gradients, and the one factor that brings them all within their bounds.
+func (a AdamW) differentiate(loss Value) (gradients []Gradient, clip Value) {
+	gradients = Gradients(loss)
+	var together, apart []*Gradient
+	for i, gradient := range gradients {
+		if a.Apart != nil && a.Apart(gradient.Parameter) {
+			apart = append(apart, &gradients[i])
+		} else {
+			together = append(together, &gradients[i])
+		}
+	}
+	if clip = a.clip(together); len(apart) == 0 {
+		return gradients, clip
+	}
+	own := a.clip(apart)
+	instead := own.Div(clip)
+	for _, gradient := range apart {
+		gradient.Value = gradient.Value.Mul(instead)
+	}
+	return gradients, clip.Add(notANumberUnlessFinite(own))
+}
+
+func (a AdamW) clip(gradients []*Gradient) Value {
+	squares := Constant(Vector[float32](0))
+	for _, gradient := range gradients {
+		squares = squares.Add(gradient.Value.sumOfSquares())
+	}
+	// Not every release's Max passes a NaN on.
+	return scalar(float32(a.MaxNorm)).Div(squares.Sqrt().AtLeast(a.MaxNorm)).Add(notANumberUnlessFinite(squares))
+}
+
+// notANumberUnlessFinite is otherwise zero.
+func notANumberUnlessFinite(x Value) Value { return x.Sub(x) }
 
 func (a AdamW) slots(gradients []Gradient) (slots []Slot) {
 	for _, gradient := range gradients {
@@ -71,16 +107,6 @@ func (a AdamW) slots(gradients []Gradient) (slots []Slot) {
 	}
 	return slots
 }
-
-func normOf(gradients []Gradient) Value {
-	squares := Constant(Vector[float32](0))
-	for _, gradient := range gradients {
-		squares = squares.Add(gradient.Value.sumOfSquares())
-	}
-	return squares.Sqrt()
-}
-
-func (a AdamW) clip(norm Value) Value { return scalar(float32(a.MaxNorm)).Div(norm.AtLeast(a.MaxNorm)) }
 
 // compileUpdate reads each input only on the way to the output that replaces it.
 func compileUpdate(target Target) Program {

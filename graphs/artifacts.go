@@ -35,13 +35,11 @@ type Artifacts struct {
 
 // Artifacts compiles a training step on loss. The only operators that aren't standard are the API's own two.
 func (a AdamW) Artifacts(loss Value) Artifacts {
-	gradients := Gradients(loss)
+	gradients, clip := a.differentiate(loss)
 	artifacts := Artifacts{Slots: a.slots(gradients), Optimizer: optimizerModel()}
 	artifacts.Rate = mainRate(artifacts.Slots)
 
-	// x − x is NaN unless x is finite. Not every release's Max passes a NaN on.
-	norm := normOf(gradients)
-	clip := a.clip(norm).Add(norm.Sub(norm)).Add(loss.Sub(loss))
+	clip = clip.Add(notANumberUnlessFinite(loss))
 	// Through clip, the decay waits for every operator that reads a weight.
 	decayShare := ScalarInput(ScheduleInput).Mul(clip.binary("Greater", scalar[float32](0)).typed(Bool).Float())
 

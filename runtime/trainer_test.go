@@ -31,7 +31,8 @@ var paths = map[string]runtime.Options{
 
 func TestTrainerFollowsTheTextbookAdamW(t *testing.T) {
 	for name, options := range paths {
-		t.Run(name, func(t *testing.T) { checkAdamW(t, options) })
+		t.Run(name, func(t *testing.T) { checkAdamW(t, options, "") })
+		t.Run(name+", one weight clipped apart", func(t *testing.T) { checkAdamW(t, options, "b") })
 	}
 }
 
@@ -50,15 +51,17 @@ func TestResidentWeightsStayOnTheDeviceUntilFetched(t *testing.T) {
 	}
 }
 
-func checkAdamW(t *testing.T, options runtime.Options) {
+func checkAdamW(t *testing.T, options runtime.Options, apart string) {
 	const maxNorm, steps = 300, 12
 	random := rand.New(rand.NewPCG(1, 1))
 	// "a" spans several blocks and ends inside one.
 	weights := graphs.Tensors{"a": graphs.Normal(random, 1, 900, 777), "b": graphs.Normal(random, 1, 5)}
 	rates, decays := map[string]float64{"a": 0.01, "b": 0.1}, map[string]float64{"a": 0.5}
-	trainer := openTrainer(t, options, graphs.AdamW{MaxNorm: maxNorm, Group: func(p graphs.Value) (float64, float64) {
-		return rates[p.Name()], decays[p.Name()]
-	}}, weights)
+	trainer := openTrainer(t, options, graphs.AdamW{
+		MaxNorm: maxNorm,
+		Apart:   func(p graphs.Value) bool { return p.Name() == apart },
+		Group:   func(p graphs.Value) (float64, float64) { return rates[p.Name()], decays[p.Name()] },
+	}, weights)
 
 	type state struct{ w, m, v float64 }
 	want := map[string][]state{}
@@ -73,13 +76,14 @@ func checkAdamW(t *testing.T, options runtime.Options) {
 		if _, err := trainer.Step(graphs.Tensors{"scale": graphs.Vector(float32(scale))}, step, schedule.At(step)); err != nil {
 			t.Fatal(err)
 		}
-		squares := 0.0
-		for _, s := range slices.Concat(want["a"], want["b"]) {
-			squares += scale * s.w * scale * s.w
-		}
-		clip := min(1, maxNorm/math.Sqrt(squares))
+		squares := map[bool]float64{}
 		for name, states := range want {
-			rate := rates[name] * schedule.At(step)
+			for _, s := range states {
+				squares[name == apart] += scale * s.w * scale * s.w
+			}
+		}
+		for name, states := range want {
+			rate, clip := rates[name]*schedule.At(step), min(1, maxNorm/math.Sqrt(squares[name == apart]))
 			for i, s := range states {
 				g := clip * scale * s.w
 				s.m, s.v = 0.9*s.m+0.1*g, 0.999*s.v+0.001*g*g
@@ -109,6 +113,19 @@ func TestAStepThatIsNotFiniteChangesNoWeight(t *testing.T) {
 		if !errors.Is(err, runtime.ErrNotFinite) || weights["a"].Floats()[0] != 1 {
 			t.Errorf("scale %g: error %v, weight %v", scale, err, weights["a"].Floats())
 		}
+	}
+}
+
+func TestAnOverflowAmongTheWeightsClippedApartStopsTheStepToo(t *testing.T) {
+	weights := graphs.Tensors{"a": graphs.Vector[float32](0), "b": graphs.Vector[float32](2)}
+	trainer := openTrainer(t, paths["default"], graphs.AdamW{
+		MaxNorm: 1,
+		Apart:   func(p graphs.Value) bool { return p.Name() == "b" },
+		Group:   func(graphs.Value) (float64, float64) { return 1, 1 },
+	}, weights)
+	_, err := trainer.Step(graphs.Tensors{"scale": graphs.Vector[float32](1e30)}, 0, 1)
+	if !errors.Is(err, runtime.ErrNotFinite) || weights["b"].Floats()[0] != 2 {
+		t.Errorf("error %v, weight %v", err, weights["b"].Floats())
 	}
 }
 

@@ -79,10 +79,16 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 	return inputs
 }
 
+func isAggregators(parameter graphs.Value) bool {
+	return strings.HasPrefix(parameter.Name(), aggregation.WeightPrefix)
+}
+
+// newOptimizer clips each view by itself. The aggregator's gradient stays large once the target
+// view has nearly learnt the gold labels, and in one norm it would shrink the target's steps.
 func newOptimizer(settings Settings, multiView MultiView) graphs.AdamW {
-	return graphs.AdamW{MaxNorm: maxGradientNorm, Group: func(parameter graphs.Value) (rate, decay float64) {
+	return graphs.AdamW{MaxNorm: maxGradientNorm, Apart: isAggregators, Group: func(parameter graphs.Value) (rate, decay float64) {
 		name := parameter.Name()
-		if strings.HasPrefix(name, aggregation.WeightPrefix) {
+		if isAggregators(parameter) {
 			return multiView.AggregatorRate, 0
 		}
 		if len(parameter.Shape()) == 2 && !encoder.IsEmbedding(name) {

@@ -184,7 +184,9 @@ def weight_error(reference: Reference, batches: list[list[Example]], ours: dict[
         torch.autograd.backward(reference.loss(batch, Terms(*lambdas, step >= AGGREGATOR_WARMUP * STEPS)))
         for weight in weights.values():  # PyTorch would skip the step of a weight with no gradient
             weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
-        torch.nn.utils.clip_grad_norm_(weights.values(), MAX_NORM)
+        for aggregator in False, True:
+            view = [weight for name, weight in weights.items() if name.startswith("aggregator.") == aggregator]
+            torch.nn.utils.clip_grad_norm_(view, MAX_NORM)
         optimizer.step()
         schedule.step()
     return torch.stack([(ours[name] - weight).abs().max() for name, weight in weights.items()]).max().item()
