@@ -150,7 +150,7 @@ func (r *Results) weights() (tables []report.Weights) {
 	weighed := slices.DeleteFunc(slices.Clone(r.Runs), func(run RunResult) bool { return run.Tuning || run.Weights == nil || !run.Method.Trains() })
 	targets, byTarget := group(weighed, func(run RunResult) string { return run.Target })
 	for _, target := range targets {
-		t := report.Weights{Title: target, Sources: slices.Sorted(maps.Keys(byTarget[target][0].Weights))}
+		t := report.Weights{Title: target + ": each source's mean weight", Sources: slices.Sorted(maps.Keys(byTarget[target][0].Weights))}
 		conditions, runs := group(byTarget[target], func(run RunResult) Condition { return run.Condition })
 		for _, condition := range conditions {
 			row := report.WeightRow{Name: condition.describe(labeled, unlabeled), Weights: make([]float64, len(t.Sources))}
