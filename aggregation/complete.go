@@ -3,6 +3,7 @@ package aggregation
 import (
 	"slices"
 
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 )
@@ -12,7 +13,7 @@ import (
 func (v View) complete(sources []graphs.Value, target *graphs.Value) []graphs.Value {
 	known := make([][]bool, len(sources))
 	for k, source := range v.Sources {
-		known[k] = source.Mapping.known(v.Task, v.Labels)
+		known[k] = source.Mapping.Known(v.Task, v.Labels)
 	}
 	guide := v.meanOfKnowing(sources, known)
 	if target != nil {
@@ -48,8 +49,8 @@ func (v View) meanOfKnowing(sources []graphs.Value, known [][]bool) graphs.Value
 	}
 	mean := sum.Mul(v.perLabel(func(label int) float32 {
 		var knowing float32
-		for _, labels := range known {
-			knowing += indicator(labels[label])
+		for _, ofSource := range known {
+			knowing += indicator(ofSource[label])
 		}
 		return 1 / max(knowing, 1)
 	}))
@@ -62,7 +63,7 @@ func (v View) meanOfKnowing(sources []graphs.Value, known [][]bool) graphs.Value
 }
 
 func (v View) isOutside() graphs.Value {
-	return v.perLabel(func(label int) float32 { return indicator(v.Labels[label] == outside) })
+	return v.perLabel(func(label int) float32 { return indicator(v.Labels[label] == labels.Outside) })
 }
 
 func (v View) perLabel(value func(label int) float32) graphs.Value {

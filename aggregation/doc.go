@@ -1,4 +1,4 @@
-// Package aggregation is the aggregated source view of Hu et al. (ACL 2021). It maps each
-// source's labels to the target's, weighs the sources by language, sentence or word, and
-// gives the loss that makes this view and the target view agree.
+// Package aggregation is the aggregated source view of Hu et al. (ACL 2021). It weighs the
+// sources by language, sentence or word, and gives the loss that makes this view and the
+// target view agree.
 package aggregation

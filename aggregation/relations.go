@@ -5,6 +5,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/task"
 )
@@ -17,7 +18,7 @@ func (v View) Relations(arcs task.Arcs, trust graphs.Value, target *graphs.Value
 	for k, source := range v.Sources {
 		roles := graphs.Input(sourceInput(k, "roles"), graphs.Float16, task.Nodes, graphs.Fixed(task.RolesWidth))
 		own := task.Relations(source.Biaffine, sourceInput(k, ""), roles.Float(), arcs).Detach().Softmax()
-		aligned := own.Shift(alignmentFloor).MatMul(graphs.Constant(source.Mapping.matrix(v.Labels)))
+		aligned := own.Shift(labels.Floor).MatMul(graphs.Constant(mappingMatrix(source.Mapping, v.Labels)))
 		sources[k] = aligned.Div(aligned.SumLast())
 	}
 	return v.mix(v.complete(sources, target), trust)
@@ -34,8 +35,8 @@ func (v View) FeedRoles(inputs graphs.Tensors, batch [][]SoftLabels) {
 	}
 }
 
-// matrix is [the source's labels, the target's], with a one where the first maps to the second.
-func (m Mapping) matrix(target []string) graphs.Tensor {
+// mappingMatrix is [the source's labels, the target's], with a one where the first maps to the second.
+func mappingMatrix(m labels.Mapping, target []string) graphs.Tensor {
 	matrix := graphs.Zeros(len(m), len(target))
 	for own, label := range m {
 		if to := slices.Index(target, label); to >= 0 {

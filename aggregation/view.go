@@ -8,6 +8,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
@@ -181,7 +182,7 @@ func (v View) distributions(k int, batch [][]SoftLabels) graphs.Tensor {
 	if v.Task == corpus.Dep {
 		return task.NewLayout(words).Spread(sentences)
 	}
-	aligner := NewAligner(v.Task, v.Sources[k], v.Labels)
+	aligner := labels.NewAligner(v.Task, v.Sources[k].Mapping, v.Labels, v.Sources[k].IOB2)
 	var aligned []float32
 	for _, sentence := range sentences {
 		aligned = append(aligned, aligner.Align(sentence)...)

@@ -3,9 +3,11 @@ package aggregation_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/x448/float16"
 
 	"github.com/polyview/polyview/aggregation"
@@ -14,6 +16,11 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/runtime/runtimetest"
+)
+
+var (
+	list        = strings.Fields
+	approximate = cmpopts.EquateApprox(0, 1e-5)
 )
 
 // oneWord is a view of a sentence of one word. Each source is its labels and its distribution over them.

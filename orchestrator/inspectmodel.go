@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -91,11 +91,11 @@ func (i Inspect) describeLabels(d *ModelDescription, model *checkpoint.Checkpoin
 		d.Task, d.Notes = "", append(d.Notes, err.Error())
 		return nil
 	}
-	target := aggregation.SharedLabels(d.Task, renamed)
+	target := labels.Shared(d.Task, renamed)
 	if len(i.Labels) > 0 {
 		target = declaredLabels(d.Task, i.Labels)
 	}
-	mapping, err := aggregation.MapLabels(d.Task, renamed, target)
+	mapping, err := labels.Map(d.Task, renamed, target)
 	if err != nil {
 		d.Notes = append(d.Notes, fmt.Sprintf("it has %v; rename its labels with --label-map", err))
 		return nil

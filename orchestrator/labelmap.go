@@ -10,19 +10,19 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 )
 
 // labelMap is the file of --label-map: new names for the labels of every source, and of some by name.
 type labelMap struct {
 	path     string
-	all      aggregation.Renaming
-	bySource map[string]aggregation.Renaming
+	all      labels.Renaming
+	bySource map[string]labels.Renaming
 }
 
 func readLabelMap(path string) (labelMap, error) {
-	m := labelMap{path: path, all: aggregation.Renaming{}, bySource: map[string]aggregation.Renaming{}}
+	m := labelMap{path: path, all: labels.Renaming{}, bySource: map[string]labels.Renaming{}}
 	if path == "" {
 		return m, nil
 	}
@@ -42,7 +42,7 @@ func readLabelMap(path string) (labelMap, error) {
 			continue
 		}
 		var names map[string]yaml.Node
-		renaming := aggregation.Renaming{}
+		renaming := labels.Renaming{}
 		err, m.bySource[filepath.Clean(key)] = errors.Join(err, entry.Decode(&names)), renaming
 		for _, label := range slices.Sorted(maps.Keys(names)) {
 			err = errors.Join(err, addName(renaming, label, names[label]))
@@ -55,7 +55,7 @@ func readLabelMap(path string) (labelMap, error) {
 }
 
 // addName refuses a name that was left out, which would drop the label.
-func addName(renaming aggregation.Renaming, label string, entry yaml.Node) error {
+func addName(renaming labels.Renaming, label string, entry yaml.Node) error {
 	var name *string
 	if err := entry.Decode(&name); err != nil {
 		return err
@@ -68,23 +68,23 @@ func addName(renaming aggregation.Renaming, label string, entry yaml.Node) error
 }
 
 // rename returns a source's labels under their new names.
-func (m labelMap) rename(task corpus.Task, source string, labels []string) []string {
-	renaming := aggregation.Renaming{}
+func (m labelMap) rename(task corpus.Task, source string, names []string) []string {
+	renaming := labels.Renaming{}
 	maps.Copy(renaming, m.all)
 	maps.Copy(renaming, m.bySource[filepath.Clean(source)])
-	return renaming.Apply(task, labels)
+	return renaming.Apply(task, names)
 }
 
-// check finds the entries that change nothing, since a typing error makes one. labels is by source.
-func (m labelMap) check(task corpus.Task, labels map[string][]string) (problems error) {
-	report := func(renaming aggregation.Renaming, labels []string, owner string) {
-		for _, name := range renaming.Unused(task, labels) {
+// check finds the entries that change nothing, since a typing error makes one. names is by source.
+func (m labelMap) check(task corpus.Task, names map[string][]string) (problems error) {
+	report := func(renaming labels.Renaming, own []string, owner string) {
+		for _, name := range renaming.Unused(task, own) {
 			problems = errors.Join(problems, fmt.Errorf("%s: %s is not a label of %s; `polyview inspect MODEL` lists them", m.path, name, owner))
 		}
 	}
-	report(m.all, slices.Concat(slices.Collect(maps.Values(labels))...), "any source")
+	report(m.all, slices.Concat(slices.Collect(maps.Values(names))...), "any source")
 	for _, source := range slices.Sorted(maps.Keys(m.bySource)) {
-		if own, found := labels[source]; found {
+		if own, found := names[source]; found {
 			report(m.bySource[source], own, source)
 		} else {
 			problems = errors.Join(problems, fmt.Errorf("%s: %s is none of the sources; name it as --source does", m.path, source))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/task"
 )
@@ -52,22 +52,22 @@ func (r *transferRun) checkSource(s *source) error {
 	return checkNamed(s.checkpoint.Name, r.Task, s.labels)
 }
 
-func checkNamed(model string, task corpus.Task, labels []string) error {
-	at := slices.IndexFunc(labels, aggregation.IsPlaceholder)
+func checkNamed(model string, task corpus.Task, names []string) error {
+	at := slices.IndexFunc(names, labels.IsPlaceholder)
 	if at < 0 {
 		return nil
 	}
 	meaning := map[corpus.Task]string{corpus.NER: "O", corpus.POS: "NOUN", corpus.Dep: "nsubj"}[task]
-	return fmt.Errorf("%s has labels without names, such as %s; %s", model, labels[at], askForLabelMap(model, labels[at], meaning))
+	return fmt.Errorf("%s has labels without names, such as %s; %s", model, names[at], askForLabelMap(model, names[at], meaning))
 }
 
 // targetLabels takes the declared labels, else those of the labelled sentences, else the sources'.
-func (r *transferRun) targetLabels() (labels []string, err error) {
+func (r *transferRun) targetLabels() (target []string, err error) {
 	switch {
 	case len(r.Labels) > 0:
-		labels = declaredLabels(r.Task, r.Labels)
+		target = declaredLabels(r.Task, r.Labels)
 	case len(r.data.labeled) > 0:
-		labels = aggregation.TargetLabels(r.Task, slices.Concat(tagsOf(r.data.labeled)...))
+		target = labels.Target(r.Task, slices.Concat(tagsOf(r.data.labeled)...))
 	default:
 		var all [][]string
 		for _, source := range r.sources {
@@ -76,14 +76,14 @@ func (r *transferRun) targetLabels() (labels []string, err error) {
 		for k, sentences := range r.data.sourceData {
 			all = append(all, r.labelMap.rename(r.Task, r.SourceData[k].Name(), labelsOf(sentences)))
 		}
-		labels = aggregation.SharedLabels(r.Task, all...)
+		target = labels.Shared(r.Task, all...)
 	}
-	if len(labels) < 2 {
-		return nil, fmt.Errorf("the only label is %s, so there is nothing to learn; label more sentences, or name the labels with --labels", strings.Join(labels, ""))
+	if len(target) < 2 {
+		return nil, fmt.Errorf("the only label is %s, so there is nothing to learn; label more sentences, or name the labels with --labels", strings.Join(target, ""))
 	}
-	r.notify("labels: %s", strings.Join(labels, " "))
+	r.notify("labels: %s", strings.Join(target, " "))
 	r.noteRareTypes()
-	return labels, r.data.checkLabels(labels)
+	return target, r.data.checkLabels(target)
 }
 
 func declaredLabels(task corpus.Task, declared []string) []string {
@@ -91,9 +91,9 @@ func declaredLabels(task corpus.Task, declared []string) []string {
 	case corpus.POS:
 		return slices.Compact(slices.Sorted(slices.Values(declared)))
 	case corpus.Dep:
-		return aggregation.WithRoot(declared)
+		return labels.WithRoot(declared)
 	default:
-		return aggregation.TargetLabels(task, declared)
+		return labels.Target(task, declared)
 	}
 }
 
@@ -122,7 +122,7 @@ func (r *transferRun) noteRareTypes() {
 // mapSource aligns a source's labels with the target's, and says how well it reads the text.
 func (r *transferRun) mapSource(s *source) (err error) {
 	model := s.checkpoint
-	if s.Mapping, err = aggregation.MapLabels(r.Task, s.labels, r.labels); err != nil {
+	if s.Mapping, err = labels.Map(r.Task, s.labels, r.labels); err != nil {
 		return fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or %s",
 			model.Name, err, strings.Join(model.Labels, " "), askForLabelMap(model.Name, model.Labels[len(model.Labels)-1], r.labels[1]))
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
@@ -41,7 +41,7 @@ type Model struct {
 	labels    []string
 	tagger    *checkpoint.Checkpoint // nil if the view needs no encoder
 	sources   []*source
-	aligner   *aggregation.Aligner // for a tagger that polyview didn't train
+	aligner   *labels.Aligner // for a tagger that polyview didn't train
 	part      network.Part
 	predictor *network.Predictor
 }
@@ -133,12 +133,12 @@ func (m *Model) chooseLabels(name string, made *manifest) error {
 		return UsageError("--label-map can't rename a parser's own relations, only those of a source in transfer")
 	}
 	renamed := m.labels // in any tag scheme, and perhaps several under one name
-	m.labels = aggregation.SharedLabels(m.task, renamed)
-	mapping, err := aggregation.MapLabels(m.task, renamed, m.labels)
+	m.labels = labels.Shared(m.task, renamed)
+	mapping, err := labels.Map(m.task, renamed, m.labels)
 	if err != nil {
 		return fmt.Errorf("%s has no labels but %v", name, m.labels)
 	}
-	m.aligner = new(aggregation.NewAligner(m.task, aggregation.Source{Mapping: mapping, IOB2: made != nil}, m.labels))
+	m.aligner = new(labels.NewAligner(m.task, mapping, m.labels, made != nil))
 	return nil
 }
 
@@ -150,7 +150,7 @@ func taskOf(model *checkpoint.Checkpoint, made *manifest, renamer labelMap) corp
 	case made != nil:
 		return made.Task
 	default:
-		return aggregation.TaskOf(renamer.rename(corpus.NER, model.Name, model.Labels))
+		return labels.TaskOf(renamer.rename(corpus.NER, model.Name, model.Labels))
 	}
 }
 

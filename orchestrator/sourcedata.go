@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
@@ -43,7 +44,7 @@ func (t Transfer) readSourceData() (corpora [][]*sentence, problems error) {
 func (r *transferRun) mapSourceData() (problems error) {
 	for k, sentences := range r.data.sourceData {
 		name, own := r.SourceData[k].Name(), labelsOf(sentences)
-		mapping, err := aggregation.MapLabels(r.Task, r.labelMap.rename(r.Task, name, own), r.labels)
+		mapping, err := labels.Map(r.Task, r.labelMap.rename(r.Task, name, own), r.labels)
 		if err != nil {
 			problems = errors.Join(problems, fmt.Errorf("%s has %w: its labels are %s; %s", name, err, strings.Join(own, " "), askForLabelMap(name, own[0], r.labels[1])))
 			continue

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
@@ -86,9 +86,9 @@ func (s *study) checkDeclared(f file, train *corpus.Corpus) {
 	allowed := s.labels
 	switch s.task {
 	case corpus.NER:
-		allowed = aggregation.TargetLabels(s.task, s.labels)
+		allowed = labels.Target(s.task, s.labels)
 	case corpus.Dep:
-		allowed = aggregation.WithRoot(s.labels)
+		allowed = labels.WithRoot(s.labels)
 	default:
 	}
 	for index, sentence := range train.Sentences {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
@@ -39,8 +39,8 @@ func (p *previewer) standIn(ctx context.Context, s *source) (string, error) {
 			tags[i] = corpus.BaseRelation(tag)
 		}
 	}
-	head, labels := task.HeadFor(p.task), aggregation.TargetLabels(p.task, tags)
-	dir := filepath.Join(p.dir, "untrained-source-"+recipe{"encoder": s.job.Encoder, "labels": labels, "label_map": s.labelMap}.key())
+	head, names := task.HeadFor(p.task), labels.Target(p.task, tags)
+	dir := filepath.Join(p.dir, "untrained-source-"+recipe{"encoder": s.job.Encoder, "labels": names, "label_map": s.labelMap}.key())
 	if exists(dir) {
 		return dir, nil
 	}
@@ -52,9 +52,9 @@ func (p *previewer) standIn(ctx context.Context, s *source) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	maps.Copy(weights, head.New(encoder.Config.Hidden, len(labels), 1))
+	maps.Copy(weights, head.New(encoder.Config.Hidden, len(names), 1))
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return "", err
 	}
-	return dir, encoder.Save(dir, head, weights, labels)
+	return dir, encoder.Save(dir, head, weights, names)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
@@ -16,7 +17,7 @@ import (
 // Predictor decodes the views of a frozen network. It is safe for concurrent use.
 type Predictor struct {
 	// Aligner, if set, moves a tagger's distributions into the decoder's labels.
-	Aligner *aggregation.Aligner
+	Aligner *labels.Aligner
 
 	views   []Part
 	decoder task.Decoder

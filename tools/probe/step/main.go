@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -61,8 +61,8 @@ func measure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	labels := aggregation.TargetLabels(job, slices.Concat(text.Tags()...))
-	maps.Copy(weights, head.New(start.Config.Hidden, len(labels), 1))
+	names := labels.Target(job, slices.Concat(text.Tags()...))
+	maps.Copy(weights, head.New(start.Config.Hidden, len(names), 1))
 
 	run := training.Run{
 		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
@@ -79,7 +79,7 @@ func measure(ctx context.Context) error {
 		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Heads: sentence.Heads}
 		tokenizing[index / *batch] += time.Since(began)
 		for _, tag := range sentence.Tags {
-			example.Gold = append(example.Gold, slices.Index(labels, tag))
+			example.Gold = append(example.Gold, slices.Index(names, tag))
 		}
 		run.Examples, order = append(run.Examples, example), append(order, index)
 	}

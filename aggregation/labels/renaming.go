@@ -1,4 +1,4 @@
-package aggregation
+package labels
 
 import (
 	"maps"
@@ -22,7 +22,7 @@ func (r Renaming) Apply(task corpus.Task, labels []string) []string {
 			if _, newType := splitLabel(name); newType != "" {
 				renamed[i] = prefix + newType
 			} else {
-				renamed[i] = outside
+				renamed[i] = Outside
 			}
 		}
 	}
@@ -33,7 +33,8 @@ func (r Renaming) Apply(task corpus.Task, labels []string) []string {
 func (r Renaming) Unused(task corpus.Task, labels []string) []string {
 	unused := maps.Clone(r)
 	for _, label := range labels {
-		if delete(unused, label); task == corpus.NER {
+		delete(unused, label)
+		if task == corpus.NER {
 			_, entityType := splitLabel(label)
 			delete(unused, entityType)
 		}

@@ -1,4 +1,6 @@
-package aggregation
+// Package labels maps one label set to another: it chooses the target's labels, matches a
+// source's with them by name and tag scheme, and moves distributions from one to the other.
+package labels
 
 import (
 	"regexp"
@@ -8,12 +10,13 @@ import (
 	"github.com/polyview/polyview/corpus"
 )
 
-const outside = "O"
+// Outside is the label of a word that is in no entity.
+const Outside = "O"
 
-// TargetLabels returns the label set for the given tags. A few sentences never show every
+// Target returns the label set for the given tags. A few sentences never show every
 // label, so each entity type gets both B- and I-, and universal tags or relations bring in all the others.
 // For NER a tag may also be a bare type.
-func TargetLabels(task corpus.Task, tags []string) []string {
+func Target(task corpus.Task, tags []string) []string {
 	if task == corpus.Dep {
 		return relationLabels(distinct(tags))
 	}
@@ -26,7 +29,7 @@ func TargetLabels(task corpus.Task, tags []string) []string {
 		}
 	}
 	if task == corpus.NER {
-		return append([]string{outside}, distinct(labels)...)
+		return append([]string{Outside}, distinct(labels)...)
 	}
 	if !slices.ContainsFunc(labels, func(tag string) bool { return !slices.Contains(corpus.UniversalTags, tag) }) {
 		return distinct(corpus.UniversalTags)
@@ -34,8 +37,8 @@ func TargetLabels(task corpus.Task, tags []string) []string {
 	return labels
 }
 
-// SharedLabels returns the label set that covers several sources, with one name for each label.
-func SharedLabels(task corpus.Task, sources ...[]string) []string {
+// Shared returns the label set that covers several sources, with one name for each label.
+func Shared(task corpus.Task, sources ...[]string) []string {
 	labels := slices.DeleteFunc(slices.Concat(sources...), func(label string) bool { return label == "" })
 	if task == corpus.Dep {
 		return sharedRelationLabels(labels)
@@ -52,12 +55,12 @@ func SharedLabels(task corpus.Task, sources ...[]string) []string {
 			tags = append(tags, label)
 		}
 	}
-	return TargetLabels(task, tags)
+	return Target(task, tags)
 }
 
 // TaskOf tells from a model's labels whether it tags entities or parts of speech. Most unnamed ones tag entities.
 func TaskOf(labels []string) corpus.Task {
-	ofEntities := func(label string) bool { return strings.EqualFold(label, outside) || IsPlaceholder(label) }
+	ofEntities := func(label string) bool { return strings.EqualFold(label, Outside) || IsPlaceholder(label) }
 	if slices.ContainsFunc(labels, ofEntities) && !slices.Contains(labels, "NOUN") {
 		return corpus.NER
 	}
@@ -79,7 +82,7 @@ func splitLabel(label string) (prefix, entityType string) {
 		position, entityType = parts[1], parts[2]
 	} else if parts := schemeSuffix.FindStringSubmatch(label); parts != nil {
 		position, entityType = parts[2], parts[1]
-	} else if strings.EqualFold(label, outside) {
+	} else if strings.EqualFold(label, Outside) {
 		return "", ""
 	}
 	if strings.ContainsAny(position, "BSUbsu") {

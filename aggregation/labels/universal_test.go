@@ -1,10 +1,10 @@
-package aggregation_test
+package labels_test
 
 import (
 	"slices"
 	"testing"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 )
 
@@ -18,12 +18,12 @@ func TestTheTargetsRelations(t *testing.T) {
 		"SBJ OBJ":             {3, "root", "det"},
 		"SBJ ROOT":            {2, "ROOT", "root"},
 	} {
-		labels := aggregation.TargetLabels(corpus.Dep, list(given))
-		if len(labels) != c.count || !slices.Contains(labels, c.has) || slices.Contains(labels, c.lacks) {
-			t.Errorf("%s gives %v", given, labels)
+		names := labels.Target(corpus.Dep, list(given))
+		if len(names) != c.count || !slices.Contains(names, c.has) || slices.Contains(names, c.lacks) {
+			t.Errorf("%s gives %v", given, names)
 		}
 	}
-	if shared := aggregation.SharedLabels(corpus.Dep, list("root dobj"), list("root obl:tmod")); len(shared) != 37 {
+	if shared := labels.Shared(corpus.Dep, list("root dobj"), list("root obl:tmod")); len(shared) != 37 {
 		t.Errorf("zero-shot labels: %v", shared)
 	}
 }
@@ -33,7 +33,7 @@ func TestRelationsMapAcrossSubtypesAndVersions(t *testing.T) {
 		{"nsubj:pass", "nsubj:pass aux:pass obl:tmod dobj nsubjpass auxpass nmod ROOT", "nsubj:pass aux obl obj nsubj:pass aux nmod root"},
 		{"dobj", "obj nsubj:pass obl:tmod flat:name advmod", "dobj nsubjpass nmod name advmod"},
 	} {
-		got, err := aggregation.MapLabels(corpus.Dep, list(c.source), aggregation.TargetLabels(corpus.Dep, list(c.target)))
+		got, err := labels.Map(corpus.Dep, list(c.source), labels.Target(corpus.Dep, list(c.target)))
 		if err != nil || !slices.Equal(got, list(c.want)) {
 			t.Errorf("%s: got %v, error %v", c.source, got, err)
 		}

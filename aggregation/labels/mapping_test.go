@@ -1,4 +1,4 @@
-package aggregation_test
+package labels_test
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 )
 
@@ -28,14 +28,14 @@ func TestTargetLabels(t *testing.T) {
 		{corpus.POS, "NOUN VERB", strings.Join(corpus.UniversalTags, " ")},
 		{corpus.POS, "VBZ NN NN", "NN VBZ"},
 	} {
-		if got := aggregation.TargetLabels(c.task, list(c.tags)); !slices.Equal(got, list(c.want)) {
+		if got := labels.Target(c.task, list(c.tags)); !slices.Equal(got, list(c.want)) {
 			t.Errorf("%s: got %v", c.tags, got)
 		}
 	}
 }
 
 func TestSharedLabelsHaveOneNameForEachType(t *testing.T) {
-	got := aggregation.SharedLabels(corpus.NER, list("O B-PER I-PER"), list("person-I date-B O"))
+	got := labels.Shared(corpus.NER, list("O B-PER I-PER"), list("person-I date-B O"))
 	if !slices.Equal(got, list("O B-PER B-date I-PER I-date")) {
 		t.Errorf("got %v", got)
 	}
@@ -50,20 +50,20 @@ func TestMapLabels(t *testing.T) {
 		"O B-PER M-PER E-PER":          "O B-PER I-PER I-PER",
 		"O PER LOC":                    "O I-PER I-LOC",
 	} {
-		if got, err := aggregation.MapLabels(corpus.NER, list(source), entities); err != nil || !slices.Equal(got, list(want)) {
+		if got, err := labels.Map(corpus.NER, list(source), entities); err != nil || !slices.Equal(got, list(want)) {
 			t.Errorf("%s: got %v, error %v", source, got, err)
 		}
 	}
-	if got, _ := aggregation.MapLabels(corpus.POS, list("CONJ noun _"), corpus.UniversalTags); !slices.Equal(got, []string{"CCONJ", "NOUN", ""}) {
+	if got, _ := labels.Map(corpus.POS, list("CONJ noun _"), corpus.UniversalTags); !slices.Equal(got, []string{"CCONJ", "NOUN", ""}) {
 		t.Errorf("got %q", got)
 	}
-	if _, err := aggregation.MapLabels(corpus.NER, list("NOUN VERB O"), entities); !errors.Is(err, aggregation.ErrNoCommonLabel) {
+	if _, err := labels.Map(corpus.NER, list("NOUN VERB O"), entities); !errors.Is(err, labels.ErrNoCommonLabel) {
 		t.Errorf("error %v", err)
 	}
 }
 
 func TestASourceWithoutBeginTagsOpensEntities(t *testing.T) {
-	aligner := aggregation.NewAligner(corpus.NER, aggregation.Source{Mapping: list("I-PER O")}, list("O B-PER I-PER"))
+	aligner := labels.NewAligner(corpus.NER, list("I-PER O"), list("O B-PER I-PER"), false)
 	got := aligner.Align([]float32{0.8, 0.2, 0.9, 0.1, 0, 1, 1, 0})
 	if difference := cmp.Diff([]float32{0.2, 0.8, 0, 0.1, 0.1, 0.8, 1, 0, 0, 0, 1, 0}, got, approximate); difference != "" {
 		t.Error(difference)
@@ -71,7 +71,7 @@ func TestASourceWithoutBeginTagsOpensEntities(t *testing.T) {
 }
 
 func TestIgnoredLabelsGiveTheirMassToTheRest(t *testing.T) {
-	aligner := aggregation.NewAligner(corpus.POS, aggregation.Source{Mapping: []string{"B", "", "A"}}, list("A B"))
+	aligner := labels.NewAligner(corpus.POS, []string{"B", "", "A"}, list("A B"), false)
 	if difference := cmp.Diff([]float32{0.75, 0.25, 0.5, 0.5}, aligner.Align([]float32{0.1, 0.6, 0.3, 0, 1, 0}), approximate); difference != "" {
 		t.Error(difference)
 	}

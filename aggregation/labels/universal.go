@@ -1,4 +1,4 @@
-package aggregation
+package labels
 
 import (
 	"cmp"

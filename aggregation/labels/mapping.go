@@ -1,4 +1,4 @@
-package aggregation
+package labels
 
 import (
 	"errors"
@@ -14,24 +14,22 @@ var ErrNoCommonLabel = errors.New("no label in common with the target")
 // Mapping gives the target's label for each output of a source, or "" where it has none.
 type Mapping []string
 
-// MapLabels matches a source's labels with the target's by name and tag scheme.
+// Map matches a source's labels with the target's by name and tag scheme.
 // An entity type that the target lacks counts as O.
-func MapLabels(task corpus.Task, source, target []string) (Mapping, error) {
+func Map(task corpus.Task, source, target []string) (Mapping, error) {
 	mapping := make(Mapping, len(source))
 	useful := false
 	for i, label := range source {
-		if task != corpus.NER {
-			if mapping[i] = match(label, target); task == corpus.Dep {
-				mapping[i] = matchRelation(label, target)
-			}
-			useful = useful || mapping[i] != ""
-			continue
+		switch task {
+		case corpus.NER:
+			mapping[i] = matchEntity(label, target)
+		case corpus.Dep:
+			mapping[i] = matchRelation(label, target)
+		default:
+			mapping[i] = match(label, target)
 		}
-		mapping[i] = outside
-		prefix, entityType := splitLabel(label)
-		if found := match(entityType, entityTypes(target)); found != "" {
-			mapping[i], useful = prefix+found, true
-		}
+		saysNothing := mapping[i] == "" || task == corpus.NER && mapping[i] == Outside
+		useful = useful || !saysNothing
 	}
 	if !useful {
 		return nil, ErrNoCommonLabel
@@ -51,7 +49,7 @@ func (m Mapping) Describe(task corpus.Task, source, target []string) string {
 			changed = append(changed, label+" → "+m[i])
 		}
 	}
-	for i, known := range m.known(task, target) {
+	for i, known := range m.Known(task, target) {
 		if !known {
 			lacking = append(lacking, target[i])
 		}
@@ -65,11 +63,11 @@ func (m Mapping) Describe(task corpus.Task, source, target []string) string {
 	return strings.Join(changed, ", ")
 }
 
-// known marks the target's labels that the source can give. One tag of an entity type brings the other.
-func (m Mapping) known(task corpus.Task, target []string) []bool {
+// Known marks the target's labels that the source can give. One tag of an entity type brings the other.
+func (m Mapping) Known(task corpus.Task, target []string) []bool {
 	given := []string(m)
 	if task == corpus.NER {
-		given = TargetLabels(task, m)
+		given = Target(task, m)
 	}
 	known := make([]bool, len(target))
 	for i, label := range target {
@@ -89,6 +87,14 @@ func match(name string, candidates []string) string {
 		}
 	}
 	return ""
+}
+
+func matchEntity(label string, target []string) string {
+	prefix, entityType := splitLabel(label)
+	if found := match(entityType, entityTypes(target)); found != "" {
+		return prefix + found
+	}
+	return Outside
 }
 
 func entityTypes(labels []string) []string {
