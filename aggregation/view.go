@@ -1,7 +1,6 @@
 package aggregation
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -32,6 +31,9 @@ const (
 	Vote Level = "vote" // each source counts the same, and gives only its likeliest label
 )
 
+// Levels lists them all.
+var Levels = []Level{Uniform, Max, Vote, Lang, Sent, Sub}
+
 // Learns reports whether the level has weights of its own.
 func (l Level) Learns() bool { return l == Lang || l.Attends() }
 
@@ -54,7 +56,7 @@ type View struct {
 	Labels  []string
 	Level   Level
 	Sources []Source
-	// SharedAttention gives all sources one matrix W.
+	// SharedAttention gives all sources one matrix W. They must then have one hidden size.
 	SharedAttention bool
 	Weights         graphs.Tensors
 }
@@ -66,37 +68,30 @@ type Aggregated struct {
 }
 
 // Initialize gives the view the weights that make α uniform, for a target of the given hidden size.
-func (v *View) Initialize(hidden int) error {
+func (v *View) Initialize(hidden int) {
 	v.Weights = graphs.Tensors{}
 	if v.Level == Lang {
 		v.Weights[LangWeight] = graphs.Zeros(len(v.Sources))
 	}
 	if !v.Level.Attends() {
-		return nil
+		return
 	}
 	for k, source := range v.Sources {
-		if v.SharedAttention && source.Hidden != v.Sources[0].Hidden {
-			return errors.New("--shared-attention needs sources of one hidden size")
-		}
 		v.Weights[v.attentionWeight(k)] = graphs.Zeros(hidden, source.Hidden)
 	}
-	return nil
 }
 
 // Forward mixes the sources' distributions over tags, or over heads. It sends no gradient into
 // the target view, which may be nil at a level that learns nothing.
 func (v View) Forward(target *task.Tagged) Aggregated {
-	width := graphs.Fixed(len(v.Labels))
-	if v.Task == corpus.Dep {
-		width = task.Candidates
-	}
+	width := task.HeadFor(v.Task).Columns(len(v.Labels))
 	sources := make([]graphs.Value, len(v.Sources))
 	for k := range sources {
 		sources[k] = graphs.Input(sourceInput(k, "labels"), graphs.Float32, encoder.Words, width)
 	}
 	trust := v.trust(sources, target)
 	switch {
-	case v.Task == corpus.Dep: // every source knows every head
+	case v.overHeads():
 	case target == nil:
 		sources = v.complete(sources, nil)
 	default:
@@ -155,8 +150,11 @@ func (v View) attend(states graphs.Value) graphs.Value {
 	return graphs.Stack(scores...)
 }
 
-// Feed adds the inputs of Forward. batch holds the soft labels by sentence, then by source.
-func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels) {
+// Feed adds the inputs of Forward and Relations. batch holds the soft labels by sentence, then by source.
+func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels, table task.Table) {
+	if v.overHeads() {
+		v.FeedRoles(inputs, batch)
+	}
 	for k, source := range v.Sources {
 		var states []float16.Float16
 		for _, sentence := range batch {
@@ -168,27 +166,26 @@ func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels) {
 				states = append(states, sentence[k].States[source.Hidden:]...)
 			}
 		}
-		inputs[sourceInput(k, "labels")] = v.distributions(k, batch)
+		inputs[sourceInput(k, "labels")] = table.Spread(v.distributions(k, batch))
 		inputs[sourceInput(k, "states")] = graphs.NewTensor(states, len(states)/source.Hidden, source.Hidden)
 	}
 }
 
-// distributions joins a source's probabilities for a batch, in the target's labels or in the batch's layout.
-func (v View) distributions(k int, batch [][]SoftLabels) graphs.Tensor {
-	sentences, words := make([][]float32, len(batch)), make([]int, len(batch))
+// distributions returns a source's probabilities for each sentence: over the target's labels, or over heads.
+func (v View) distributions(k int, batch [][]SoftLabels) [][]float32 {
+	source, sentences := v.Sources[k], make([][]float32, len(batch))
+	aligner := labels.NewAligner(v.Task, source.Mapping, v.Labels, source.IOB2)
 	for i, sentence := range batch {
-		sentences[i], words[i] = sentence[k].Probabilities, len(sentence[k].Roles)/task.RolesWidth-1
+		sentences[i] = sentence[k].Probabilities
+		if !v.overHeads() {
+			sentences[i] = aligner.Align(sentences[i])
+		}
 	}
-	if v.Task == corpus.Dep {
-		return task.NewLayout(words).Spread(sentences)
-	}
-	aligner := labels.NewAligner(v.Task, v.Sources[k].Mapping, v.Labels, v.Sources[k].IOB2)
-	var aligned []float32
-	for _, sentence := range sentences {
-		aligned = append(aligned, aligner.Align(sentence)...)
-	}
-	return graphs.NewTensor(aligned, len(aligned)/len(v.Labels), len(v.Labels))
+	return sentences
 }
+
+// overHeads reports whether the first distribution is over heads, which every source knows, and the labels come second.
+func (v View) overHeads() bool { return task.HeadFor(v.Task).Roles() > 0 }
 
 func (v View) attentionWeight(k int) string {
 	if v.SharedAttention {

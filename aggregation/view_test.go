@@ -31,9 +31,9 @@ func oneWord(job corpus.Task, labels string, level aggregation.Level, sources ma
 		view.Sources = append(view.Sources, aggregation.Source{Hidden: 2, Mapping: list(mapping), IOB2: true})
 		soft = append(soft, aggregation.SoftLabels{Probabilities: probabilities, States: slices.Repeat([]float16.Float16{float16.Fromfloat32(1)}, 4)})
 	}
-	_ = view.Initialize(2) // the sizes agree
+	view.Initialize(2)
 	inputs := graphs.Tensors{"word": graphs.Zeros(1, 1), "owners": graphs.Vector[int64](0)}
-	view.Feed(inputs, [][]aggregation.SoftLabels{soft})
+	view.Feed(inputs, [][]aggregation.SoftLabels{soft}, task.Tagger.Table([]int{len(soft[0].Probabilities) / len(view.Sources[0].Mapping)}))
 	return view, inputs
 }
 

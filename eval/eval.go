@@ -28,6 +28,27 @@ func Score(task corpus.Task, gold, predicted [][]string) Scores {
 	return scores
 }
 
+// ScoreSentences scores the predictions of any task.
+func ScoreSentences(task corpus.Task, gold []corpus.Sentence, predictions []corpus.Prediction) Scores {
+	if task == corpus.Dep {
+		return ScoreTrees(gold, predictions)
+	}
+	tags := make([][]string, len(gold))
+	for i, sentence := range gold {
+		tags[i] = sentence.Tags
+	}
+	return Score(task, tags, TagsOf(predictions))
+}
+
+// TagsOf returns the tags of each prediction.
+func TagsOf(predictions []corpus.Prediction) [][]string {
+	tags := make([][]string, len(predictions))
+	for i, prediction := range predictions {
+		tags[i] = prediction.Tags
+	}
+	return tags
+}
+
 // ScoreStrict scores IOB2 entity tags as seqeval's strict mode does: an entity
 // that doesn't open with B- is no entity. It panics as Score does.
 func ScoreStrict(gold, predicted [][]string) Scores {

@@ -69,6 +69,11 @@ func (s Scores) total() TypeScores {
 	return total
 }
 
+// Measure names a task's headline.
+func Measure(task corpus.Task) string {
+	return map[corpus.Task]string{corpus.NER: "F1", corpus.POS: "accuracy", corpus.Dep: "LAS"}[task]
+}
+
 // Headline returns the one figure to compare models by: F1, accuracy or LAS.
 func (s Scores) Headline() float64 {
 	switch s.Task {

@@ -1,6 +1,7 @@
 package orchestrator_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -46,26 +47,23 @@ func TestAMajorityMendsEachSourcesMistakes(t *testing.T) {
 	}
 }
 
-func TestEveryMethodRunsOnEveryTask(t *testing.T) {
+// The sources and their corpora are right, and the labelled sentences are enough, so no method has an excuse.
+func TestEveryMethodLearnsEveryTask(t *testing.T) {
 	for task, gold := range map[corpus.Task]tagging{corpus.NER: entity, corpus.POS: partOfSpeech, corpus.Dep: relation} {
 		t.Run(string(task), func(t *testing.T) {
 			w := newWorld(t, task)
-			source := w.finetune(w.corpus(16, gold))
-			source.Settings.Epochs = 2
-			_, err := source.Run(t.Context())
-			w.check(err)
-			job := w.transfer(gold, source.Out, source.Out)
-			job.Labeled, job.Unlabeled, job.Test = []corpus.File{w.corpus(16, gold)}, []corpus.File{w.corpus(32, gold)}, w.corpus(8, gold)
-			job.SourceData, job.Oracles, job.ScoresOnly = []corpus.File{source.Train[0], w.corpus(16, gold)}, true, true
-			job.Settings.Epochs, job.MultiView.RefineSteps, job.Rounds = 1, 1, 1
-			if len(orchestrator.Methods()) != 18 {
-				t.Errorf("methods: %v", orchestrator.Methods())
-			}
+			source, data := w.source(16, gold), w.corpus(32, gold)
+			job := w.transfer(gold, source, source)
+			job.Unlabeled, job.SourceData = []corpus.File{w.corpus(32, gold)}, []corpus.File{data, data}
+			job.Oracles, job.ScoresOnly = true, true
+			job.Settings.Epochs, job.MultiView.RefineSteps, job.Rounds = 6, 20, 1
 			for _, job.Method = range orchestrator.Methods() {
 				result, out := w.run(job)
-				_, noModel := os.Stat(filepath.Join(out, "model.safetensors"))
-				if (result.Target != nil) != job.Method.Trains() || result.Target == nil && result.Aggregated == nil || noModel == nil {
-					t.Errorf("%s: %+v", job.Method, result)
+				if (result.Target != nil) != job.Method.Trains() || cmp.Or(result.Target, result.Aggregated).Headline() < 80 {
+					t.Errorf("%s:\n%s", job.Method, result.Table())
+				}
+				if _, err := os.Stat(filepath.Join(out, "model.safetensors")); err == nil {
+					t.Errorf("%s wrote a model", job.Method)
 				}
 			}
 		})

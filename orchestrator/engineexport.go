@@ -3,10 +3,12 @@ package orchestrator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -16,50 +18,39 @@ type ExportTraining Export
 
 // Run makes the folder, whole or not at all.
 func (e ExportTraining) Run(ctx context.Context) error {
-	var c checks
-	e.check(&c)
-	c.require(e.Model != "" && e.Out != "", "--model and --out are needed")
-	c.require(cmp.Or(e.askedPrecision(), graphs.FP32) == graphs.FP32, "--training writes float32; leave out --precision")
-	if err := c.err(); err != nil {
-		return err
-	}
-	out, err := vacantFolder(e.Out)
+	p := settings.Check(e.Options)
+	p.Require(e.Precision != graphs.INT8 && e.Precision != graphs.FP16, "--training writes float32; leave out --precision")
+	found, out, err := Export(e).prepare(ctx, p)
 	if err != nil {
 		return err
 	}
-	run, err := e.load(ctx)
+	run, err := found.loadTraining(ctx)
 	if err != nil {
 		return err
 	}
-	if err = makeFolder(out, func(dir string) error { return cmp.Or(run.Export(dir), ctx.Err()) }); err == nil {
-		e.notify("the files for the training API are in %s", e.Out)
+	if err := folder.Make(out, func(dir string) error { return cmp.Or(run.Export(dir), ctx.Err()) }); err != nil {
+		return err
 	}
-	return err
+	found.host.Say("the files for the training API are in %s", e.Out)
+	return nil
 }
 
-func (e ExportTraining) load(ctx context.Context) (run training.Run, err error) {
-	snapshot, made, err := e.resolve(ctx, e.Model)
+func (l located) loadTraining(ctx context.Context) (training.Run, error) {
+	target, err := l.loadTarget("")
 	if err != nil {
-		return run, err
+		return training.Run{}, err
 	}
-	if made != nil && made.Encoder == nil {
-		return run, fmt.Errorf("%s has nothing to train, only its sources' vote", e.Model)
+	if target.Imported != nil {
+		return training.Run{}, fmt.Errorf("%s is an ONNX model, which can't be trained; name the folder that it was exported from", l.name)
 	}
-	model := &Model{options: ModelOptions{Options: e.Options}}
-	if run.Network, err = model.loadTagger(e.Model, snapshot, made); err != nil {
-		return run, err
+	run := training.Run{Network: target.Network, Settings: settle(NewFinetune(target.task).Settings, target.reader.Config, 1)}
+	if l.made != nil && l.made.Settings != nil {
+		run.Settings = *l.made.Settings
 	}
-	if run.Network.Imported != nil {
-		return run, fmt.Errorf("%s is an ONNX model, which can't be trained; name the folder that it was exported from", e.Model)
+	if !l.hasSources() || l.made.MultiView == nil {
+		return run, nil
 	}
-	run.Network.Head = task.HeadFor(model.task)
-	run.Settings = settle(NewFinetune(model.task).Settings, model.tagger.Config, 1)
-	if made != nil && made.Settings != nil {
-		run.Settings = *made.Settings
-	}
-	if made != nil && made.Level != "" && made.MultiView != nil {
-		run.MultiView = *made.MultiView
-		run.Network.Sources, err = model.loadSources(ctx, snapshot.Dir, made)
-	}
-	return run, err
+	both, err := l.addSources(ctx, target, nil)
+	run.Network, run.MultiView = both.Network, *l.made.MultiView
+	return run, errors.Join(err, both.sources.Close())
 }

@@ -3,15 +3,20 @@ package orchestrator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/orchestrator/store"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // Measured on a CPU, in units of a frozen layer's time for one piece.
@@ -41,7 +46,7 @@ func (e *Estimate) String() string {
 		}
 	}
 	return fmt.Sprintf("expected time: about %s (%s)\nexpected disk: %s in the store, %s in --out; memory: %s or more",
-		Roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), size(e.StoreBytes), size(e.OutBytes), size(e.MemoryBytes))
+		Roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), host.Size(e.StoreBytes), host.Size(e.OutBytes), host.Size(e.MemoryBytes))
 }
 
 // Roughly spells an expected time no more finely than it is known.
@@ -56,137 +61,84 @@ func Roughly(d time.Duration) string {
 	}
 }
 
-func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
-
-// estimator scales the time that one layer takes on this machine.
-type estimator struct {
-	*transferRun
-	Estimate
-	timed map[layerKind]time.Duration
-}
-
-type layerKind struct {
-	hidden, inner int
-	precision     graphs.Precision
-}
-
-func (r *transferRun) estimate(ctx context.Context) (*Estimate, error) {
-	e := estimator{transferRun: r, timed: map[layerKind]time.Duration{}}
-	for _, source := range r.sources {
-		if err := e.addSource(ctx, source); err != nil {
+// estimate prices what the folder lacks, and refuses a job that the disks or the memory can't hold.
+func (j job) estimate(ctx context.Context) (*Estimate, error) {
+	var price training.Price
+	if j.Stages != nil && !j.out.Has(folder.ManifestFile) {
+		price = j.Course(j.out).Price()
+	}
+	_, scored := j.Data.Scored()
+	clock := j.Host.Clock()
+	extraction, err := j.Sources.Cost(ctx, clock, dataset.Words(slices.Concat(price.SourcesRead, scored)))
+	if err != nil {
+		return nil, err
+	}
+	e := &Estimate{Steps: price.Steps, Extraction: extraction.Time, StoreBytes: extraction.StoreBytes, MemoryBytes: extraction.MemoryBytes}
+	if price.Steps > 0 {
+		e.Training, e.Scoring, err = j.trainingTime(ctx, clock, price, scored)
+		if err != nil {
 			return nil, err
 		}
+		saves := price.Stages > 1 || j.Settings.SaveEvery > 0 && e.Training+e.Scoring > j.Settings.SaveEvery
+		disk, memory, err := j.trainingRoom(price, saves)
+		if err != nil {
+			return nil, err
+		}
+		e.OutBytes, e.MemoryBytes = disk, max(e.MemoryBytes, memory)
 	}
-	if r.encoder == nil || r.out.has(manifestFile) {
-		return &e.Estimate, nil
-	}
-	return &e.Estimate, e.addTraining(ctx)
+	return e, j.checkRoom(e)
 }
 
-func (e *estimator) addSource(ctx context.Context, s *source) error {
-	dir, err := e.storeDir()
-	if err != nil {
-		return err
+func (j job) trainingTime(ctx context.Context, clock host.Clock, price training.Price, scored []corpus.Sentence) (steps, scoring time.Duration, err error) {
+	config := j.Encoder.Config
+	trainedShare := 1 - float64(j.Settings.Settings.FreezeLayers)/float64(config.Layers)
+	work := float64(price.Pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(price.Steps)
+	read := 0
+	for _, sentence := range slices.Concat(price.LearnersRead, scored) {
+		read += j.Encoder.Encode(sentence.Words).Pieces()
 	}
-	stored := s.stored()
-	held, err := store.Held(dir, stored, e.askedPrecision())
-	if err != nil {
-		return err
-	}
-	pieces, words := 0, 0
-	for _, sentence := range e.toLabel() {
-		if key := store.KeyOf(sentence.Words); !held[key] {
-			held[key], pieces = true, pieces+s.checkpoint.Encode(sentence.Words).Pieces()
-			e.StoreBytes += stored.Bytes(len(sentence.Words))
-		}
-		words += len(sentence.Words)
-	}
-	if pieces == 0 {
-		return nil
-	}
-	weights, err := s.checkpoint.WeightBytes()
-	if err != nil {
-		return err
-	}
-	e.MemoryBytes = max(e.MemoryBytes, weights)
-	precision := cmp.Or(e.askedPrecision(), graphs.FP32)
-	if s.checkpoint.IsONNX() {
-		precision = graphs.FP32
-	} else if e.askedPrecision() == "" && words >= fewestWordsToRound {
-		precision = e.fastPrecision()
-		check, err := e.frozenTime(ctx, s.checkpoint.Config, graphs.FP32, 2*sampleWords)
-		if e.Extraction += check; err != nil {
-			return err
-		}
-	}
-	taken, err := e.frozenTime(ctx, s.checkpoint.Config, precision, pieces)
-	e.Extraction += taken
-	return err
+	steps, stepsErr := clock.Forward(ctx, config, j.TrainedIn, int(work))
+	scoring, err = clock.Forward(ctx, config, graphs.FP32, read)
+	return steps, scoring, errors.Join(stepsErr, err)
 }
 
-func (e *estimator) addTraining(ctx context.Context) (err error) {
-	config, pieces, largestBatch := e.encoder.Config, 0, 0
-	for s := range e.lastStage() + 1 {
-		run := e.plan(s, e.expectedGain(s))
-		all, largest := pieceCounts(run)
-		e.Steps, pieces, largestBatch = e.Steps+len(run.Steps), pieces+all, max(largestBatch, largest)
-	}
-	trainedLayers := config.Layers - e.Settings.FreezeLayers
-	trainedShare := float64(trainedLayers) / float64(config.Layers)
-	work := float64(pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(e.Steps)
-	if e.Training, err = e.frozenTime(ctx, config, e.precision, int(work)); err != nil {
-		return err
-	}
-	_, scored := e.data.scored()
-	scoredPieces := e.piecesOf(scored) + e.piecesOf(e.data.dev)*(1+min(e.Settings.Epochs, e.Steps/devInterval)) + e.piecesOf(e.data.unlabeled)*int(e.lastStage())
-	if e.Scoring, err = e.frozenTime(ctx, config, graphs.FP32, scoredPieces); err != nil {
-		return err
-	}
-
-	weights, err := e.encoder.WeightBytes()
-	trained := 4 * int64(trainedLayers) * int64(config.Hidden) * int64(4*config.Hidden+2*config.Intermediate)
+// trainingRoom returns the most bytes that training takes in the folder and in memory.
+func (j job) trainingRoom(price training.Price, saves bool) (disk, memory int64, err error) {
+	config, frozen := j.Encoder.Config, j.Settings.Settings.FreezeLayers
+	weights, err := j.Encoder.WeightBytes()
+	trained := 4 * int64(training.TrainedWeights(config, frozen))
 	state := 3 * trained
-	if len(e.data.dev) > 0 {
+	if len(j.Data.Dev) > 0 {
 		state += trained
 	}
-	if !e.ScoresOnly {
-		e.OutBytes = weights
+	if !j.scoresOnly {
+		disk = weights
 	}
-	if e.lastStage() > 0 {
-		weights *= int64(e.learnerCount())
-		state += weights
+	memory = weights * int64(price.Learners)
+	if price.Stages > 1 {
+		state += memory
 	}
-	if e.lastStage() > 0 || e.SaveEvery > 0 && e.Training+e.Scoring > e.SaveEvery {
-		e.OutBytes = state + max(state, e.OutBytes) // the next state, or the model, is written beside the last
+	if saves {
+		disk = state + max(state, disk) // the next state, or the model, is written beside the last
 	}
-	if !e.device.CUDA {
-		weights += 3*trained + activationBytes*int64(largestBatch)*int64(trainedLayers*config.Hidden)
+	if !j.Host.Runtime.Device.CUDA {
+		memory += 3*trained + activationBytes*int64(price.LargestBatch)*int64((config.Layers-frozen)*config.Hidden)
 	}
-	if e.usesTrainingAPI() {
-		weights += 2 * trained // the library's own copy of the weights, and its gradient buffers
+	if j.Settings.Engine == settings.ORTTraining {
+		memory += 2 * trained // the library's own copy of the weights, and its gradient buffers
 	}
-	e.MemoryBytes = max(e.MemoryBytes, weights)
-	return err
+	return disk, memory, err
 }
 
-func (e *estimator) piecesOf(sentences []*sentence) (pieces int) {
-	for _, s := range sentences {
-		pieces += e.encoder.Encode(s.Words).Pieces()
+func (j job) checkRoom(e *Estimate) error {
+	needs := []host.DiskNeed{{Dir: string(j.out), Flag: "--out", Bytes: e.OutBytes}}
+	if saved, err := os.Stat(j.out.Path(folder.StateFile)); err == nil {
+		needs[0].Bytes -= saved.Size()
 	}
-	return pieces
-}
-
-// frozenTime is that of a forward pass over that many pieces. An ONNX model that doesn't tell its size counts as BERT.
-func (e *estimator) frozenTime(ctx context.Context, config encoder.Config, precision graphs.Precision, pieces int) (_ time.Duration, err error) {
-	if config.Hidden < config.Intermediate/16 { // of an ONNX model that shows only its logits
-		config.Hidden = config.Intermediate / 4
+	needs[0].Bytes = max(needs[0].Bytes, 1)
+	if e.StoreBytes > 0 {
+		dir, _ := j.Host.StoreDir() // the estimate has found it
+		needs = append(needs, host.DiskNeed{Dir: dir, Flag: "--store", Bytes: e.StoreBytes})
 	}
-	if config.Layers == 0 || config.Intermediate == 0 {
-		config = encoder.Config{Layers: 12, Hidden: 768, Intermediate: 3072}
-	}
-	kind := layerKind{config.Hidden, config.Intermediate, precision}
-	if _, found := e.timed[kind]; !found && pieces > 0 {
-		e.timed[kind], err = timeLayer(ctx, kind, e.runtime())
-	}
-	return e.timed[kind] * time.Duration(config.Layers*pieces), err
+	return errors.Join(host.CheckDisks(needs...), host.CheckMemory(e.MemoryBytes))
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // Evaluate scores a file of predictions or a model against gold tags. With neither, Gold
@@ -22,12 +24,12 @@ type Evaluate struct {
 
 // Run returns the scores.
 func (e Evaluate) Run(ctx context.Context) (eval.Scores, error) {
-	var c checks
-	oneOf(&c, "--task", e.Task, corpus.NER, corpus.POS, corpus.Dep)
-	c.require(e.Gold.Path != "", "--gold is needed")
-	c.require(e.Model == "" || e.Predicted.Path == "", "give --pred or --model, not both")
-	c.require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep, "--strict is for --task ner")
-	if err := c.err(); err != nil {
+	var p settings.Problems
+	p.Add("--task", checkTask(e.Task))
+	p.Require(e.Gold.Path != "", "--gold is needed")
+	p.Require(e.Model == "" || e.Predicted.Path == "", "give --pred or --model, not both")
+	p.Require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep, "--strict is for --task ner")
+	if err := p.Err(); err != nil {
 		return eval.Scores{}, err
 	}
 	if e.Model != "" {
@@ -44,7 +46,8 @@ func (e Evaluate) readFiles() (gold, predicted *corpus.Corpus, err error) {
 	if e.Predicted.Path == "" {
 		return corpus.ReadScored(e.Gold, e.Task)
 	}
-	if gold, err = corpus.ReadLabeled(e.Gold, e.Task); err != nil {
+	gold, err = corpus.ReadLabeled(e.Gold, e.Task)
+	if err != nil {
 		return nil, nil, err
 	}
 	predicted, err = corpus.ReadLabeled(e.Predicted, e.Task)
@@ -67,12 +70,12 @@ func (e Evaluate) scoreModel(ctx context.Context) (_ eval.Scores, err error) {
 	if model.Task() != e.Task {
 		return eval.Scores{}, fmt.Errorf("%s is a model for --task %s, not %s", e.Model, model.Task(), e.Task)
 	}
-	predictions, err := model.Tag(ctx, wordsOf(wrap(gold.Sentences)))
+	predictions, err := model.Tag(ctx, dataset.Words(gold.Sentences))
 	if err != nil {
 		return eval.Scores{}, err
 	}
 	if e.Strict {
-		return eval.ScoreStrict(gold.WrittenTags(), predictedTags(predictions)), nil
+		return eval.ScoreStrict(gold.WrittenTags(), eval.TagsOf(predictions)), nil
 	}
-	return scorePredictions(e.Task, wrap(gold.Sentences), predictions), nil
+	return eval.ScoreSentences(e.Task, gold.Sentences, predictions), nil
 }

@@ -3,15 +3,14 @@ package orchestrator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // Export writes a tagger or parser as a standalone ONNX model, with its tokenizer and labels.
@@ -25,89 +24,41 @@ type Export struct {
 
 // Run makes the folder, whole or not at all.
 func (e Export) Run(ctx context.Context) error {
-	var c checks
-	e.check(&c)
-	c.require(e.Model != "", "--model is needed")
-	c.require(e.Out != "", "--out is needed")
-	if err := c.err(); err != nil {
-		return err
-	}
-	out, err := vacantFolder(e.Out)
+	found, out, err := e.prepare(ctx, settings.Check(e.Options))
 	if err != nil {
 		return err
 	}
-	snapshot, made, err := e.resolve(ctx, e.Model)
+	model, err := checkpoint.OpenSnapshot(e.Model, found.snapshot)
 	if err != nil {
 		return err
 	}
-	if made != nil && made.Encoder == nil {
-		return fmt.Errorf("%s has no target view, only its sources' vote; export those, or train with another --method", e.Model)
-	}
-	model, err := checkpoint.OpenSnapshot(e.Model, snapshot)
-	if err != nil {
-		return err
-	}
-	precision := cmp.Or(e.askedPrecision(), graphs.FP32)
-	err = makeFolder(out, func(dir string) error {
-		if err := model.Export(dir, precision, graphs.InlineLimit); err != nil || made == nil {
+	precision := cmp.Or(found.host.AskedPrecision(), graphs.FP32)
+	err = folder.Make(out, func(dir string) error {
+		if err := model.Export(dir, precision, graphs.InlineLimit); err != nil || found.made == nil {
 			return cmp.Or(err, ctx.Err())
 		}
-		return cmp.Or(checkpoint.WriteJSON(filepath.Join(dir, manifestFile), made.exported(snapshot.Dir, out)), ctx.Err())
+		return cmp.Or(checkpoint.WriteJSON(filepath.Join(dir, folder.ManifestFile), found.made.Exported(found.snapshot.Dir, out)), ctx.Err())
 	})
 	if err == nil {
-		e.notify("the %s model is in %s", precision, e.Out)
+		found.host.Say("the %s model is in %s", precision, e.Out)
 	}
 	return err
 }
 
-// exported describes the target view alone, once it has gone from one folder to another.
-// With it an export is known to be IOB2, and keeps its task.
-func (m manifest) exported(from, to string) manifest {
-	encoder := *m.Encoder
-	if encoder.Folder != "" {
-		relative, _ := filepath.Rel(filepath.Join(realPath(filepath.Dir(to)), filepath.Base(to)), encoder.model(from)) // both are absolute
-		encoder.Folder = filepath.ToSlash(relative)
+// prepare returns the model, and the absolute path of the folder to make.
+func (e Export) prepare(ctx context.Context, p settings.Problems) (found located, out string, err error) {
+	p.Require(e.Model != "", "--model is needed")
+	p.Require(e.Out != "", "--out is needed")
+	if err := p.Err(); err != nil {
+		return located{}, "", err
 	}
-	m.Encoder, m.Level, m.SharedAttention, m.MultiView, m.Sources = &encoder, "", false, nil, nil
-	return m
-}
-
-// vacantFolder returns the absolute path of a folder that is absent or empty, and can be replaced.
-func vacantFolder(dir string) (string, error) {
-	files, err := os.ReadDir(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return filepath.Abs(dir)
-	case err != nil:
-		return "", fmt.Errorf("--out must be a folder: %w", err)
-	case len(files) > 0:
-		return "", fmt.Errorf("%s is not empty, and nothing in it is overwritten; remove it, or choose another --out", dir)
-	case realPath(dir) == realPath("."):
-		return "", errors.New("--out can't be the current folder, since the finished folder takes its place; name a new one inside it")
-	}
-	return realPath(dir), nil
-}
-
-// makeFolder fills a hidden folder beside dir, and then renames it.
-func makeFolder(dir string, fill func(dir string) error) (err error) {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp(filepath.Dir(dir), ".polyview-export-")
+	out, err = folder.Vacant(e.Out)
 	if err != nil {
-		return fmt.Errorf("can't write beside %s; choose an --out in a folder that you may write to: %w", dir, err)
+		return located{}, "", err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	staged := filepath.Join(scratch, "model") // scratch itself is private to the user
-	if err := os.Mkdir(staged, 0o755); err != nil {
-		return err
+	found, err = locate(ctx, host.New(e.Options), e.Model)
+	if err == nil && !found.hasTarget() {
+		err = fmt.Errorf("%s has no target view, only its sources' vote; export those, or train with another --method", e.Model)
 	}
-	if err := fill(staged); err != nil {
-		return err
-	}
-	// Unlike os.Rename, this replaces a folder if it is empty.
-	if err := syscall.Rename(staged, dir); err != nil {
-		return fmt.Errorf("can't put the model in the place of %s; choose a new folder for --out: %w", dir, err)
-	}
-	return nil
+	return found, out, err
 }

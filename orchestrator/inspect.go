@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
@@ -26,7 +27,7 @@ func (i Inspect) Run(ctx context.Context) (fmt.Stringer, error) {
 	info, err := os.Stat(path)
 	switch {
 	case path == "":
-		dir, err := i.storeDir()
+		dir, err := host.New(i.Options).StoreDir()
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +36,7 @@ func (i Inspect) Run(ctx context.Context) (fmt.Stringer, error) {
 		return corpus.DescribeContext(ctx, i.Subject)
 	case store.IsStore(path):
 		return describeStore(path)
-	case exists(filepath.Join(path, unfinishedFile)) && !exists(filepath.Join(path, manifestFile)):
+	case folder.IsUnfinished(path):
 		return describeUnfinished(path)
 	default:
 		return i.describeModel(ctx, path)

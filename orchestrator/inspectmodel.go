@@ -12,6 +12,9 @@ import (
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/source"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -44,15 +47,16 @@ type ModelDescription struct {
 }
 
 func (i Inspect) describeModel(ctx context.Context, name string) (*ModelDescription, error) {
-	snapshot, made, err := i.resolve(ctx, name)
+	found, err := locate(ctx, host.New(i.Options), name)
 	if err != nil {
 		return nil, err
 	}
+	snapshot, made := found.snapshot, found.made
 	d := &ModelDescription{Name: name, Revision: snapshot.Revision, Roles: []string{}}
 	if made != nil {
-		d.Task, d.Method, d.Labels = made.Task, made.Method, made.Labels
+		d.Task, d.Method, d.Labels = made.Task, Method(made.Method), made.Labels
 		for _, source := range made.Sources {
-			d.Sources = append(d.Sources, source.model(snapshot.Dir))
+			d.Sources = append(d.Sources, source.Model(snapshot.Dir))
 		}
 		if made.Encoder == nil {
 			return d, nil
@@ -80,14 +84,14 @@ func (d *ModelDescription) addRole(role string, problem error) bool {
 	return problem == nil
 }
 
-func (i Inspect) describeLabels(d *ModelDescription, model *checkpoint.Checkpoint, made *manifest) error {
-	renamer, err := readLabelMap(i.LabelMap)
+func (i Inspect) describeLabels(d *ModelDescription, model *checkpoint.Checkpoint, made *folder.Manifest) error {
+	renamer, err := source.ReadLabelMap(i.LabelMap, nil)
 	if err != nil {
 		return err
 	}
 	d.Labels, d.Task = model.Labels, taskOf(model, made, renamer)
-	renamed := renamer.rename(d.Task, d.Name, model.Labels)
-	if err := checkNamed(d.Name, d.Task, renamed); err != nil {
+	renamed := renamer.Rename(d.Task, d.Name, model.Labels)
+	if err := source.CheckNamed(d.Name, d.Task, renamed); err != nil {
 		d.Task, d.Notes = "", append(d.Notes, err.Error())
 		return nil
 	}
@@ -110,7 +114,7 @@ func (i Inspect) describeLabels(d *ModelDescription, model *checkpoint.Checkpoin
 func describeUnfinished(dir string) (*ModelDescription, error) {
 	d := &ModelDescription{Name: dir, Roles: []string{}}
 	progress := "has saved no state"
-	state, err := training.OpenState(filepath.Join(dir, stateFile))
+	state, err := training.OpenState(filepath.Join(dir, folder.StateFile))
 	switch {
 	case err == nil:
 		progress, err = fmt.Sprintf("has saved its state after step %d", state.Step), state.Close()

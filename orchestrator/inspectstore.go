@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
@@ -38,10 +39,10 @@ func (d *StoreDescription) String() string {
 	rows, damaged := []string{"fingerprint\tsentences\twords\tprecision\tsize\tlast used\tsource"}, 0
 	for _, h := range d.Sources {
 		rows = append(rows, fmt.Sprintf("%.*s\t%d\t%d\t%s\t%s\t%s\t%s", shortFingerprint, h.Fingerprint, h.Sentences, h.Words,
-			strings.Trim(fmt.Sprint(h.Precisions), "[]"), size(h.Bytes), h.LastUsed.Format(time.DateOnly), cmp.Or(h.Name, "unknown")))
+			strings.Trim(fmt.Sprint(h.Precisions), "[]"), host.Size(h.Bytes), h.LastUsed.Format(time.DateOnly), cmp.Or(h.Name, "unknown")))
 		damaged += h.Damaged
 	}
-	text := fmt.Sprintf("store %s: %s\n%s", d.Dir, size(d.Bytes), tabulate(rows))
+	text := fmt.Sprintf("store %s: %s\n%s", d.Dir, host.Size(d.Bytes), tabulate(rows))
 	if damaged > 0 {
 		text += fmt.Sprintf("%d chunks are damaged; the next job that needs them makes them again", damaged)
 	}

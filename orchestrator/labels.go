@@ -8,82 +8,85 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/source"
 )
 
-// alignLabels finds the target's labels, and maps each source's to them.
-func (r *transferRun) alignLabels() (problems error) {
-	own := map[string][]string{}
-	for _, source := range r.sources {
-		model := source.checkpoint
-		own[filepath.Clean(model.Name)], source.labels = model.Labels, r.labelMap.rename(r.Task, model.Name, model.Labels)
-		problems = errors.Join(problems, r.checkSource(source))
+// withLabels finds the target's labels, and maps those of each source and of its corpus to them.
+// Unless all the sources are open, the label map may rightly name others.
+func withLabels(spec method.Spec, declared []string, renamer source.LabelMap, allOpen bool) (_ method.Spec, problems error) {
+	own, renamed := map[string][]string{}, map[string][]string{} // by the name of a source or corpus
+	add := func(name string, theirs []string) {
+		own[filepath.Clean(name)], renamed[name] = theirs, renamer.Rename(spec.Task, name, theirs)
 	}
-	for k := 0; k < len(r.data.sourceData) && recipes[r.Method].pools; k++ {
-		own[filepath.Clean(r.SourceData[k].Name())] = labelsOf(r.data.sourceData[k])
+	var inOrder [][]string
+	usable := make([]bool, len(spec.Sources))
+	for k, s := range spec.Sources {
+		about := s.About()
+		add(about.Name, about.Labels)
+		err := checkSource(spec.Task, about, renamed[about.Name])
+		problems, usable[k], inOrder = errors.Join(problems, err), err == nil, append(inOrder, renamed[about.Name])
 	}
-	if len(r.sources) == len(r.Sources) {
-		problems = errors.Join(problems, r.labelMap.check(r.Task, own))
+	var corpora []dataset.Named
+	if spec.SourceCorpora == method.Required {
+		corpora = spec.Data.SourceData
 	}
-	if problems != nil && len(r.data.labeled) == 0 { // the labels would be those of the sources
-		return problems
+	for _, data := range corpora {
+		add(data.Name, dataset.Tags(data.Sentences))
+		inOrder = append(inOrder, renamed[data.Name])
 	}
-	var err error
-	if r.labels, err = r.targetLabels(); r.labels == nil {
-		return errors.Join(problems, err)
+	if allOpen {
+		problems = errors.Join(problems, renamer.Check(spec.Task, own))
 	}
-	for _, source := range r.sources {
-		if r.checkSource(source) == nil {
-			err = errors.Join(err, r.mapSource(source))
+	if problems != nil && len(spec.Data.Labeled) == 0 { // the labels would be those of the sources
+		return spec, problems
+	}
+
+	spec.Labels = targetLabels(spec, declared, inOrder)
+	if len(spec.Labels) < 2 {
+		return spec, errors.Join(problems, fmt.Errorf("the only label is %s, so there is nothing to learn; label more sentences, or name the labels with --labels", strings.Join(spec.Labels, "")))
+	}
+	spec.Host.Say("labels: %s", strings.Join(spec.Labels, " "))
+	noteRareTypes(spec)
+	problems = errors.Join(problems, checkTags(spec))
+
+	spec.Aligned = make([]aggregation.Source, len(spec.Sources))
+	for k, s := range spec.Sources {
+		if usable[k] {
+			aligned, err := alignSource(spec, s.About(), renamed[s.About().Name])
+			spec.Aligned[k], problems = aligned, errors.Join(problems, err)
 		}
 	}
-	if recipes[r.Method].pools {
-		err = errors.Join(err, r.mapSourceData())
+	spec.Data.SourceData = slices.Clone(spec.Data.SourceData)
+	for k, data := range corpora {
+		mapped, err := alignCorpus(spec, data, renamed[data.Name])
+		spec.Data.SourceData[k], problems = mapped, errors.Join(problems, err)
 	}
-	return errors.Join(problems, err)
+	return spec, problems
 }
 
-func (r *transferRun) checkSource(s *source) error {
-	if s.checkpoint.Head != task.HeadFor(r.Task) {
-		return fmt.Errorf("%s is not a model for --task %s; use a source that is, such as one from `polyview finetune --task %[2]s`", s.checkpoint.Name, r.Task)
+func checkSource(job corpus.Task, about source.About, renamed []string) error {
+	if about.Head != task.HeadFor(job) {
+		return fmt.Errorf("%s is not a model for --task %s; use a source that is, such as one from `polyview finetune --task %[2]s`", about.Name, job)
 	}
-	return checkNamed(s.checkpoint.Name, r.Task, s.labels)
-}
-
-func checkNamed(model string, task corpus.Task, names []string) error {
-	at := slices.IndexFunc(names, labels.IsPlaceholder)
-	if at < 0 {
-		return nil
-	}
-	meaning := map[corpus.Task]string{corpus.NER: "O", corpus.POS: "NOUN", corpus.Dep: "nsubj"}[task]
-	return fmt.Errorf("%s has labels without names, such as %s; %s", model, names[at], askForLabelMap(model, names[at], meaning))
+	return source.CheckNamed(about.Name, job, renamed)
 }
 
 // targetLabels takes the declared labels, else those of the labelled sentences, else the sources'.
-func (r *transferRun) targetLabels() (target []string, err error) {
+func targetLabels(spec method.Spec, declared []string, ofSources [][]string) []string {
 	switch {
-	case len(r.Labels) > 0:
-		target = declaredLabels(r.Task, r.Labels)
-	case len(r.data.labeled) > 0:
-		target = labels.Target(r.Task, slices.Concat(tagsOf(r.data.labeled)...))
+	case len(declared) > 0:
+		return declaredLabels(spec.Task, declared)
+	case len(spec.Data.Labeled) > 0:
+		return labels.Target(spec.Task, dataset.Tags(spec.Data.Labeled))
 	default:
-		var all [][]string
-		for _, source := range r.sources {
-			all = append(all, source.labels)
-		}
-		for k, sentences := range r.data.sourceData {
-			all = append(all, r.labelMap.rename(r.Task, r.SourceData[k].Name(), labelsOf(sentences)))
-		}
-		target = labels.Shared(r.Task, all...)
+		return labels.Shared(spec.Task, ofSources...)
 	}
-	if len(target) < 2 {
-		return nil, fmt.Errorf("the only label is %s, so there is nothing to learn; label more sentences, or name the labels with --labels", strings.Join(target, ""))
-	}
-	r.notify("labels: %s", strings.Join(target, " "))
-	r.noteRareTypes()
-	return target, r.data.checkLabels(target)
 }
 
 func declaredLabels(task corpus.Task, declared []string) []string {
@@ -97,35 +100,64 @@ func declaredLabels(task corpus.Task, declared []string) []string {
 	}
 }
 
+// checkTags finds the first labelled word whose tag is not among the labels.
+func checkTags(spec method.Spec) error {
+	for index, labeled := range spec.Data.Labeled {
+		for word, tag := range labeled.Tags {
+			if !slices.Contains(spec.Labels, tag) {
+				return fmt.Errorf("%s: the tag %s is not in --labels; add it there, or correct the file", spec.Data.Place(index, word), tag)
+			}
+		}
+	}
+	return nil
+}
+
 // noteRareTypes points out entity types that occur once, since a typing error makes one.
-func (r *transferRun) noteRareTypes() {
-	if r.Task != corpus.NER {
+func noteRareTypes(spec method.Spec) {
+	if spec.Task != corpus.NER {
 		return
 	}
 	places := map[string][]string{}
-	for _, read := range r.data.labeledCorpora {
-		for index, labeled := range read.Sentences {
-			for _, span := range corpus.Spans(labeled.Tags) {
-				if len(places[span.Type]) < 2 {
-					places[span.Type] = append(places[span.Type], read.Place(index, span.Start))
-				}
+	for index, labeled := range spec.Data.Labeled {
+		for _, span := range corpus.Spans(labeled.Tags) {
+			if len(places[span.Type]) < 2 {
+				places[span.Type] = append(places[span.Type], spec.Data.Place(index, span.Start))
 			}
 		}
 	}
 	for _, entityType := range slices.Sorted(maps.Keys(places)) {
 		if found := places[entityType]; len(found) == 1 {
-			r.notify("%s: the type %s occurs only here; check that it is not a typing error", found[0], entityType)
+			spec.Host.Say("%s: the type %s occurs only here; check that it is not a typing error", found[0], entityType)
 		}
 	}
 }
 
-// mapSource aligns a source's labels with the target's, and says how well it reads the text.
-func (r *transferRun) mapSource(s *source) (err error) {
-	model := s.checkpoint
-	if s.Mapping, err = labels.Map(r.Task, s.labels, r.labels); err != nil {
-		return fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or %s",
-			model.Name, err, strings.Join(model.Labels, " "), askForLabelMap(model.Name, model.Labels[len(model.Labels)-1], r.labels[1]))
+// alignSource maps a source's labels to the target's, and says how well it reads the text.
+func alignSource(spec method.Spec, about source.About, renamed []string) (aggregation.Source, error) {
+	mapping, err := labels.Map(spec.Task, renamed, spec.Labels)
+	if err != nil {
+		return aggregation.Source{}, fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or %s",
+			about.Name, err, strings.Join(about.Labels, " "), source.AskForLabelMap(about.Name, about.Labels[len(about.Labels)-1], spec.Labels[1]))
 	}
-	r.notify("source %s: %s; %s", model.Name, describeUnknown(r.data.unknownShare(model)), s.Mapping.Describe(r.Task, model.Labels, r.labels))
-	return nil
+	spec.Host.Say("source %s: %.1f%% unknown words; %s", about.Name, 100*unknownShare(spec, about.Model), mapping.Describe(spec.Task, about.Labels, spec.Labels))
+	about.Mapping = mapping
+	return about.Source, nil
+}
+
+// alignCorpus gives a source's labelled sentences the target's labels.
+func alignCorpus(spec method.Spec, data dataset.Named, renamed []string) (dataset.Named, error) {
+	own := dataset.Tags(data.Sentences)
+	mapping, err := labels.Map(spec.Task, renamed, spec.Labels)
+	if err != nil {
+		return data, fmt.Errorf("%s has %w: its labels are %s; %s", data.Name, err, strings.Join(own, " "), source.AskForLabelMap(data.Name, own[0], spec.Labels[1]))
+	}
+	spec.Host.Say("source data %s: %s", data.Name, mapping.Describe(spec.Task, own, spec.Labels))
+	data.Sentences = slices.Clone(data.Sentences)
+	for i, s := range data.Sentences {
+		data.Sentences[i].Tags = make([]string, len(s.Tags))
+		for word, tag := range s.Tags {
+			data.Sentences[i].Tags[word] = mapping[slices.Index(own, tag)]
+		}
+	}
+	return data, nil
 }

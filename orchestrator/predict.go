@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // Predict tags a corpus file.
@@ -21,18 +23,29 @@ type Predict struct {
 // Run writes the input to output with its tags filled in or replaced. It checks
 // all of the input first, and then tags and writes a part at a time.
 func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
-	var c checks
-	c.require(p.Model != "", "--model is needed")
-	c.require(p.Input.Path != "", "--input is needed")
-	if err := c.err(); err != nil {
+	var problems settings.Problems
+	problems.Require(p.Model != "", "--model is needed")
+	problems.Require(p.Input.Path != "", "--input is needed")
+	if err := problems.Err(); err != nil {
 		return err
 	}
-	input, err := p.openInput(ctx)
+	if _, err := os.Stat(p.Input.Path); err != nil && p.Input.Path != "-" {
+		return err
+	}
+	found, err := p.locate(ctx, p.Model)
+	if err != nil {
+		return err
+	}
+	// No weight has been read yet, so a bad file fails early.
+	if found.made != nil && p.Input.Splitting == nil {
+		p.Input.Splitting = found.made.Splitting
+	}
+	input, err := corpus.OpenStreamContext(ctx, p.Input)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, input.Close()) }()
-	model, err := OpenModel(ctx, p.Model, p.ModelOptions)
+	model, err := found.open(ctx, p.ModelOptions)
 	if err != nil {
 		return err
 	}
@@ -45,13 +58,12 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 		}
 		write = (*corpus.Corpus).Write
 	}
-	advance := p.taggingStage(input.Sentences())
-	model.options.Progress, model.options.Notify = nil, nil // or its sources would report on every part
+	advance := model.host.Stage("tagging", input.Sentences())
 	for part, err := range input.Parts() {
 		if err != nil {
 			return err
 		}
-		predictions, err := model.tag(ctx, wordsOf(wrap(part.Sentences)), func(int) func(int) { return advance })
+		predictions, err := model.tag(ctx, dataset.Words(part.Sentences), advance)
 		if err != nil {
 			return err
 		}
@@ -60,23 +72,4 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 		}
 	}
 	return nil
-}
-
-// openInput splits raw text as the model's labelled sentences were split. It reads no weight, so a bad file fails early.
-func (p Predict) openInput(ctx context.Context) (*corpus.Stream, error) {
-	if _, err := os.Stat(p.Input.Path); err != nil && p.Input.Path != "-" {
-		return nil, err
-	}
-	_, made, err := p.resolve(ctx, p.Model)
-	if err != nil {
-		return nil, err
-	}
-	if made != nil && p.Input.Splitting == nil {
-		p.Input.Splitting = made.Splitting
-	}
-	return corpus.OpenStreamContext(ctx, p.Input)
-}
-
-func (o Options) taggingStage(sentences int) (advance func(int)) {
-	return o.stage("tagging", sentences)
 }

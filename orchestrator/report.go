@@ -7,52 +7,58 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // writeReport draws the result, what the views read, and what each source predicted alone.
 // Of the job's text it hands over the held-out sentences only.
-func (r *transferRun) writeReport(read readout, alone [][]corpus.Prediction) error {
+func (j job) writeReport(result *Result, read method.Readout, alone [][]corpus.Prediction) error {
 	run := report.Run{
-		Task: r.Task, Method: string(r.Method), Facts: r.reportFacts(), ScoredOn: r.result.ScoredOn, Trust: read.trust,
-		Loss: r.loggedLosses(), Dev: r.result.devCurve(), KeptStep: r.result.KeptStep,
+		Task: j.Task, Method: string(j.Name), Facts: j.reportFacts(result), Trust: read.Trust,
+		Loss: j.loggedLosses(), Dev: result.devCurve(), KeptStep: result.KeptStep,
 	}
-	_, heldOut := r.data.scored()
-	for _, s := range heldOut {
-		run.HeldOut = append(run.HeldOut, s.Sentence)
+	run.ScoredOn, run.HeldOut = j.Data.Scored()
+	if j.Encoder != nil {
+		run.Target = &report.Model{Scores: result.Target, Predictions: read.Target}
 	}
-	if r.network.Target != nil {
-		run.Target = &report.Model{Scores: r.result.Target, Predictions: read.predictions[network.Target]}
-	}
-	if r.network.Sources != nil {
-		run.Aggregated = &report.Model{Scores: r.result.Aggregated, Predictions: read.predictions[network.Aggregated]}
+	if j.Level != "" {
+		run.Aggregated = &report.Model{Scores: result.Aggregated, Predictions: read.Aggregated}
 	}
 	var models []*checkpoint.Checkpoint
-	for _, source := range r.sources {
-		models = append(models, source.checkpoint)
+	for _, source := range j.Sources {
+		models = append(models, source.About().Model)
 	}
 	for k, name := range shareableNames(models...) {
-		row := r.result.Sources[k]
-		run.Sources = append(run.Sources, report.Model{Name: name, Weight: row.Weight, Scores: row.Scores, Predictions: alone[k]})
+		row := result.Sources[k]
+		run.Sources = append(run.Sources, report.Model{Name: name, Weight: row.Weight, Scores: row.Scores})
+		if alone != nil {
+			run.Sources[k].Predictions = alone[k]
+		}
 	}
 	var page bytes.Buffer
 	if err := run.Write(&page); err != nil {
 		return err
 	}
-	return checkpoint.WriteFile(r.out.path(reportFile), page.Bytes())
+	return checkpoint.WriteFile(j.out.Path(folder.ReportFile), page.Bytes())
 }
 
 // loggedLosses returns as much as the log gives: a damaged one is no reason to fail a finished training.
-func (r *transferRun) loggedLosses() (losses report.Losses) {
-	log, err := os.ReadFile(r.out.path(logFile))
+func (j job) loggedLosses() (losses report.Losses) {
+	log, err := os.ReadFile(j.out.Path(folder.LogFile))
 	for lines := json.NewDecoder(bytes.NewReader(log)); err == nil; {
 		var record training.Record
-		if err = lines.Decode(&record); err != nil {
+		err = lines.Decode(&record)
+		if err != nil {
 			break
 		}
 		kind := &losses.Unlabeled
@@ -64,7 +70,7 @@ func (r *transferRun) loggedLosses() (losses report.Losses) {
 		*kind = append(*kind, report.Point{Step: record.Step, Value: record.Loss})
 	}
 	if !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) {
-		r.notify("the report's loss curves end where %s can't be read: %v", logFile, err)
+		j.Host.Say("the report's loss curves end where %s can't be read: %v", folder.LogFile, err)
 	}
 	return losses
 }
@@ -79,4 +85,36 @@ func (r *Result) devCurve() (curve report.Curve) {
 		}
 	}
 	return curve
+}
+
+// reportFacts leaves out the device and the threads, which may change on resuming.
+func (j job) reportFacts(result *Result) (facts []report.Fact) {
+	if j.Encoder != nil {
+		facts = append(facts, report.Fact{Name: "encoder", Value: shareableNames(j.Encoder)[0]})
+	}
+	addCount := func(name string, count int) {
+		if count > 0 {
+			facts = append(facts, report.Fact{Name: name, Value: humanize.Comma(int64(count))})
+		}
+	}
+	addCount("labelled sentences", len(j.Data.Labeled))
+	addCount("unlabelled sentences", len(j.Data.Unlabeled))
+	addCount("sentences of the sources", len(j.Data.Pooled()))
+	addCount("development sentences", len(j.Data.Dev))
+	addCount("labels", len(j.Labels))
+	addCount("steps", result.Steps)
+	for _, row := range j.settingRows() {
+		if !row.IsAuto() {
+			facts = append(facts, report.Fact{Name: "--" + row.Name, Value: withoutNoise(row.String())})
+		}
+	}
+	return facts
+}
+
+// withoutNoise rounds a computed rate such as 0.00009999999999999999, and leaves any other value as it is.
+func withoutNoise(value string) string {
+	if number, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") {
+		return strconv.FormatFloat(number, 'g', 6, 64)
+	}
+	return value
 }

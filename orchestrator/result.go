@@ -7,6 +7,8 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // Result is what a training job measured. The model folder has it as metrics.json.
@@ -14,27 +16,25 @@ type Result struct {
 	FormatVersion int         `json:"format_version"`
 	Task          corpus.Task `json:"task"`
 	Method        Method      `json:"method"`
-	Steps         int         `json:"steps"`
-	// KeptStep is the step whose weights the model has.
-	KeptStep int           `json:"kept_step"`
-	Dev      []EpochScores `json:"dev,omitempty"`
+	training.History
 
 	// ScoredOn is "test", or without a test set "dev". Without either, the scores below are nil.
-	ScoredOn   string         `json:"scored_on,omitempty"`
-	Sources    []SourceResult `json:"sources,omitempty"`
-	Aggregated *eval.Scores   `json:"aggregated,omitempty"`
-	Target     *eval.Scores   `json:"target,omitempty"`
+	ScoredOn string         `json:"scored_on,omitempty"`
+	Sources  []SourceResult `json:"sources,omitempty"`
+	training.Scores
 
 	// Estimate is what the checks expected. It is nil for a job that had already finished.
 	Estimate *Estimate `json:"-"`
 }
 
-// EpochScores are the views' scores on the development set after an epoch, or after the refining steps.
-type EpochScores struct {
-	Step       int          `json:"step"`
-	Epoch      int          `json:"epoch"`
-	Aggregated *eval.Scores `json:"aggregated,omitempty"`
-	Target     *eval.Scores `json:"target"`
+func (j job) newResult(history training.History) *Result {
+	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.Name, History: history}
+}
+
+func (j job) storedResult() (*Result, error) {
+	j.Host.Say("%s already holds the result of this run", j.out)
+	var result Result
+	return &result, j.out.ReadMetrics(&result)
 }
 
 // SourceResult describes one source.
@@ -51,7 +51,7 @@ func (r *Result) Table() string {
 	if r.ScoredOn == "" && len(r.Sources) == 0 {
 		return ""
 	}
-	rows := []string{fmt.Sprintf("model\tweight\t%s", strings.TrimSpace(r.ScoredOn+" "+measureName(r.Task)))}
+	rows := []string{fmt.Sprintf("model\tweight\t%s", strings.TrimSpace(r.ScoredOn+" "+eval.Measure(r.Task)))}
 	add := func(name string, weight *float64, scores *eval.Scores) {
 		cells := []string{name, "-", "-"}
 		if weight != nil {
@@ -81,8 +81,4 @@ func tabulate(rows []string) string {
 	_, _ = fmt.Fprintln(columns, strings.Join(rows, "\n")) // a Builder takes every write
 	_ = columns.Flush()
 	return table.String()
-}
-
-func measureName(task corpus.Task) string {
-	return map[corpus.Task]string{corpus.NER: "F1", corpus.POS: "accuracy", corpus.Dep: "LAS"}[task]
 }

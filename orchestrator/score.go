@@ -2,151 +2,70 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
-	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // trustSample is how many training sentences give the mean weights when nothing is scored.
 const trustSample = 300
 
-// viewScores holds nil for a view that the network lacks.
-type viewScores struct {
-	target, aggregated *eval.Scores
-}
+// score makes the final table, and writes the report from the same predictions.
+func (j job) score(ctx context.Context, model network.Network, history training.History) (*Result, error) {
+	result := j.newResult(history)
+	var heldOut []corpus.Sentence
+	result.ScoredOn, heldOut = j.Data.Scored()
 
-// readout is what a network made of some sentences.
-type readout struct {
-	predictions map[network.Part][]corpus.Prediction
-	// Both are nil without an aggregated view.
-	trust     [][]float32 // α [words, sources] by sentence
-	meanTrust []float64
-}
-
-// score fills in the final table, and writes the report from the same predictions.
-func (r *transferRun) score(ctx context.Context) (err error) {
-	var sentences []*sentence
-	r.result.ScoredOn, sentences = r.data.scored()
-	var read readout
-	if len(sentences) > 0 {
-		read, err = r.readOut(ctx, r.network, sentences, r.stage("scoring", len(sentences)))
-	} else if r.network.Sources != nil && r.network.Target != nil {
-		trained := slices.Concat(r.data.unlabeled, r.data.labeled)
-		read, err = r.readOut(ctx, r.network, trained[:min(trustSample, len(trained))], func(int) {})
+	var alone [][]corpus.Prediction
+	var err error
+	if len(heldOut) > 0 {
+		alone, err = j.Alone(ctx, heldOut)
+		if err != nil {
+			return nil, err
+		}
 	}
+	read, err := j.readViews(ctx, model, heldOut, alone)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(sentences) > 0 {
-		views := read.scores(r.Task, sentences)
-		r.result.Target, r.result.Aggregated = views.target, views.aggregated
+	if len(heldOut) > 0 {
+		result.Scores = read.Scores(j.Task, heldOut)
 	}
-	alone := make([][]corpus.Prediction, len(r.sources))
-	for k, source := range r.sources {
-		row := SourceResult{Name: source.checkpoint.Name}
-		if alone[k], row.Scores, err = r.trySource(ctx, k, sentences); err != nil {
-			return err
+	for k, source := range j.Sources {
+		row := SourceResult{Name: source.About().Name}
+		if alone != nil {
+			row.Scores = new(eval.ScoreSentences(j.Task, heldOut, alone[k]))
 		}
-		if read.meanTrust != nil {
-			row.Weight = &read.meanTrust[k]
+		if read.Trust != nil {
+			row.Weight = new(read.MeanTrust(k, len(j.Sources)))
 		}
-		r.result.Sources = append(r.result.Sources, row)
+		result.Sources = append(result.Sources, row)
 	}
-	return r.writeReport(read, alone)
+	if j.Oracle != nil {
+		return result, nil
+	}
+	return result, j.writeReport(result, read, alone)
 }
 
-// trySource scores a source as an aggregated view of it alone.
-func (r *transferRun) trySource(ctx context.Context, k int, sentences []*sentence) ([]corpus.Prediction, *eval.Scores, error) {
-	if len(sentences) == 0 {
-		return nil, nil, nil
-	}
-	predictions, err := r.combine(ctx, aggregation.Uniform, k, k+1, sentences)
-	if err != nil {
-		return nil, nil, err
-	}
-	return predictions, new(scorePredictions(r.Task, sentences, predictions)), nil
-}
-
-func (r *transferRun) scoreViews(ctx context.Context, sentences []*sentence, advance func(int)) (viewScores, error) {
-	read, err := r.readOut(ctx, r.network, sentences, advance)
-	if err != nil {
-		return viewScores{}, err
-	}
-	return read.scores(r.Task, sentences), nil
-}
-
-func (read readout) scores(task corpus.Task, gold []*sentence) viewScores {
-	scores := map[network.Part]*eval.Scores{}
-	for view, predicted := range read.predictions {
-		scores[view] = new(scorePredictions(task, gold, predicted))
-	}
-	return viewScores{scores[network.Target], scores[network.Aggregated]}
-}
-
-func (r *transferRun) readOut(ctx context.Context, n network.Network, sentences []*sentence, advance func(int)) (readout, error) {
-	read := readout{predictions: map[network.Part][]corpus.Prediction{}}
-	var reader *checkpoint.Checkpoint
-	if n.Target != nil {
-		read.predictions[network.Target], reader = make([]corpus.Prediction, len(sentences)), r.encoder
-	}
-	if n.Sources != nil {
-		read.predictions[network.Aggregated], read.trust = make([]corpus.Prediction, len(sentences)), make([][]float32, len(sentences))
-	}
-	predictor, err := n.Predictor(ctx, r.runtime(), task.NewDecoder(r.Task, r.labels, r.Decode), slices.Sorted(maps.Keys(read.predictions))...)
-	if err != nil {
-		return readout{}, err
-	}
-	err = predictor.Predict(ctx, examplesOf(sentences, reader), func(i int, predicted network.Predicted) {
-		for view, prediction := range predicted.Views {
-			read.predictions[view][i] = prediction
+// readViews runs the model on the held-out sentences. Without any, it runs it on others for the sources' weights.
+func (j job) readViews(ctx context.Context, model network.Network, heldOut []corpus.Sentence, alone [][]corpus.Prediction) (method.Readout, error) {
+	switch {
+	case j.Oracle != nil:
+		mean, err := j.Combine(ctx, aggregation.Uniform, heldOut)
+		if err != nil {
+			return method.Readout{}, err
 		}
-		if n.Sources != nil {
-			read.trust[i] = slices.Clone(predicted.Trust)
-		}
-		advance(1)
-	})
-	if n.Sources != nil {
-		read.meanTrust = meanBySource(read.trust, len(n.Sources.Sources))
+		return method.Readout{Aggregated: j.Oracle(j.Task, heldOut, alone, mean)}, nil
+	case len(heldOut) > 0:
+		return j.Read(ctx, model, heldOut, "scoring")
+	case model.Sources != nil && model.Target != nil:
+		trained := slices.Concat(j.Data.Unlabeled, j.Data.Labeled)
+		return j.Read(ctx, model, trained[:min(trustSample, len(trained))], "")
 	}
-	return read, errors.Join(err, predictor.Close())
-}
-
-func meanBySource(trust [][]float32, sources int) []float64 {
-	means, words := make([]float64, sources), 0
-	for _, weights := range trust {
-		for at, weight := range weights {
-			means[at%sources] += float64(weight)
-		}
-		words += len(weights) / sources
-	}
-	for k := range means {
-		means[k] /= float64(words)
-	}
-	return means
-}
-
-func scorePredictions(task corpus.Task, gold []*sentence, predictions []corpus.Prediction) eval.Scores {
-	if task != corpus.Dep {
-		return eval.Score(task, tagsOf(gold), predictedTags(predictions))
-	}
-	trees := make([]corpus.Sentence, len(gold))
-	for i, s := range gold {
-		trees[i] = s.Sentence
-	}
-	return eval.ScoreTrees(trees, predictions)
-}
-
-func predictedTags(predictions []corpus.Prediction) [][]string {
-	tags := make([][]string, len(predictions))
-	for i, prediction := range predictions {
-		tags[i] = prediction.Tags
-	}
-	return tags
+	return method.Readout{}, nil
 }

@@ -15,7 +15,6 @@ import (
 
 func extractCommand(screen *display) *cli.Command {
 	var job orchestrator.Extract
-	var shard string
 	return &cli.Command{
 		Name:      "extract",
 		Usage:     "run source models over a corpus and store their soft labels",
@@ -24,16 +23,10 @@ func extractCommand(screen *display) *cli.Command {
 			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("input", &job.Input.Path, "the corpus `FILE`; any tags are ignored"),
 			textFlag("split-like", &job.SplitLike.Path, "split raw text as transfer does for the labelled sentences in `FILE`"),
-			storeFlag(&job.Options),
-			textFlag("shard", &shard, "do part `I/N` of the work, beside other processes on the same store"),
-		}, runFlags(&job.Options, screen), corpusFlags()),
-		Action: func(c *cli.Context) (err error) {
+			shardFlag(&job.Shard, "do part `I/N` of the work, beside other processes on the same store"),
+		}, optionFlags(&job.Options, screen, "store", "device", "threads", "precision"), corpusFlags()),
+		Action: func(c *cli.Context) error {
 			job.Sources = c.StringSlice("source")
-			if c.IsSet("shard") {
-				if job.Shard, err = orchestrator.ParseShard(shard); err != nil {
-					return err
-				}
-			}
 			if err := applyCorpusFlags(c, false, &job.Input, &job.SplitLike); err != nil {
 				return err
 			}
@@ -54,7 +47,7 @@ func predictCommand(screen *display) *cli.Command {
 			textFlag("input", &job.Input.Path, "the `FILE` to tag; - is standard input"),
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
 			textFlag("output-format", &format, "same as the input, or jsonl with confidences and entities"),
-		}, viewFlags(&job.ModelOptions), runFlags(&job.Options, screen), corpusFlags()),
+		}, modelFlags(&job.ModelOptions, screen), corpusFlags()),
 		Action: func(c *cli.Context) error {
 			if format != "same" && format != "jsonl" {
 				return usagef("--output-format must be same or jsonl, not %q", format)
@@ -82,7 +75,7 @@ func evalCommand(screen *display) *cli.Command {
 			textFlag("model", &job.Model, "the `MODEL` to tag the gold file's words with"),
 			boolFlag("strict", &job.Strict, "count only entities that open with B-"),
 			boolFlag("json", &asJSON, "print one JSON object"),
-		}, viewFlags(&job.ModelOptions), runFlags(&job.Options, screen), corpusFlags()),
+		}, modelFlags(&job.ModelOptions, screen), corpusFlags()),
 		Action: func(c *cli.Context) error {
 			job.Sources = c.StringSlice("source")
 			if err := applyCorpusFlags(c, true, &job.Gold, &job.Predicted); err != nil {

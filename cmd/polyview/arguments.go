@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 func flagError(c *cli.Context, err error, _ bool) error {
@@ -16,12 +18,15 @@ func checkArguments(c *cli.Context) error {
 	if allowed := min(len(c.Command.ArgsUsage), 1); c.Args().Len() > allowed {
 		return usagef("unexpected argument %q; each value follows a flag of its own", c.Args().Get(allowed))
 	}
+	var problems settings.Problems
 	for _, flag := range c.Command.Flags {
-		if _, single := flag.(*cli.GenericFlag); single && c.Count(flag.Names()[0]) > 1 {
-			return usagef("--%s is given more than once", flag.Names()[0])
+		if generic, ok := flag.(*cli.GenericFlag); ok {
+			value := generic.Value.(*single)
+			problems.Require(value.uses <= 1 || value.lastCounts, "--%s is given more than once", generic.Name)
+			problems.Add("--"+generic.Name, value.problem)
 		}
 	}
-	return nil
+	return problems.Err()
 }
 
 // flagsFirst moves a command's own argument behind its flags, since the parser reads no flag after it.

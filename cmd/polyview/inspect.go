@@ -46,17 +46,15 @@ func inspectCommand(screen *display) *cli.Command {
 
 func pruneCommand(screen *display) *cli.Command {
 	var job orchestrator.Prune
-	job.Notify = screen.notify
 	return &cli.Command{
 		Name:      "prune",
 		Usage:     "remove sources' soft labels from a store",
 		UsageText: "polyview prune --unused-for 720h\npolyview prune --source models/es",
-		Flags: []cli.Flag{
-			storeFlag(&job.Options),
+		Flags: append(optionFlags(&job.Options, screen, "store"),
 			listFlag("source", "remove this source, by the `NAME` or fingerprint that inspect shows"),
 			&cli.DurationFlag{Name: "unused-for", Destination: &job.UnusedFor, Usage: "remove the sources that no job has used for this `DURATION`", DefaultText: "any"},
 			boolFlag("all", &job.All, "remove every source"),
-		},
+		),
 		Action: func(c *cli.Context) error {
 			job.Sources = c.StringSlice("source")
 			_, err := job.Run()

@@ -15,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -80,6 +81,4 @@ func version() string {
 	return fmt.Sprintf("%s (%s, %s/%s, ONNX Runtime %s)", cmp.Or(commit, build.Main.Version), build.GoVersion, goruntime.GOOS, goruntime.GOARCH, runtime.Version)
 }
 
-func usagef(format string, arguments ...any) error {
-	return orchestrator.UsageError(fmt.Sprintf(format, arguments...))
-}
+var usagef = settings.Usagef

@@ -35,8 +35,9 @@ func TestARunThatIsKilledTwentyTimesEndsAsAnUnbrokenOne(t *testing.T) {
 	arguments := transfer("killed", "--epochs", "5", "--save-every", "1ns")
 
 	// Two moments in extraction, sixteen in training, one as the model is saved and one as it is scored.
+	const scoredChunks = 6 // those of the test set come after training
 	var moments []func() bool
-	for _, chunk := range slices.Sorted(slices.Values(d.random.Perm(chunks - 2)[:2])) {
+	for _, chunk := range slices.Sorted(slices.Values(d.random.Perm(chunks - scoredChunks - 4)[:2])) {
 		moments = append(moments, func() bool { return len(d.chunks("killed-store")) > chunk })
 	}
 	for _, step := range append(slices.Sorted(slices.Values(d.random.Perm(steps - 30)[:16])), steps-1) {
@@ -71,8 +72,8 @@ func TestARunThatIsKilledTwentyTimesEndsAsAnUnbrokenOne(t *testing.T) {
 	}
 	d.run(arguments...)
 	d.expectSame("killed", "unbroken")
-	if len(stored) != chunks {
-		t.Errorf("%d chunks, and %d in an unbroken run", len(stored), chunks)
+	if made := len(d.chunks("killed-store")); made != chunks {
+		t.Errorf("%d chunks, and %d in an unbroken run", made, chunks)
 	}
 }
 
@@ -98,7 +99,7 @@ func TestASignalSavesTheVeryStepAndADamagedStateIsNotUsed(t *testing.T) {
 	d.start("", long("stopped")...).expect(0, fmt.Sprintf("resuming after step %d\n", logged))
 	d.expectSame("stopped", "unbroken")
 
-	d.write("damaged/state.safetensors", string(bytes.Replace(state, []byte(`"format_version":"1"`), []byte(`"format_version":"7"`), 1)))
+	d.write("damaged/state.safetensors", string(bytes.Replace(state, []byte(`"format_version":"2"`), []byte(`"format_version":"7"`), 1)))
 	d.start("", long("damaged")...).expect(1, "state.safetensors: it has format version 7")
 	state[len(state)/2] ^= 1
 	d.write("damaged/state.safetensors", string(state))

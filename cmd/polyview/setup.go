@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/polyview/polyview/orchestrator/training"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/orttraining"
 )
@@ -23,7 +23,7 @@ func setupCommand() *cli.Command {
 			Name: "device", Value: "auto",
 			Usage: "auto, cpu, cuda or cuda:N; cuda fetches the GPU build, even on a machine without a GPU",
 		}, &cli.StringFlag{
-			Name: "engine", Value: string(training.Session),
+			Name: "engine", Value: string(settings.Session),
 			Usage: "session, or ort-training to check the library that " + orttraining.LibraryVariable + " names",
 		}, &cli.StringFlag{
 			Name: "bundle", Usage: "only copy the CPU library and its notices into `DIR`, for an executable there",
@@ -36,13 +36,13 @@ func setupCommand() *cli.Command {
 			if err != nil {
 				return usagef("--device: %v", err)
 			}
-			switch engine := training.Engine(c.String("engine")); engine {
-			case training.Session:
+			switch engine := settings.Engine(c.String("engine")); engine {
+			case settings.Session:
 				return setup(c.Context, c.String("device"))
-			case training.ORTTraining:
+			case settings.ORTTraining:
 				return setupTrainingAPI(c.Context, device)
 			default:
-				return usagef("--engine must be one of %s, %s, not %q", training.Session, training.ORTTraining, engine)
+				return usagef("--engine must be one of %s, %s, not %q", settings.Session, settings.ORTTraining, engine)
 			}
 		},
 	}

@@ -49,7 +49,7 @@ func Open(ctx context.Context, name string, progress hub.Progress) (*Checkpoint,
 
 // OpenSnapshot is Open for a name that has been resolved.
 func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
-	c := &Checkpoint{Name: name, Snapshot: snapshot}
+	c := &Checkpoint{Name: name, Snapshot: snapshot, Head: task.Tagger}
 	content, err := os.ReadFile(c.path(configFile))
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a model folder: %w", name, err)

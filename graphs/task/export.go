@@ -5,29 +5,35 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 )
 
-// Export returns the encoder and the head as a model with the usual inputs. Its outputs are by
-// piece; those of a word are at its first piece, and those of a parser's root at the start token.
-func (h Head) Export(e encoder.Encoder) graphs.Standalone {
+// byPiece gives a [pieces, ...] value the axes [batch, sequence, inner...].
+type byPiece func(x graphs.Value, inner ...graphs.Dim) graphs.Value
+
+func export(e encoder.Encoder, head func(states graphs.Value, byPiece byPiece) []graphs.Output) graphs.Standalone {
 	inputs, states := e.Padded()
 	byPiece := func(x graphs.Value, inner ...graphs.Dim) graphs.Value {
 		return x.Unflatten(inputs[0], append(graphs.Shape{encoder.Batch, encoder.Sequence}, inner...)...)
 	}
-	var outputs []graphs.Output
-	if h == Parser {
-		outputs = exportParser(denseLayers{weights: e.Weights}, states, byPiece)
-	} else {
-		logits := states.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))
-		outputs = []graphs.Output{{Name: "logits", Value: byPiece(logits, logits.Shape().Last())}}
-	}
+	outputs := head(states, byPiece)
 	return graphs.Export(inputs, append(outputs, graphs.Output{Name: "last_hidden_state", Value: byPiece(states, states.Shape().Last())})...)
 }
 
-// exportParser is [Parse] and [Relations] for every pair of pieces, so that one run gives all that a
+func (tagger) Export(e encoder.Encoder) graphs.Standalone {
+	return export(e, func(states graphs.Value, byPiece byPiece) []graphs.Output {
+		logits := states.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))
+		return []graphs.Output{{Name: "logits", Value: byPiece(logits, logits.Shape().Last())}}
+	})
+}
+
+func (parser) Export(e encoder.Encoder) graphs.Standalone {
+	return export(e, denseLayers{weights: e.Weights}.parseAllPairs)
+}
+
+// parseAllPairs is the parser and [Relations] for every pair of pieces, so that one run gives all that a
 // decoder needs: head_logits [batch, dependent, head] and relation_logits [batch, dependent, head, labels].
-func exportParser(layers denseLayers, states graphs.Value, byPiece func(graphs.Value, ...graphs.Dim) graphs.Value) []graphs.Output {
+func (layers denseLayers) parseAllPairs(states graphs.Value, byPiece byPiece) []graphs.Output {
 	project := func(name string) graphs.Value { return layers.apply(name, states).Gelu() }
-	arcWidth, width := graphs.Fixed(ArcWidth), graphs.Fixed(relationWidth)
-	arcs := byPiece(layers.apply(arcDense, project(dependentDense)), arcWidth).MatMulT(byPiece(project(headDense), arcWidth))
+	arc, width := graphs.Fixed(arcWidth), graphs.Fixed(relationWidth)
+	arcs := byPiece(layers.apply(arcDense, project(dependentDense)), arc).MatMulT(byPiece(project(headDense), arc))
 
 	roles := project(rolesDense)
 	dependent, head := roles.Columns(0, relationWidth), byPiece(roles.Columns(relationWidth, RolesWidth), width)

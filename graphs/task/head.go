@@ -5,20 +5,37 @@
 package task
 
 import (
-	"math/rand/v2"
+	"strings"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 )
 
-// Head is the kind of layers on top of an encoder.
-type Head int
+// Head is the kind of layers on top of an encoder. Their weights are among the encoder's.
+type Head interface {
+	// Forward runs the encoder and the head.
+	Forward(e encoder.Encoder) Tagged
+	// Export returns both as a model with the usual inputs. Its outputs are by piece; those of a
+	// word are at its first piece, and those of a parser's root at the start token.
+	Export(e encoder.Encoder) graphs.Standalone
+	// Table arranges the first distribution for a batch, given the number of words in each sentence.
+	Table(words []int) Table
+	// Columns is the width of that table.
+	Columns(labels int) graphs.Dim
+	// Roles is the width of what [Relations] reads. It is zero for a head with one distribution.
+	Roles() int
+	// Widest is the width of its widest hidden layer.
+	Widest() int
+	// Shapes lists the head's weights, and New returns those of an untrained one.
+	Shapes(hidden, labels int) map[string][]int
+	New(hidden, labels int, seed uint64) graphs.Tensors
+}
 
 // The heads.
-const (
-	Tagger Head = iota
-	Parser
+var (
+	Tagger Head = tagger{}
+	Parser Head = parser{}
 )
 
 // HeadFor returns the head that does a task.
@@ -27,6 +44,15 @@ func HeadFor(task corpus.Task) Head {
 		return Parser
 	}
 	return Tagger
+}
+
+// Table is how a batch's sentences share one tensor, [words, columns].
+type Table interface {
+	// Feed adds the inputs that the head needs besides the encoder's.
+	Feed(inputs graphs.Tensors)
+	// Spread joins the sentences' distributions, and Cut returns one sentence's.
+	Spread(sentences [][]float32) graphs.Tensor
+	Cut(table graphs.Tensor, sentence int) []float32
 }
 
 // Tagged is the target view's reading of a batch.
@@ -38,32 +64,7 @@ type Tagged struct {
 	Roles graphs.Value
 }
 
-// Forward runs the encoder and the head, whose weights are among the encoder's.
-func (h Head) Forward(e encoder.Encoder) Tagged {
-	if h == Parser {
-		return Parse(e)
-	}
-	return Tag(e)
-}
-
-// Shapes lists the head's weights.
-func (h Head) Shapes(hidden, labels int) map[string][]int {
-	if h == Parser {
-		return parserShapes(hidden, labels)
-	}
-	return map[string][]int{HeadWeight: {labels, hidden}, HeadBias: {labels}}
-}
-
-// New returns the weights of an untrained head.
-func (h Head) New(hidden, labels int, seed uint64) graphs.Tensors {
-	random := rand.New(rand.NewPCG(seed, seed))
-	if h == Parser {
-		return newParser(hidden, labels, random)
-	}
-	return graphs.Tensors{HeadWeight: graphs.Normal(random, 0.02, labels, hidden), HeadBias: graphs.Zeros(labels)}
-}
-
 // IsHeadWeight tells the weights of any head from the encoder's.
 func IsHeadWeight(name string) bool {
-	return name == HeadWeight || name == HeadBias || isParserWeight(name)
+	return name == HeadWeight || name == HeadBias || strings.HasPrefix(name, parserPrefix)
 }

@@ -88,7 +88,7 @@ func (l Layout) Cut(table graphs.Tensor, sentence int) []float32 {
 	return cut
 }
 
-// Feed adds the inputs of [Parse] and [LikeliestArcs].
+// Feed adds the inputs of the parser and [LikeliestArcs].
 func (l Layout) Feed(inputs graphs.Tensors) {
 	var nodes, slots, bases, dependents []int64
 	barrier := slices.Repeat([]float32{barred}, l.total*l.Width())

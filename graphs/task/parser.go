@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"strings"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
@@ -12,8 +11,8 @@ import (
 
 // The sizes of the biaffine parser (Dozat and Manning, 2017).
 const (
-	// ArcWidth is that of the projections that score a head.
-	ArcWidth      = 500
+	// arcWidth is that of the projections that score a head.
+	arcWidth      = 500
 	relationWidth = 100
 	// RolesWidth is that of a node's two projections for relations: as a dependent, then as a head.
 	RolesWidth    = 2 * relationWidth
@@ -31,9 +30,17 @@ const (
 	priorDense     = parserPrefix + "relation_prior"
 )
 
-// Parse runs the encoder and scores the heads of each word, in the columns of the batch's [Layout]:
+// parser is the biaffine one.
+type parser struct{}
+
+func (parser) Table(words []int) Table { return NewLayout(words) }
+func (parser) Columns(int) graphs.Dim  { return Candidates }
+func (parser) Roles() int              { return RolesWidth }
+func (parser) Widest() int             { return arcWidth }
+
+// Forward scores the heads of each word, in the columns of the batch's [Layout]:
 // s(i, j) = (U · dependent_i + u) · head_j. The root's state is the sentence's.
-func Parse(e encoder.Encoder) Tagged {
+func (parser) Forward(e encoder.Encoder) Tagged {
 	states, layers := e.Forward(), denseLayers{weights: e.Weights}
 	nodes := e.Dropout.Apply(states.Read.Rows(index(nodesInput, Nodes)), parserDropout)
 	project := func(name string) graphs.Value {
@@ -74,9 +81,9 @@ func RelationShapes(labels int) map[string][]int {
 	return denseShapes(map[string][]int{relationDense: {labels * relationWidth, relationWidth}, priorDense: {labels, relationWidth}})
 }
 
-func parserShapes(hidden, labels int) map[string][]int {
+func (parser) Shapes(hidden, labels int) map[string][]int {
 	shapes := denseShapes(map[string][]int{
-		dependentDense: {ArcWidth, hidden}, headDense: {ArcWidth, hidden}, arcDense: {ArcWidth, ArcWidth}, rolesDense: {RolesWidth, hidden},
+		dependentDense: {arcWidth, hidden}, headDense: {arcWidth, hidden}, arcDense: {arcWidth, arcWidth}, rolesDense: {RolesWidth, hidden},
 	})
 	maps.Copy(shapes, RelationShapes(labels))
 	return shapes
@@ -90,10 +97,10 @@ func denseShapes(layers map[string][]int) map[string][]int {
 	return shapes
 }
 
-// newParser starts the scoring layers at zero, so that every head and relation is equally likely.
-func newParser(hidden, labels int, random *rand.Rand) graphs.Tensors {
-	weights := graphs.Tensors{}
-	for name, shape := range parserShapes(hidden, labels) {
+// New starts the scoring layers at zero, so that every head and relation is equally likely.
+func (p parser) New(hidden, labels int, seed uint64) graphs.Tensors {
+	weights, random := graphs.Tensors{}, rand.New(rand.NewPCG(seed, seed))
+	for name, shape := range p.Shapes(hidden, labels) {
 		weights[name] = graphs.Zeros(shape...)
 	}
 	for _, name := range []string{dependentDense + ".weight", headDense + ".weight", rolesDense + ".weight"} {
@@ -101,5 +108,3 @@ func newParser(hidden, labels int, random *rand.Rand) graphs.Tensors {
 	}
 	return weights
 }
-
-func isParserWeight(name string) bool { return strings.HasPrefix(name, parserPrefix) }

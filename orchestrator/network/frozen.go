@@ -11,7 +11,6 @@ import (
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -124,20 +123,20 @@ func deliver(index int, reading Reading, use func(index int, reading Reading) er
 
 // divide shares a batch's outputs out among its sentences.
 func (f *Frozen) divide(outputs graphs.Tensors, examples []Example, batch []int) []Reading {
-	readings, layout, word := make([]Reading, len(batch)), Layout(examples, batch), 0
+	readings, table, word := make([]Reading, len(batch)), f.network.Head.Table(Words(examples, batch)), 0
 	for sentence, index := range batch {
 		reading, words := Reading{}, examples[index].Words
 		for name, tensor := range outputs {
 			rows := func(first, count int) []float32 { return tensor.Floats()[first*tensor.Dims[1]:][:count*tensor.Dims[1]] }
-			switch part := Part(name); {
-			case part == SentenceState:
+			switch part := Part(name); part {
+			case SentenceState:
 				reading[part] = rows(sentence, 1)
-			case part == Roles:
+			case Roles:
 				reading[part] = rows(word+sentence, 1+words)
-			case f.network.Head == task.Parser && part != Trust && part != WordStates:
-				reading[part] = layout.Cut(tensor, sentence)
-			default:
+			case Trust, WordStates:
 				reading[part] = rows(word, words)
+			default:
+				reading[part] = table.Cut(tensor, sentence)
 			}
 		}
 		readings[sentence], word = reading, word+words

@@ -23,7 +23,7 @@ type Imported struct {
 func Load(model *checkpoint.Checkpoint, precision graphs.Precision) (Network, error) {
 	if model.IsONNX() {
 		tagger, program, err := model.ONNXTagger()
-		return Network{Imported: &Imported{tagger, program}}, err
+		return Network{Head: model.Head, Imported: &Imported{tagger, program}}, err
 	}
 	weights, err := model.TaggerWeights()
 	return Network{Head: model.Head, Target: &encoder.Encoder{Config: model.Config, Weights: weights, Precision: precision}}, err
@@ -69,7 +69,8 @@ func (f *Frozen) readImported(ctx context.Context, examples []Example, use func(
 			}
 			f.fill(readings[index], examples[index].Words, place, outputs, row)
 			row += 1 + len(place.window.Firsts)
-			if done[index]++; done[index] == len(examples[index].Pieces) {
+			done[index]++
+			if done[index] == len(examples[index].Pieces) {
 				if err := deliver(index, readings[index], use); err != nil {
 					return err
 				}

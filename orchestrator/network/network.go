@@ -5,6 +5,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
@@ -29,6 +30,18 @@ type Example struct {
 	Heads  []int                    // for a parser, the head of each word that has a relation; 0 is the root
 	// Borrowed marks labels that are another language's or a model's. Refining steps leave them out.
 	Borrowed bool
+}
+
+// Examples prepares sentences for a network whose target view, if it has one, reads as model does.
+func Examples(sentences [][]string, model *checkpoint.Checkpoint) []Example {
+	examples := make([]Example, len(sentences))
+	for i, words := range sentences {
+		examples[i].Words = len(words)
+		if model != nil {
+			examples[i].Pieces = model.Encode(words)
+		}
+	}
+	return examples
 }
 
 // Views is a network's reading of a batch. The part of an absent view is empty.
@@ -70,29 +83,24 @@ func (n Network) Feed(examples []Example, chosen []int) graphs.Tensors {
 	for i, index := range chosen {
 		pieces[i], soft[i] = examples[index].Pieces, examples[index].Soft
 	}
-	inputs := graphs.Tensors{}
+	inputs, table := graphs.Tensors{}, n.Head.Table(Words(examples, chosen))
 	if n.Target != nil {
 		inputs = n.Target.Config.Feed(subword.NewBatch(pieces))
 	}
 	if n.Sources != nil {
-		n.Sources.Feed(inputs, soft)
+		n.Sources.Feed(inputs, soft, table)
 	}
-	if n.Head == task.Parser {
-		Layout(examples, chosen).Feed(inputs)
-		if n.Sources != nil {
-			n.Sources.FeedRoles(inputs, soft)
-		}
-	}
+	table.Feed(inputs)
 	return inputs
 }
 
-// Layout places the chosen examples for a parser.
-func Layout(examples []Example, chosen []int) task.Layout {
+// Words counts those of each chosen example.
+func Words(examples []Example, chosen []int) []int {
 	words := make([]int, len(chosen))
 	for i, index := range chosen {
 		words[i] = examples[index].Words
 	}
-	return task.NewLayout(words)
+	return words
 }
 
 // Sizes returns what each example counts against a batch's budget: its pieces, or without a target view its words.

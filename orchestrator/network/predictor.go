@@ -39,13 +39,14 @@ func (n Network) Predictor(ctx context.Context, options runtime.Options, decoder
 	if slices.Contains(views, Aggregated) {
 		parts = append(parts, Trust)
 	}
-	if n.Head == task.Parser && n.Target != nil {
+	if n.Head.Roles() > 0 && n.Target != nil {
 		parts = append(parts, Roles)
 	}
-	if p.frozen, err = n.Freeze(ctx, options, parts...); err != nil {
+	p.frozen, err = n.Freeze(ctx, options, parts...)
+	if err != nil {
 		return nil, err
 	}
-	for i := 0; n.Head == task.Parser && i < len(views); i++ {
+	for i := 0; n.Head.Roles() > 0 && i < len(views); i++ {
 		session, err := runtime.Open(ctx, n.CompileRelations(options.Target(), views[i]), options)
 		if err != nil {
 			return nil, errors.Join(err, p.Close())
@@ -70,7 +71,8 @@ func (p *Predictor) Predict(ctx context.Context, examples []Example, use func(in
 	return p.frozen.Read(ctx, examples, func(index int, reading Reading) (err error) {
 		predicted := Predicted{Views: map[Part]corpus.Prediction{}, Trust: reading[Trust]}
 		for _, view := range p.views {
-			if predicted.Views[view], err = p.decode(view, examples[index], reading); err != nil {
+			predicted.Views[view], err = p.decode(view, examples[index], reading)
+			if err != nil {
 				return err
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/cudakernels"
 )
@@ -33,14 +34,12 @@ var (
 )
 
 // testNetwork has two sources, of which the second lacks some labels.
-func testNetwork(t *testing.T, job corpus.Task, level aggregation.Level) network.Network {
+func testNetwork(job corpus.Task, level aggregation.Level) network.Network {
 	labels, config := taskLabels[job], checkpointtest.Config(testHidden)
 	view := &aggregation.View{Task: job, Labels: labels, Level: level, Sources: []aggregation.Source{
 		{Hidden: sourceHidden, Mapping: labels}, {Hidden: sourceHidden, Mapping: labels[:3]},
 	}}
-	if err := view.Initialize(testHidden); err != nil {
-		t.Fatal(err)
-	}
+	view.Initialize(testHidden)
 	head, weights := task.HeadFor(job), checkpointtest.Weights(config, 0, 1)
 	maps.Copy(weights, head.New(testHidden, len(labels), 1))
 	for k, source := range view.Sources {
@@ -89,7 +88,7 @@ func TestEveryNodeOfEveryGraphHasACUDAKernel(t *testing.T) {
 	programs := map[string]graphs.Program{"copy": graphs.Copy()}
 	for task := range taskLabels {
 		for _, level := range levels {
-			n := testNetwork(t, task, level)
+			n := testNetwork(task, level)
 			for _, n.Target.Precision = range []graphs.Precision{graphs.FP16, graphs.FP32} {
 				programs[fmt.Sprint("frozen ", task, level, n.Target.Precision)] = n.Compile(target, everyPart...)
 			}
@@ -102,14 +101,14 @@ func TestEveryNodeOfEveryGraphHasACUDAKernel(t *testing.T) {
 				for _, fixed := range []aggregation.Level{aggregation.Max, aggregation.Vote} {
 					view := *n.Sources
 					view.Level = fixed
-					programs[fmt.Sprint(fixed, task)] = network.Network{Sources: &view}.Compile(target, network.Aggregated, network.Trust)
+					programs[fmt.Sprint(fixed, task)] = network.Network{Head: n.Head, Sources: &view}.Compile(target, network.Aggregated, network.Trust)
 				}
-				programs[fmt.Sprint("sources alone ", task)] = network.Network{Sources: n.Sources}.Compile(target, network.Aggregated, network.Trust)
+				programs[fmt.Sprint("sources alone ", task)] = network.Network{Head: n.Head, Sources: n.Sources}.Compile(target, network.Aggregated, network.Trust)
 				n.Sources = nil // as in finetune
 			}
 			for _, consensus := range aggregation.Measures {
 				n.Target.Dropout = graphs.NewDropout(1, testHidden)
-				step := newOptimizer(Settings{}, MultiView{}).Minimize(NewGraph(n, consensus).Loss, target)
+				step := newOptimizer(settings.Steps{}, settings.MultiView{}).Minimize(NewGraph(n, consensus).Loss, target)
 				programs[fmt.Sprint("training ", task, level, consensus)], programs["update"] = step.Backward, step.Update
 			}
 		}
@@ -123,11 +122,11 @@ func TestEveryNodeOfEveryGraphHasACUDAKernel(t *testing.T) {
 
 // outcome trains a network and then runs it frozen. It returns the losses, the weights and the readings by name.
 func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options runtime.Options) map[string][]float32 {
-	n, numbers := testNetwork(t, task, level), map[string][]float32{}
+	n, numbers := testNetwork(task, level), map[string][]float32{}
 	run := Run{
 		Network: n, Examples: testExamples(n), Runtime: options,
-		Settings:  Settings{Epochs: 3, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, Seed: 1, FreezeLayers: slices.Index(levels, level) % 2},
-		MultiView: MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 2e-3},
+		Settings:  settings.Steps{Epochs: 3, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, Seed: 1, FreezeLayers: slices.Index(levels, level) % 2},
+		MultiView: settings.MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 2e-3},
 		AfterStep: func(record Record) error {
 			numbers["losses"] = append(numbers["losses"], float32(record.Loss))
 			return nil

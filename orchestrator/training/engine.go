@@ -5,17 +5,9 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/orttraining"
-)
-
-// Engine says what takes the steps. The zero value is Session.
-type Engine string
-
-// The engines. Both run the same graph.
-const (
-	Session     Engine = "session"      // ordinary sessions of the current ONNX Runtime
-	ORTTraining Engine = "ort-training" // the training API, whose last release was 1.19.2
 )
 
 // trainer is all that the loop knows of an engine. [runtime.Trainer] describes the methods.
@@ -29,7 +21,7 @@ type trainer interface {
 
 func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []graphs.Slot, error) {
 	optimizer := newOptimizer(r.Settings, r.MultiView)
-	if r.Engine == ORTTraining {
+	if r.Engine == settings.ORTTraining {
 		artifacts := optimizer.Artifacts(loss)
 		opened, err := orttraining.Open(artifacts, r.Runtime)
 		return opened, artifacts.Slots, err
@@ -39,18 +31,20 @@ func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []gra
 	return opened, step.Slots, err
 }
 
-// Precision is ChoosePrecision for this engine. The training API has none of polyview's kernels.
-func (e Engine) Precision(asked graphs.Precision, config encoder.Config, options runtime.Options) graphs.Precision {
-	if e == ORTTraining {
-		return graphs.FP32
+// narrowestInt8 is the hidden size below which int8 saves too little to be the default.
+const narrowestInt8 = 256
+
+// ChoosePrecision returns the precision to train in: int8 where the device has kernels for it and
+// nothing else is asked for, and otherwise float32. The training API has none of polyview's kernels.
+func ChoosePrecision(engine settings.Engine, asked graphs.Precision, config encoder.Config, options runtime.Options) graphs.Precision {
+	wanted := asked == graphs.INT8 || asked == graphs.AutoPrecision && config.Hidden >= narrowestInt8
+	if wanted && engine != settings.ORTTraining && options.Target().Kernels {
+		return graphs.INT8
 	}
-	return ChoosePrecision(asked, config, options)
+	return graphs.FP32
 }
 
-// CheckSize refuses an encoder whose trained layers alone are too large for the engine.
-func (e Engine) CheckSize(config encoder.Config, frozenLayers int) error {
-	if e != ORTTraining {
-		return nil
-	}
-	return orttraining.CheckSize((config.Layers - frozenLayers) * config.Hidden * (4*config.Hidden + 2*config.Intermediate))
+// TrainedWeights counts those of the layers above the frozen ones.
+func TrainedWeights(config encoder.Config, frozenLayers int) int {
+	return (config.Layers - frozenLayers) * config.Hidden * (4*config.Hidden + 2*config.Intermediate)
 }

@@ -12,19 +12,20 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/orttraining/orttrainingtest"
 )
 
 // engineRun has 20 steps, three rates and a decay. Its losses are appended to losses.
-func engineRun(t *testing.T, task corpus.Task, engine Engine, dropout float64, losses *[]float64) Run {
+func engineRun(t *testing.T, task corpus.Task, engine settings.Engine, dropout float64, losses *[]float64) Run {
 	orttrainingtest.Use(t)
-	n := testNetwork(t, task, aggregation.Sub)
+	n := testNetwork(task, aggregation.Sub)
 	n.Target.Config.HiddenDropout, n.Target.Config.AttentionDropout = dropout, dropout
 	run := Run{
 		Network: n, Examples: testExamples(n), Engine: engine, Runtime: runtime.Options{Threads: 2},
-		Settings:  Settings{Epochs: 5, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.5, Seed: 1},
-		MultiView: MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 7e-3},
+		Settings:  settings.Steps{Epochs: 5, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.5, Seed: 1},
+		MultiView: settings.MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 7e-3},
 		AfterStep: func(record Record) error {
 			*losses = append(*losses, record.Loss)
 			return nil
@@ -54,7 +55,7 @@ func TestBothEnginesGiveTheSameLosses(t *testing.T) {
 	}{{corpus.NER, 0, 0}, {corpus.Dep, 0, 0}, {corpus.POS, 0.1, 1}} {
 		var losses [2][]float64
 		var names [2][]string
-		for i, engine := range []Engine{Session, ORTTraining} {
+		for i, engine := range []settings.Engine{settings.Session, settings.ORTTraining} {
 			run := engineRun(t, c.task, engine, c.dropout, &losses[i])
 			run.Settings.FreezeLayers, run.SaveAtEnd = c.frozen, true
 			run.Save = func(state *State) error {
@@ -72,7 +73,7 @@ func TestBothEnginesGiveTheSameLosses(t *testing.T) {
 func TestTheTrainingAPIResumesBitForBit(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "state")
 	var whole, rest []float64
-	run := engineRun(t, corpus.NER, ORTTraining, 0.1, &whole)
+	run := engineRun(t, corpus.NER, settings.ORTTraining, 0.1, &whole)
 	run.SaveEvery, run.Save = 1, func(state *State) error {
 		if state.Step != 7 {
 			return nil
@@ -81,7 +82,7 @@ func TestTheTrainingAPIResumesBitForBit(t *testing.T) {
 	}
 	want := trainedWeights(t, run)
 
-	run = engineRun(t, corpus.NER, ORTTraining, 0.1, &rest)
+	run = engineRun(t, corpus.NER, settings.ORTTraining, 0.1, &rest)
 	var err error
 	if run.Resume, err = OpenState(path); err != nil {
 		t.Fatal(err)

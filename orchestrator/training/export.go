@@ -19,7 +19,8 @@ func (r Run) ExportedInputs() iter.Seq[graphs.Tensors] {
 		graph := r.exportedGraph()
 		for step, share := range schedule(r.Steps) {
 			inputs := graph.Feed(r.Examples, r.Steps[step].Examples, step, r.terms(step))
-			if inputs[graphs.ScheduleInput] = graphs.Vector(float32(share)); !yield(inputs) {
+			inputs[graphs.ScheduleInput] = graphs.Vector(float32(share))
+			if !yield(inputs) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 const maxGradientNorm = 5
@@ -32,7 +33,7 @@ func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 		return gold
 	}
 	views := n.Forward()
-	if n.Head == task.Parser {
+	if n.Head.Roles() > 0 {
 		// Relations are those to the gold head, or for a word without one, to the aggregated view's best.
 		best := views.Distribution
 		if n.Sources == nil {
@@ -55,7 +56,7 @@ func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 // Feed returns the inputs of the loss for the chosen examples. The step decides the dropout masks.
 func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms aggregation.Terms) graphs.Tensors {
 	var labels, heads []int
-	layout := network.Layout(examples, chosen)
+	layout := task.NewLayout(network.Words(examples, chosen))
 	for sentence, index := range chosen {
 		example := examples[index]
 		for word := range example.Words {
@@ -71,7 +72,7 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 	}
 	inputs := g.network.Feed(examples, chosen)
 	inputs[goldLabels] = aggregation.OneHot(labels, g.labels)
-	if g.network.Head == task.Parser {
+	if g.network.Head.Roles() > 0 {
 		inputs[goldHeads] = aggregation.OneHot(heads, layout.Width())
 	}
 	terms.Feed(inputs)
@@ -85,18 +86,18 @@ func isAggregators(parameter graphs.Value) bool {
 
 // newOptimizer clips each view by itself. The aggregator's gradient stays large once the target
 // view has nearly learnt the gold labels, and in one norm it would shrink the target's steps.
-func newOptimizer(settings Settings, multiView MultiView) graphs.AdamW {
+func newOptimizer(steps settings.Steps, multiView settings.MultiView) graphs.AdamW {
 	return graphs.AdamW{MaxNorm: maxGradientNorm, Apart: isAggregators, Group: func(parameter graphs.Value) (rate, decay float64) {
 		name := parameter.Name()
 		if isAggregators(parameter) {
 			return multiView.AggregatorRate, 0
 		}
 		if len(parameter.Shape()) == 2 && !encoder.IsEmbedding(name) {
-			decay = settings.WeightDecay
+			decay = steps.WeightDecay
 		}
 		if task.IsHeadWeight(name) {
-			return settings.HeadRate, decay
+			return steps.HeadRate, decay
 		}
-		return settings.LearningRate, decay
+		return steps.LearningRate, decay
 	}}
 }

@@ -8,16 +8,17 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 )
 
 func TestWithoutConsensusTheAggregatorDoesNotAffectTheTargetView(t *testing.T) {
 	trainedHead := func(level aggregation.Level) []float32 {
-		n := testNetwork(t, corpus.POS, level)
+		n := testNetwork(corpus.POS, level)
 		run := Run{
 			Network: n, Examples: testExamples(n)[:8], Runtime: runtime.Options{Threads: 1},
-			Settings:  Settings{Epochs: 10, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, Seed: 1},
-			MultiView: MultiView{LambdaSource: 10, LambdaTarget: 1, Consensus: aggregation.NoConsensus, AggregatorRate: 2e-3},
+			Settings:  settings.Steps{Epochs: 10, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, Seed: 1},
+			MultiView: settings.MultiView{LambdaSource: 10, LambdaTarget: 1, Consensus: aggregation.NoConsensus, AggregatorRate: 2e-3},
 		}
 		run.Steps = Plan(run.Examples, run.Settings, run.MultiView)
 		if err := run.Train(t.Context()); err != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
-	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 )
 
@@ -38,7 +37,8 @@ func (r Run) Train(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, l.trainer.Close()) }()
-	if err = l.resume(); err == nil {
+	err = l.resume()
+	if err == nil {
 		err = l.run(ctx)
 	}
 	if err == nil && l.SaveAtEnd {
@@ -62,10 +62,7 @@ func (r Run) open(ctx context.Context) (_ *loop, err error) {
 	target.Weights[encoder.PieceTable] = l.used.Table
 	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
 	if target.Config.HiddenDropout > 0 || target.Config.AttentionDropout > 0 {
-		widest := max(target.Config.Hidden, target.Config.Positions())
-		if r.Network.Head == task.Parser {
-			widest = max(widest, task.ArcWidth)
-		}
+		widest := max(target.Config.Hidden, target.Config.Positions(), r.Network.Head.Widest())
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
 	l.graph = NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
@@ -115,7 +112,8 @@ func (l *loop) step(inputs graphs.Tensors) error {
 		return fmt.Errorf("step %d: %w", l.done+1, err)
 	}
 	record := l.record(l.done, loss)
-	if l.done++; l.AfterStep != nil {
+	l.done++
+	if l.AfterStep != nil {
 		if err := l.AfterStep(record); err != nil {
 			return err
 		}

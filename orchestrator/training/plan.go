@@ -7,6 +7,7 @@ import (
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // maxBatchPieces bounds a step's memory when many sentences are long.
@@ -24,8 +25,8 @@ type Step struct {
 
 // Plan lists the steps of a run. It depends only on the examples' sizes and the settings.
 // Mu must be below 1 if there are unlabelled examples.
-func Plan(examples []network.Example, settings Settings, multiView MultiView) []Step {
-	random := rand.New(rand.NewPCG(settings.Seed, 1))
+func Plan(examples []network.Example, given settings.Steps, multiView settings.MultiView) []Step {
+	random := rand.New(rand.NewPCG(given.Seed, 1))
 	sizes := network.Sizes(examples)
 	var labeled, borrowed, unlabeled []int
 	for index, example := range examples {
@@ -42,7 +43,7 @@ func Plan(examples []network.Example, settings Settings, multiView MultiView) []
 		order := slices.Clone(indices)
 		random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 		// Even sizes: 50 sentences in batches of 16 would leave a noisy batch of two.
-		size := ceilDiv(len(order), ceilDiv(len(order), settings.BatchSize))
+		size := ceilDiv(len(order), ceilDiv(len(order), given.BatchSize))
 		return subword.Split(order, sizes, size, maxBatchPieces)
 	}
 
@@ -56,23 +57,28 @@ func Plan(examples []network.Example, settings Settings, multiView MultiView) []
 	}
 
 	var steps []Step
-	for epoch := 1; epoch <= settings.Epochs; epoch++ {
+	for epoch := 1; epoch <= given.Epochs; epoch++ {
 		if len(unlabeled) == 0 {
 			for _, batch := range pass(slices.Concat(labeled, borrowed)) {
 				steps = append(steps, Step{Examples: batch, Labeled: true, Epoch: epoch})
 			}
 			continue
 		}
-		for _, batch := range pass(unlabeled) {
+		batches := pass(unlabeled)
+		if len(borrowed) > 0 {
+			batches = append(batches, pass(borrowed)...)
+			random.Shuffle(len(batches), func(a, b int) { batches[a], batches[b] = batches[b], batches[a] })
+		}
+		for _, batch := range batches {
 			for len(labeled) > 0 && random.Float64() < multiView.Mu {
 				steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: epoch})
 			}
-			steps = append(steps, Step{Examples: batch, Epoch: epoch})
+			steps = append(steps, Step{Examples: batch, Labeled: examples[batch[0]].Borrowed, Epoch: epoch})
 		}
 	}
 	if len(labeled) > 0 && len(labeled) < len(examples) {
 		for range multiView.RefineSteps {
-			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: settings.Epochs, Refining: true})
+			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: given.Epochs, Refining: true})
 		}
 	}
 	return steps

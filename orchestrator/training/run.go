@@ -6,6 +6,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -14,10 +15,10 @@ type Run struct {
 	Network   network.Network
 	Examples  []network.Example
 	Steps     []Step
-	Settings  Settings
-	MultiView MultiView
+	Settings  settings.Steps
+	MultiView settings.MultiView
 	Runtime   runtime.Options
-	Engine    Engine
+	Engine    settings.Engine
 	// Precision is that of the encoder's dense layers.
 	Precision graphs.Precision
 

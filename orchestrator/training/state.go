@@ -17,7 +17,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 )
 
-const stateVersion = 1
+const stateVersion = 2
 
 // The keys of a state file's metadata.
 const versionKey, stepKey, checksumKey = "format_version", "step", "crc32c"
@@ -76,7 +76,8 @@ func OpenState(path string) (_ *State, err error) {
 		return nil, ErrDamagedState
 	}
 	s := &State{Tensors: graphs.Tensors{}}
-	if s.mapped, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
+	s.mapped, err = mmap.Map(file, mmap.RDONLY, 0)
+	if err == nil {
 		err = s.parse()
 	}
 	if err != nil {
@@ -101,7 +102,8 @@ func (s *State) parse() error {
 	for _, named := range stored.Tensors() {
 		s.Tensors[named.Name] = graphs.Vector(named.TensorView.Data()...)
 	}
-	if s.Step, err = strconv.Atoi(metadata[stepKey]); err != nil || s.checksum() != metadata[checksumKey] {
+	s.Step, err = strconv.Atoi(metadata[stepKey])
+	if err != nil || s.checksum() != metadata[checksumKey] {
 		return ErrDamagedState
 	}
 	return nil
@@ -120,7 +122,8 @@ func (s *State) checksum() string {
 
 // Close unmaps the file. It may be called again.
 func (s *State) Close() error {
-	if s.Tensors = nil; s.mapped == nil {
+	s.Tensors = nil
+	if s.mapped == nil {
 		return nil
 	}
 	return s.mapped.Unmap()

@@ -21,6 +21,7 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
 )
@@ -68,10 +69,10 @@ func measure(ctx context.Context) error {
 		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
 		Settings: orchestrator.NewFinetune(job).Settings,
 		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
-		Engine:   training.Engine(*engine),
+		Engine:   settings.Engine(*engine),
 	}
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
-	run.Precision = run.Engine.Precision(graphs.Precision(*precision), start.Config, run.Runtime)
+	run.Precision = training.ChoosePrecision(run.Engine, graphs.Precision(*precision), start.Config, run.Runtime)
 	var order []int
 	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {

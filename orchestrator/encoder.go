@@ -1,0 +1,112 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/training"
+	"github.com/polyview/polyview/runtime/orttraining"
+)
+
+// DefaultEncoder is the model that training starts from unless another is named.
+const DefaultEncoder = "FacebookAI/xlm-roberta-base"
+
+// widestEncoder reads more scripts than the default does.
+const widestEncoder = "cis-lmu/glot500-base"
+
+// Unless Epochs is set, a run makes defaultEpochs, or as many more as give minimumSteps.
+const defaultEpochs, minimumSteps = 3, 150
+
+// withEncoder opens the encoder, checks that it suits the text and the settings, and fills in those that depend on it.
+func withEncoder(ctx context.Context, spec method.Spec) (method.Spec, error) {
+	model, err := spec.Host.Open(ctx, cmp.Or(spec.Settings.Encoder, DefaultEncoder))
+	if err == nil {
+		err = model.CheckEncoder()
+	}
+	if err != nil {
+		return spec, err
+	}
+	spec.Encoder = model
+
+	perEpoch := cmp.Or(len(spec.Data.Unlabeled), len(spec.Data.Labeled))
+	if spec.SourceCorpora == method.Required {
+		perEpoch = len(spec.Data.Labeled) + len(spec.Data.Pooled())
+	}
+	given := &spec.Settings
+	given.Settings = settle(given.Settings, model.Config, perEpoch)
+	spec.TrainedIn = training.ChoosePrecision(given.Engine, given.Precision, model.Config, spec.Host.Runtime)
+
+	learnsWeights := slices.Contains(spec.Scopes, settings.Aggregator)
+	if learnsWeights && len(spec.Data.Labeled) == 0 {
+		spec.Host.Say("no labelled sentences: the sources are weighed equally")
+		spec.Level = aggregation.Uniform
+	}
+	given.MultiView.AggregatorRate = cmp.Or(given.MultiView.AggregatorRate, defaultAggregatorRate(spec.Level, model.Config.Hidden))
+	if !learnsWeights {
+		given.MultiView.AggregatorRate = 0
+	}
+	return spec, errors.Join(checkReadable(spec), checkFit(spec))
+}
+
+func checkReadable(spec method.Spec) error {
+	name, unknown := spec.Encoder.Name, unknownShare(spec, spec.Encoder)
+	spec.Host.Say("encoder %s: %.1f%% unknown words", name, 100*unknown)
+	if unknown <= spec.Settings.MaxUnknown {
+		return nil
+	}
+	better := DefaultEncoder
+	if name == DefaultEncoder {
+		better = widestEncoder
+	}
+	return fmt.Errorf("%s can't read %.0f%% of the words; use an encoder that knows their script, such as --encoder %s, or raise --max-unknown from %g",
+		name, 100*unknown, better, spec.Settings.MaxUnknown)
+}
+
+func unknownShare(spec method.Spec, model *checkpoint.Checkpoint) float64 {
+	return model.Tokenizer.UnknownShare(dataset.Words(spec.Data.All()))
+}
+
+func checkFit(spec method.Spec) error {
+	config, frozen := spec.Encoder.Config, spec.Settings.Settings.FreezeLayers
+	otherWidth := func(s aggregation.Source) bool { return s.Hidden != spec.Aligned[0].Hidden }
+	switch {
+	case frozen > config.Layers:
+		return settings.Usagef("--freeze-layers is %d, but %s has %d layers", frozen, spec.Encoder.Name, config.Layers)
+	case spec.Settings.SharedAttention && spec.Level.Attends() && slices.ContainsFunc(spec.Aligned, otherWidth):
+		return errors.New("--shared-attention needs sources of one hidden size")
+	case spec.Settings.Engine == settings.ORTTraining:
+		return orttraining.CheckSize(training.TrainedWeights(config, frozen))
+	}
+	return nil
+}
+
+// settle fills in the settings that depend on the encoder and on the sentences in an epoch.
+func settle(steps settings.Steps, config encoder.Config, sentences int) settings.Steps {
+	steps.Epochs = cmp.Or(steps.Epochs, max(defaultEpochs, training.EpochsFor(minimumSteps, sentences, steps.BatchSize)))
+	// Narrow encoders take, and need, larger steps.
+	steps.LearningRate = cmp.Or(steps.LearningRate, 5e-5*768/float64(config.Hidden))
+	return steps
+}
+
+// defaultAggregatorRate makes a step move the sources' scores by a like amount at any size.
+// In attention each of hidden² weights adds to a score, which is then divided by √hidden.
+func defaultAggregatorRate(level aggregation.Level, hidden int) float64 {
+	switch level {
+	case aggregation.Uniform, aggregation.Max, aggregation.Vote:
+		return 0
+	case aggregation.Lang:
+		return 2e-2
+	default:
+		return 3e-4 * math.Pow(768/float64(hidden), 1.5)
+	}
+}

@@ -1,0 +1,87 @@
+// Package dataset reads the sentences of a training job, and says what it understood.
+package dataset
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+// Sentences are those of a training job, by their roles. Entity tags are IOB2.
+type Sentences struct {
+	Labeled, Unlabeled, Dev, Test []corpus.Sentence
+	// SourceData has the sources' training corpora, in their order.
+	SourceData []Named
+}
+
+// Named is a corpus, with the name that messages and label maps know it by.
+type Named struct {
+	Name      string
+	Sentences []corpus.Sentence
+}
+
+// Dataset is all that a job has read.
+type Dataset struct {
+	Sentences
+	// Splitting is nil without labelled sentences.
+	Splitting *corpus.Splitting
+
+	labeledFiles []*corpus.Corpus
+}
+
+// All returns the sentences of the target language.
+func (s Sentences) All() []corpus.Sentence {
+	return slices.Concat(s.Labeled, s.Unlabeled, s.Dev, s.Test)
+}
+
+// Pooled returns the sentences of all the sources.
+func (s Sentences) Pooled() (pooled []corpus.Sentence) {
+	for _, data := range s.SourceData {
+		pooled = append(pooled, data.Sentences...)
+	}
+	return pooled
+}
+
+// Scored returns the sentences that the final table is about, and their name.
+func (s Sentences) Scored() (string, []corpus.Sentence) {
+	switch {
+	case len(s.Test) > 0:
+		return "test", s.Test
+	case len(s.Dev) > 0:
+		return "dev", s.Dev
+	}
+	return "", nil
+}
+
+// Place says where a word of a labelled sentence stands.
+func (d Dataset) Place(sentence, word int) string {
+	for _, file := range d.labeledFiles {
+		if sentence < len(file.Sentences) {
+			return file.Place(sentence, word)
+		}
+		sentence -= len(file.Sentences)
+	}
+	return fmt.Sprintf("labelled sentence %d, word %d", sentence+1, word+1)
+}
+
+// Words returns the words of each sentence.
+func Words(sentences []corpus.Sentence) [][]string {
+	words := make([][]string, len(sentences))
+	for i, s := range sentences {
+		words[i] = s.Words
+	}
+	return words
+}
+
+// Tags returns the different tags of the sentences, in order.
+func Tags(sentences []corpus.Sentence) []string {
+	seen := map[string]bool{}
+	for _, s := range sentences {
+		for _, tag := range s.Tags {
+			seen[tag] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}

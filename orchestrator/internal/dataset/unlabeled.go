@@ -1,0 +1,148 @@
+package dataset
+
+import (
+	"bytes"
+	"container/heap"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/store"
+)
+
+// readUnlabeled returns all the unlabelled sentences, or a sample if there are too many.
+// It holds no more than that, and one part of a file.
+func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence, splitting *corpus.Splitting) (sentences []corpus.Sentence, problems error) {
+	var streams []*corpus.Stream
+	total := 0
+	for _, file := range r.Unlabeled {
+		if file.Splitting == nil {
+			file.Splitting = splitting
+		}
+		stream, err := corpus.OpenStreamContext(ctx, file)
+		if err != nil {
+			problems = errors.Join(problems, err)
+			continue
+		}
+		defer func() { problems = errors.Join(problems, stream.Close()) }()
+		Describe(r.Host, "unlabelled", file, stream.Sentences(), stream.WordCount(), stream.Format())
+		if stream.IsRawText() && len(labeled) > 0 {
+			check := corpus.CheckSplitting(labeled)
+			r.Host.Say("  %v", check)
+			problems = errors.Join(problems, check.Err(file))
+		}
+		streams, total = append(streams, stream), total+stream.Sentences()
+	}
+	if problems != nil {
+		return nil, problems
+	}
+
+	keep := func(words []string) { sentences = append(sentences, corpus.Sentence{Words: words}) }
+	sample := lottery{size: r.MaxUnlabeled, seed: strconv.FormatUint(r.Seed, 10), held: map[store.Key]bool{}}
+	sampled := r.MaxUnlabeled > 0 && total > r.MaxUnlabeled
+	if sampled {
+		keep = sample.offer
+	}
+	for _, stream := range streams {
+		for words, err := range Streamed(stream) {
+			if err := errors.Join(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			keep(words)
+		}
+	}
+	if sampled {
+		sentences = sample.sentences()
+		r.Host.Say("using a sample of %d of the %d unlabelled sentences; --max-unlabeled 0 uses all", len(sentences), total)
+	}
+	return sentences, nil
+}
+
+// lottery keeps the different sentences whose seeded hashes are lowest, in a heap with the highest on top.
+type lottery struct {
+	size    int
+	seed    string
+	tickets []ticket
+	held    map[store.Key]bool
+}
+
+type ticket struct {
+	key   store.Key
+	words []string
+}
+
+func (t ticket) compare(other ticket) int { return bytes.Compare(t.key[:], other.key[:]) }
+
+func (l *lottery) offer(words []string) {
+	drawn := ticket{key: store.KeyOf(append(slices.Clip(words), l.seed))}
+	if len(l.tickets) == l.size && drawn.compare(l.tickets[0]) > 0 || l.held[drawn.key] {
+		return
+	}
+	drawn.words, l.held[drawn.key] = CloneWords(words), true
+	heap.Push(l, drawn)
+	if len(l.tickets) > l.size {
+		delete(l.held, heap.Pop(l).(ticket).key)
+	}
+}
+
+func (l *lottery) sentences() (sentences []corpus.Sentence) {
+	for _, drawn := range slices.SortedFunc(slices.Values(l.tickets), ticket.compare) {
+		sentences = append(sentences, corpus.Sentence{Words: drawn.words})
+	}
+	return sentences
+}
+
+func (l *lottery) Len() int           { return len(l.tickets) }
+func (l *lottery) Less(a, b int) bool { return l.tickets[a].compare(l.tickets[b]) > 0 }
+func (l *lottery) Swap(a, b int)      { l.tickets[a], l.tickets[b] = l.tickets[b], l.tickets[a] }
+func (l *lottery) Push(drawn any)     { l.tickets = append(l.tickets, drawn.(ticket)) }
+
+func (l *lottery) Pop() any {
+	last := l.tickets[len(l.tickets)-1]
+	l.tickets = l.tickets[:len(l.tickets)-1]
+	return last
+}
+
+// CloneWords frees the part of a file that the words point into.
+func CloneWords(words []string) []string {
+	cloned := make([]string, len(words))
+	for i, word := range words {
+		cloned[i] = strings.Clone(word)
+	}
+	return cloned
+}
+
+// Text gives the words of each sentence, the same every time that it is read.
+type Text = iter.Seq2[[]string, error]
+
+// Streamed returns the text of a file.
+func Streamed(input *corpus.Stream) Text {
+	return func(yield func([]string, error) bool) {
+		for part, err := range input.Parts() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, sentence := range part.Sentences {
+				if !yield(sentence.Words, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// InMemory returns the text of some sentences.
+func InMemory(sentences [][]string) Text {
+	return func(yield func([]string, error) bool) {
+		for _, words := range sentences {
+			if !yield(words, nil) {
+				return
+			}
+		}
+	}
+}

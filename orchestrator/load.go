@@ -1,0 +1,183 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/checkpoint/hub"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/source"
+)
+
+// located is a model whose folder has been found.
+type located struct {
+	host     host.Host
+	name     string
+	snapshot hub.Snapshot
+	made     *folder.Manifest // nil for a model that polyview didn't make
+}
+
+func locate(ctx context.Context, h host.Host, name string) (located, error) {
+	snapshot, err := h.Fetch(ctx, name)
+	if err != nil {
+		return located{}, err
+	}
+	made, err := folder.ReadManifest(snapshot.Dir)
+	return located{h, name, snapshot, made}, err
+}
+
+func (l located) hasTarget() bool  { return l.made == nil || l.made.Encoder != nil }
+func (l located) hasSources() bool { return l.made != nil && l.made.Level != "" }
+
+// loaded is a model's network, and what it takes to feed and decode it.
+type loaded struct {
+	network.Network
+	task    corpus.Task
+	labels  []string
+	reader  *checkpoint.Checkpoint
+	aligner *labels.Aligner // for a tagger that polyview didn't train
+	sources source.Set
+}
+
+func (l located) loadView(ctx context.Context, options ModelOptions) (model loaded, err error) {
+	if options.View == TargetView && !l.hasTarget() || options.View == SourcesView && !l.hasSources() {
+		return loaded{}, fmt.Errorf("%s has no %s view; leave out --view", l.name, options.View)
+	}
+	if l.hasTarget() && options.View != SourcesView {
+		return l.loadTarget(options.LabelMap)
+	}
+	if options.LabelMap != "" {
+		return loaded{}, UsageError("--label-map is for the target view; the sources' labels are mapped as they were in training")
+	}
+	if l.hasTarget() {
+		model, err = l.loadTarget("")
+	}
+	if model.Imported != nil {
+		err = fmt.Errorf("%s is an ONNX model, which has only the target view; leave out --view", l.name)
+	}
+	if err != nil {
+		return loaded{}, err
+	}
+	return l.addSources(ctx, model, options.Sources)
+}
+
+func (l located) loadTarget(labelMap string) (loaded, error) {
+	reader, err := checkpoint.OpenSnapshot(l.name, l.snapshot)
+	if err == nil {
+		err = reader.CheckTagger()
+	}
+	if err != nil {
+		return loaded{}, err
+	}
+	model, err := l.chooseLabels(reader, labelMap)
+	if err != nil {
+		return loaded{}, err
+	}
+	if reader.IsONNX() {
+		source.NoteOwnPrecision(l.host, l.name)
+	}
+	model.Network, err = network.Load(reader, l.host.Precision)
+	return model, err
+}
+
+// chooseLabels settles a tagger's task, and the labels that it gives.
+func (l located) chooseLabels(reader *checkpoint.Checkpoint, labelMap string) (loaded, error) {
+	renamer, err := source.ReadLabelMap(labelMap, nil)
+	if err != nil {
+		return loaded{}, err
+	}
+	if l.made != nil && task.HeadFor(l.made.Task) != reader.Head {
+		return loaded{}, fmt.Errorf("%s: its %s and its config.json are of different models", l.name, folder.ManifestFile)
+	}
+	model := loaded{reader: reader, task: taskOf(reader, l.made, renamer)}
+	model.labels = renamer.Rename(model.task, l.name, reader.Labels)
+	asTrained := slices.Equal(model.labels, reader.Labels)
+	if asTrained && l.made != nil {
+		return model, nil
+	}
+	if err := source.CheckNamed(l.name, model.task, model.labels); err != nil || asTrained && model.task != corpus.NER {
+		return model, err
+	}
+	if reader.Head == task.Parser {
+		return loaded{}, UsageError("--label-map can't rename a parser's own relations, only those of a source in transfer")
+	}
+	renamed := model.labels // in any tag scheme, and perhaps several under one name
+	model.labels = labels.Shared(model.task, renamed)
+	mapping, err := labels.Map(model.task, renamed, model.labels)
+	if err != nil {
+		return loaded{}, fmt.Errorf("%s has no labels but %v", l.name, model.labels)
+	}
+	model.aligner = new(labels.NewAligner(model.task, mapping, model.labels, l.made != nil))
+	return model, nil
+}
+
+// taskOf tells a community tagger's task from its labels.
+func taskOf(model *checkpoint.Checkpoint, made *folder.Manifest, renamer source.LabelMap) corpus.Task {
+	switch {
+	case model.Head == task.Parser:
+		return corpus.Dep
+	case made != nil:
+		return made.Task
+	default:
+		return labels.TaskOf(renamer.Rename(corpus.NER, model.Name, model.Labels))
+	}
+}
+
+// addSources rebuilds a stored model's aggregated view, from the very sources that it was trained with.
+// moved, if it has any, says where they are now.
+func (l located) addSources(ctx context.Context, model loaded, moved []string) (loaded, error) {
+	made := l.made
+	view := &aggregation.View{Task: made.Task, Labels: made.Labels, Level: made.Level, SharedAttention: made.SharedAttention}
+	var names []string
+	for _, stored := range made.Sources {
+		names, view.Sources = append(names, stored.Model(l.snapshot.Dir)), append(view.Sources, stored.Source)
+	}
+	if len(moved) == len(names) {
+		names = moved
+	} else if len(moved) > 0 {
+		return loaded{}, settings.Usagef("the model has %d sources; give --source for all of them or for none", len(names))
+	}
+	const remedy = "name the model's sources with --source, in the order of its " + folder.ManifestFile
+	sources, err := source.Open(ctx, l.host.Quiet(), source.Tagging, names) // or they would report on every part of a file
+	if err != nil {
+		return loaded{}, fmt.Errorf("%w; if it has moved, %s", err, remedy)
+	}
+	for k, opened := range sources {
+		about, stored := opened.About(), made.Sources[k]
+		if about.Fingerprint != stored.Fingerprint || about.Hidden != stored.Hidden || len(about.Labels) != len(stored.Mapping) {
+			return loaded{}, fmt.Errorf("%s is not the source that the model was trained with; %s", names[k], remedy)
+		}
+		view.Sources[k].Biaffine = about.Biaffine
+	}
+	model.task, model.labels, model.sources = made.Task, made.Labels, sources
+	model.Head, model.Sources = task.HeadFor(made.Task), view
+	if !view.Level.Learns() {
+		return model, nil
+	}
+	return model, loadAggregator(view, model.reader.Config.Hidden, filepath.Join(l.snapshot.Dir, folder.AggregatorFile))
+}
+
+func loadAggregator(view *aggregation.View, hidden int, path string) error {
+	stored, err := checkpoint.ReadTensors(path)
+	if err != nil {
+		return err
+	}
+	view.Initialize(hidden)
+	for name, fresh := range view.Weights {
+		if !slices.Equal(stored[name].Dims, fresh.Dims) {
+			return fmt.Errorf("%s belongs to another model: it has no %s of shape %v", path, name, fresh.Dims)
+		}
+	}
+	view.Weights = stored
+	return nil
+}

@@ -1,0 +1,107 @@
+// Package source owns the kinds of source, and the extraction of their soft labels into the store.
+package source
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+)
+
+// Source is anything that gives distributions for sentences. It is safe for concurrent use.
+type Source interface {
+	About() About
+	// Label returns each sentence's soft labels. They are read-only, and valid until Close.
+	Label(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error)
+	// Cost tells what Label would take, and changes nothing.
+	Cost(ctx context.Context, clock host.Clock, sentences [][]string) (Cost, error)
+	// Rest frees what the next Label can load again.
+	Rest() error
+	Close() error
+}
+
+// About is what is known of a source before it runs.
+type About struct {
+	// Name is as the user gave it, and Fingerprint stands for all that decides its output.
+	Name, Fingerprint string
+	Head              task.Head
+	// Labels are its own.
+	Labels []string
+	// Source lacks the Mapping, which depends on the target.
+	aggregation.Source
+	// Model is nil for a source that is no checkpoint.
+	Model *checkpoint.Checkpoint
+}
+
+// Cost is what labelling some sentences takes.
+type Cost struct {
+	Time                    time.Duration
+	StoreBytes, MemoryBytes int64
+}
+
+// Use says what a job wants its sources for.
+type Use int
+
+const (
+	// Teaching keeps soft labels in the store, and takes a fast precision where that holds.
+	Teaching Use = iota
+	// Tagging is in float32 unless asked, and leaves nothing behind unless a store was named.
+	Tagging
+)
+
+// Set is a job's sources, in order.
+type Set []Source
+
+// Open returns the sources that it could open, and the problems of all the others.
+func Open(ctx context.Context, h host.Host, use Use, names []string) (set Set, problems error) {
+	for _, name := range names {
+		opened, err := openModel(ctx, h, use, name)
+		problems = errors.Join(problems, err)
+		if err == nil {
+			set = append(set, opened)
+		}
+	}
+	return set, problems
+}
+
+// Label returns the soft labels by sentence, then by source.
+func (s Set) Label(ctx context.Context, use Use, sentences [][]string) ([][]aggregation.SoftLabels, error) {
+	all := make([][]aggregation.SoftLabels, len(sentences))
+	for _, source := range s {
+		labels, err := source.Label(ctx, sentences)
+		if use == Teaching { // training needs the memory
+			err = errors.Join(err, source.Rest())
+		}
+		if err != nil {
+			return nil, err
+		}
+		for i, soft := range labels {
+			all[i] = append(all[i], soft)
+		}
+	}
+	return all, nil
+}
+
+// Cost adds up what the sources take, one after the other.
+func (s Set) Cost(ctx context.Context, clock host.Clock, sentences [][]string) (total Cost, err error) {
+	for _, source := range s {
+		cost, err := source.Cost(ctx, clock, sentences)
+		if err != nil {
+			return Cost{}, err
+		}
+		total = Cost{total.Time + cost.Time, total.StoreBytes + cost.StoreBytes, max(total.MemoryBytes, cost.MemoryBytes)}
+	}
+	return total, nil
+}
+
+// Close closes every source.
+func (s Set) Close() (err error) {
+	for _, source := range s {
+		err = errors.Join(err, source.Close())
+	}
+	return err
+}
