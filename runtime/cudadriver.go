@@ -16,6 +16,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/polyview/polyview/runtime/install"
 )
 
 // Numbers from cuda.h.
@@ -80,15 +82,22 @@ func driverFailure(status C.int) error {
 	return fmt.Errorf("NVIDIA's driver failed with CUDA error %d; see whether `nvidia-smi` works", status)
 }
 
+// What the pinned GPU build asks of a machine.
+const (
+	neededCUDA       = 13_000 // as the driver counts: 1000 × major + 10 × minor
+	neededDriver     = 580
+	neededCapability = 75 // 10 × major + minor
+)
+
 // checkPinnedBuild says why the build that polyview fetches can't run on g, if it can't.
 func (g gpu) checkPinnedBuild() error {
 	if g.capability < neededCapability {
 		return fmt.Errorf("%s has compute capability %.1f, and the GPU build needs %.1f; "+
-			"%s, built for that GPU", g.name, float64(g.capability)/10, float64(neededCapability)/10, manualRemedy)
+			"%s, built for that GPU", g.name, float64(g.capability)/10, float64(neededCapability)/10, install.ManualRemedy)
 	}
 	if g.driverCUDA < neededCUDA {
 		return fmt.Errorf("the driver of %s runs CUDA %d.%d, and the GPU build needs %d; update the driver to %d or later, or "+
-			"%s, built for that CUDA", g.name, g.driverCUDA/1000, g.driverCUDA%1000/10, neededCUDA/1000, neededDriver, manualRemedy)
+			"%s, built for that CUDA", g.name, g.driverCUDA/1000, g.driverCUDA%1000/10, neededCUDA/1000, neededDriver, install.ManualRemedy)
 	}
 	return nil
 }

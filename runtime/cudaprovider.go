@@ -3,7 +3,6 @@ package runtime
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strconv"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -32,37 +31,20 @@ func (d Device) appendProvider(settings *ort.SessionOptions, exact bool) error {
 	return settings.AppendExecutionProviderCUDA(provider)
 }
 
-// hasCUDAProvider looks where ONNX Runtime does.
-func (l Library) hasCUDAProvider() bool {
-	return isFile(filepath.Join(filepath.Dir(l.Path), cudaProviderFile))
-}
-
-func requireCUDAProvider(own Library) error {
-	if own.hasCUDAProvider() {
-		return nil
-	}
-	return fmt.Errorf("%s (%s) has no %s beside it; replace it with a GPU build, "+
-		"or stop using it and run `polyview setup --device cuda`", own.Path, own.Origin, cudaProviderFile)
-}
-
 // startProvider is a variable so that tests can do without a GPU.
 var startProvider = func(library Library, device Device) error {
-	if err := preloadNVIDIA(filepath.Dir(library.Path)); err != nil {
+	if err := preloadNVIDIA(library); err != nil {
 		return err
 	}
 	return tryDevice(device)
 }
 
-// preloadNVIDIA opens those of NVIDIA's libraries that are in dir. The provider and cuDNN ask for
+// preloadNVIDIA opens those of NVIDIA's libraries that lie beside the library. The provider and cuDNN ask for
 // them by bare name, and so get these, whatever the system's search path holds.
-func preloadNVIDIA(dir string) error {
-	for _, wheel := range nvidiaWheels {
-		for _, library := range wheel.libraries {
-			if path := filepath.Join(dir, library.name); isFile(path) {
-				if _, err := openSharedLibrary(path); err != nil {
-					return err
-				}
-			}
+func preloadNVIDIA(library Library) error {
+	for _, path := range library.NVIDIALibraries() {
+		if _, err := openSharedLibrary(path); err != nil {
+			return err
 		}
 	}
 	return nil

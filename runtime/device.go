@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/polyview/polyview/runtime/install"
 )
 
 // Device is where sessions run. The zero value is the CPU.
@@ -108,7 +110,7 @@ func selectCUDA(ctx context.Context, device Device, notify func(string)) (string
 		return "", fmt.Errorf("%w: %w", ErrNoGPU, err)
 	}
 	if _, tooLate := loadedLibrary(); !tooLate {
-		if err := FetchGPUBuild(ctx, notify); err != nil {
+		if err := fetchGPUBuild(ctx, notify); err != nil {
 			return "", err
 		}
 	}
@@ -129,9 +131,9 @@ func usableGPU(device Device) (gpu, error) {
 }
 
 func start(library Library, device Device, found gpu) (description string, err error) {
-	if !library.hasCUDAProvider() {
+	if err := library.RequireCUDA(); err != nil {
 		if hasOwnLibrary() {
-			return "", requireCUDAProvider(library)
+			return "", err
 		}
 		return "", fmt.Errorf("%s needs the GPU build of ONNX Runtime, and the CPU build is loaded; "+
 			"run `polyview setup --device cuda`", found.name)
@@ -144,6 +146,6 @@ func start(library Library, device Device, found gpu) (description string, err e
 }
 
 func hasOwnLibrary() bool {
-	own, err := ownLibrary()
+	own, err := install.Own()
 	return err != nil || own.Path != ""
 }

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/polyview/polyview/runtime/install"
 )
 
 type fakeDriver struct{ status, cuda, count, capability int }
@@ -19,7 +22,7 @@ var (
 )
 
 // fakeMachine is a process that has loaded nothing, on a machine with the given driver and a provider that works.
-func fakeMachine(t *testing.T, driver fakeDriver) fakeIndex {
+func fakeMachine(t *testing.T, driver fakeDriver) *fakeCache {
 	path := filepath.Join(t.TempDir(), "libcuda.so.1")
 	if driver != noDriver {
 		defines := fmt.Sprintf("-DSTATUS=%d -DCUDA=%d -DCOUNT=%d -DCAPABILITY=%d", driver.status, driver.cuda, driver.count, driver.capability)
@@ -30,9 +33,48 @@ func fakeMachine(t *testing.T, driver fakeDriver) fakeIndex {
 	}
 	replace(t, &driverLibrary, path)
 	replace(t, &loaded.library, Library{})
-	replace(t, &initialize, func(Library) (string, error) { return Version, nil })
+	replace(t, &initialize, func(install.Library) (string, error) { return Version, nil })
 	replace(t, &startProvider, func(Library, Device) error { return nil })
-	return newFakeIndex(t)
+	t.Setenv(LibraryVariable, "")
+	cache := &fakeCache{dir: t.TempDir()}
+	replace(t, &locate, cache.locate)
+	replace(t, &fetchGPUBuild, cache.fetchGPUBuild)
+	return cache
+}
+
+const cudaProviderFile = "libonnxruntime_providers_cuda.so"
+
+// fakeCache holds a CPU build until the GPU build is fetched.
+type fakeCache struct {
+	dir        string
+	gpuFetches int
+}
+
+func (c *fakeCache) path(name string) string { return filepath.Join(c.dir, name) }
+
+func (c *fakeCache) locate(context.Context) (install.Library, error) {
+	return install.Library{Path: c.path("own.so")}, nil
+}
+
+func (c *fakeCache) fetchGPUBuild(ctx context.Context, notify func(string)) error {
+	if hasOwnLibrary() {
+		return install.FetchGPUBuild(ctx, notify)
+	}
+	c.gpuFetches++
+	return os.WriteFile(c.path(cudaProviderFile), nil, 0o644)
+}
+
+func replace[T any](t *testing.T, variable *T, value T) {
+	before := *variable
+	t.Cleanup(func() { *variable = before })
+	*variable = value
+}
+
+func TestLoadTurnsTelemetryOff(t *testing.T) {
+	library, err := Load(t.Context())
+	if err != nil || library.Version == "" || os.Getenv("ORT_DISABLE_TELEMETRY") != "1" {
+		t.Errorf("%+v, error %v, ORT_DISABLE_TELEMETRY=%q", library, err, os.Getenv("ORT_DISABLE_TELEMETRY"))
+	}
 }
 
 func expectChoice(t *testing.T, name string, device Device, want string) {
@@ -76,17 +118,14 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 		{fakeDriver{cuda: 13_000, count: 1, capability: 70}, "compute capability 7.0", true},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			index := fakeMachine(t, c.driver)
+			cache := fakeMachine(t, c.driver)
 			expectRefusal(t, "cuda", true, c.want)
-			if isFile(index.path("requests")) {
-				t.Error("pip was run")
-			}
 			if c.autoTells {
 				expectChoice(t, "auto", Device{}, c.want)
 			} else if _, description, err := Select(t.Context(), "auto"); description != "cpu" {
 				t.Errorf("auto gives %q, error %v", description, err)
 			}
-			if index.gpuFetches() > 0 {
+			if cache.gpuFetches > 0 {
 				t.Error("auto fetched the GPU build")
 			}
 		})
@@ -94,26 +133,26 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 }
 
 func TestCUDAFetchesOnFirstNeed(t *testing.T) {
-	index := fakeMachine(t, twoGPUs)
+	cache := fakeMachine(t, twoGPUs)
 	expectRefusal(t, "cuda:2", true, "the last GPU is cuda:1")
-	if index.gpuFetches() > 0 {
+	if cache.gpuFetches > 0 {
 		t.Error("fetched for a GPU that is not there")
 	}
 	expectChoice(t, "cuda:1", Device{CUDA: true, Index: 1}, "cuda:1 (Model 101)")
 }
 
 func TestAutoNamesTheRemedyForAnUnusedGPU(t *testing.T) {
-	index := fakeMachine(t, twoGPUs)
+	cache := fakeMachine(t, twoGPUs)
 	expectChoice(t, "auto", Device{}, "polyview setup --device cuda")
 	expectRefusal(t, "cuda", false, "the CPU build is loaded")
-	if index.gpuFetches() > 0 {
+	if cache.gpuFetches > 0 {
 		t.Error("fetched a build that this process can't load")
 	}
 }
 
 func TestAnInstalledGPUBuildServesEveryDeviceInAnyOrder(t *testing.T) {
 	fakeMachine(t, twoGPUs)
-	if err := FetchGPUBuild(t.Context(), nil); err != nil {
+	if err := fetchGPUBuild(t.Context(), nil); err != nil {
 		t.Fatal(err)
 	}
 	expectChoice(t, "cpu", Device{}, "cpu")
@@ -129,20 +168,17 @@ func TestAProviderThatFailsIsAnErrorForCUDAAndAReasonForAuto(t *testing.T) {
 }
 
 func TestTheUsersOwnBuildMayBeForAnOlderCUDA(t *testing.T) {
-	index := fakeMachine(t, oldDriver)
-	t.Setenv(LibraryVariable, index.path("own.so"))
-	if err := os.WriteFile(index.path("own.so"), nil, 0o644); err != nil {
+	cache := fakeMachine(t, oldDriver)
+	t.Setenv(LibraryVariable, cache.path("own.so"))
+	if err := os.WriteFile(cache.path("own.so"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	expectRefusal(t, "cuda", false, "has no "+cudaProviderFile)
 	expectChoice(t, "auto", Device{}, "has no "+cudaProviderFile)
-	if err := os.WriteFile(index.path(cudaProviderFile), nil, 0o644); err != nil {
+	if err := os.WriteFile(cache.path(cudaProviderFile), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	expectChoice(t, "cuda", Device{CUDA: true}, "Model 100")
-	if isFile(index.path("requests")) {
-		t.Error("pip was run")
-	}
 }
 
 func TestTheTrialPassesOnTheCPUAndFailsOnAnAbsentGPU(t *testing.T) {
@@ -159,13 +195,14 @@ func TestTheTrialPassesOnTheCPUAndFailsOnAnAbsentGPU(t *testing.T) {
 
 func TestALibraryOfNVIDIAsThatCannotLoadIsNamed(t *testing.T) {
 	dir := t.TempDir()
-	if err := preloadNVIDIA(dir); err != nil {
+	library := Library{Library: install.Library{Path: dir + "/libonnxruntime.so"}}
+	if err := preloadNVIDIA(library); err != nil {
 		t.Errorf("with none to load: %v", err)
 	}
 	if err := os.WriteFile(dir+"/libcudnn.so.9", []byte("damaged"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if err := preloadNVIDIA(dir); err == nil || !strings.Contains(err.Error(), "libcudnn.so.9") {
+	if err := preloadNVIDIA(library); err == nil || !strings.Contains(err.Error(), "libcudnn.so.9") {
 		t.Errorf("error %v", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/install"
 	"github.com/polyview/polyview/runtime/orttraining"
 )
 
@@ -30,7 +31,7 @@ func setupCommand() *cli.Command {
 		}},
 		Action: func(c *cli.Context) error {
 			if c.IsSet("bundle") {
-				return runtime.Bundle(c.Context, c.String("bundle"))
+				return install.Bundle(c.Context, c.String("bundle"))
 			}
 			device, err := runtime.NamedDevice(c.String("device"))
 			if err != nil {
@@ -61,7 +62,7 @@ func setupTrainingAPI(ctx context.Context, device runtime.Device) error {
 
 func setup(ctx context.Context, device string) error {
 	if strings.HasPrefix(device, "cuda") {
-		if err := runtime.FetchGPUBuild(ctx, func(notice string) { fmt.Fprintln(os.Stderr, notice) }); err != nil {
+		if err := install.FetchGPUBuild(ctx, func(notice string) { fmt.Fprintln(os.Stderr, notice) }); err != nil {
 			return err
 		}
 	}
