@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/polyview/polyview/runtime/capi"
 	"github.com/polyview/polyview/runtime/install"
 )
 
@@ -42,15 +43,15 @@ type gpu struct {
 
 // findGPU asks the driver about a device. It makes no context, so it takes none of the GPU's memory.
 func findGPU(index int) (gpu, error) {
-	driver, err := openSharedLibrary(driverLibrary)
+	symbol, err := capi.Open(driverLibrary)
 	if err != nil {
 		return gpu{}, errNoDriver
 	}
 	var version, count C.int
 	switch status := cmp.Or(
-		C.cu_init(driver.symbol("cuInit")),
-		C.cu_get_number(driver.symbol("cuDriverGetVersion"), &version),
-		C.cu_get_number(driver.symbol("cuDeviceGetCount"), &count),
+		C.cu_init(symbol("cuInit")),
+		C.cu_get_number(symbol("cuDriverGetVersion"), &version),
+		C.cu_get_number(symbol("cuDeviceGetCount"), &count),
 	); {
 	case status == statusStubLibrary:
 		return gpu{}, errNoDriver
@@ -64,12 +65,12 @@ func findGPU(index int) (gpu, error) {
 
 	var device, major, minor C.int
 	var name [256]C.char
-	if status := C.cu_get_device(driver.symbol("cuDeviceGet"), &device, C.int(index)); status != 0 {
+	if status := C.cu_get_device(symbol("cuDeviceGet"), &device, C.int(index)); status != 0 {
 		return gpu{}, driverFailure(status)
 	}
-	attribute := driver.symbol("cuDeviceGetAttribute")
+	attribute := symbol("cuDeviceGetAttribute")
 	if status := cmp.Or(
-		C.cu_get_name(driver.symbol("cuDeviceGetName"), &name[0], C.int(len(name)-1), device),
+		C.cu_get_name(symbol("cuDeviceGetName"), &name[0], C.int(len(name)-1), device),
 		C.cu_get_attribute(attribute, &major, capabilityMajor, device),
 		C.cu_get_attribute(attribute, &minor, capabilityMinor, device),
 	); status != 0 {

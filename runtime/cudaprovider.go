@@ -8,6 +8,7 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/runtime/capi"
 )
 
 // appendProvider makes a session run on d, which Select must have returned.
@@ -43,7 +44,7 @@ var startProvider = func(library Library, device Device) error {
 // them by bare name, and so get these, whatever the system's search path holds.
 func preloadNVIDIA(library Library) error {
 	for _, path := range library.NVIDIALibraries() {
-		if _, err := openSharedLibrary(path); err != nil {
+		if _, err := capi.Open(path); err != nil {
 			return err
 		}
 	}

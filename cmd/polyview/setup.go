@@ -29,28 +29,25 @@ func setupCommand() *cli.Command {
 		}, &cli.StringFlag{
 			Name: "bundle", Usage: "only copy the CPU library and its notices into `DIR`, for an executable there",
 		}},
-		Action: func(c *cli.Context) error {
-			if c.IsSet("bundle") {
-				return install.Bundle(c.Context, c.String("bundle"))
-			}
-			device, err := runtime.NamedDevice(c.String("device"))
-			if err != nil {
-				return usagef("--device: %v", err)
-			}
-			switch engine := training.Engine(c.String("engine")); engine {
-			case training.Session:
-				return setup(c.Context, c.String("device"))
-			case training.ORTTraining:
-				return setupTrainingAPI(c.Context, device)
-			default:
-				return usagef("--engine must be one of %s, %s, not %q", training.Session, training.ORTTraining, engine)
-			}
-		},
+		Action: setup,
 	}
 }
 
-func setupTrainingAPI(ctx context.Context, device runtime.Device) error {
-	if err := setup(ctx, "cpu"); err != nil {
+func setup(c *cli.Context) error {
+	if c.IsSet("bundle") {
+		return install.Bundle(c.Context, c.String("bundle"))
+	}
+	device, err := runtime.NamedDevice(c.String("device"))
+	engine := training.Engine(c.String("engine"))
+	switch {
+	case err != nil:
+		return usagef("--device: %v", err)
+	case engine == training.Session:
+		return setupRuntime(c.Context, c.String("device"))
+	case engine != training.ORTTraining:
+		return usagef("--engine must be one of %s, %s, not %q", training.Session, training.ORTTraining, engine)
+	}
+	if err := setupRuntime(c.Context, "cpu"); err != nil {
 		return err
 	}
 	description, err := orttraining.Select(device)
@@ -60,7 +57,7 @@ func setupTrainingAPI(ctx context.Context, device runtime.Device) error {
 	return err
 }
 
-func setup(ctx context.Context, device string) error {
+func setupRuntime(ctx context.Context, device string) error {
 	if strings.HasPrefix(device, "cuda") {
 		if err := install.FetchGPUBuild(ctx, func(notice string) { fmt.Fprintln(os.Stderr, notice) }); err != nil {
 			return err

@@ -59,11 +59,13 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	}
 	c.Config, err = encoder.ParseConfig(content)
 	_, noWeights := hub.WeightFiles(snapshot.Dir)
-	onnxFile, isONNX := hub.ONNXFile(snapshot.Dir)
-	if isONNX = isONNX && (err != nil || noWeights != nil); err != nil && !isONNX {
+	onnxFile, hasONNX := hub.ONNXFile(snapshot.Dir)
+	isONNX := hasONNX && (err != nil || noWeights != nil)
+	if err != nil && !isONNX {
 		return nil, fmt.Errorf("%s: %s: %w", name, configFile, err)
 	}
-	if c.Tokenizer, err = subword.Load(snapshot.Dir); err != nil {
+	c.Tokenizer, err = subword.Load(snapshot.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if isONNX {

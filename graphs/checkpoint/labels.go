@@ -21,8 +21,8 @@ func parseLabels(content []byte, isTagger bool) ([]string, error) {
 	if err := json.Unmarshal(content, &head); err != nil {
 		return nil, err
 	}
-	labels, whole := inOrder(head.Names)
-	if !whole {
+	labels := inOrder(head.Names)
+	if len(labels) < len(head.Names) {
 		return nil, fmt.Errorf("id2label has no label %d; number the labels from 0, without gaps", len(labels))
 	}
 	if !slices.Equal(labels, unnamed(len(labels))) {
@@ -53,22 +53,18 @@ func invert(encoded json.RawMessage) []string {
 			names[int(number)] = label
 		}
 	}
-	if labels, _ := inOrder(names); len(labels) == len(ids) {
+	if labels := inOrder(names); len(labels) == len(ids) {
 		return labels
 	}
 	return nil
 }
 
-// inOrder lists the names up to the first gap, and reports whether those are all.
-func inOrder(names map[int]string) (labels []string, whole bool) {
-	for id := range len(names) {
-		label, ok := names[id]
-		if !ok {
-			return labels, false
-		}
+// inOrder lists the names up to the first gap.
+func inOrder(names map[int]string) (labels []string) {
+	for label, ok := names[0]; ok; label, ok = names[len(labels)] {
 		labels = append(labels, label)
 	}
-	return labels, true
+	return labels
 }
 
 func unnamed(count int) (labels []string) {

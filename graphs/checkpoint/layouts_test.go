@@ -16,8 +16,6 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/checkpoint/hub"
-	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
@@ -128,9 +126,4 @@ func TestAnEncoderWithoutAHeadIsNoSource(t *testing.T) {
 		must(0, model.CheckEncoder())
 	}
 	wantError(t, tagger(t, func(stored graphs.Tensors) { delete(stored, task.HeadWeight) }).CheckTagger(), task.HeadWeight)
-}
-
-func TestTheHubFetchesWeightsForEveryTypeThatIsBuiltIn(t *testing.T) {
-	_, err := encoder.ParseConfig([]byte(`{"model_type": "other"}`))
-	wantError(t, err, "only "+strings.Join(hub.NativeTypes, ", ")+";")
 }

@@ -52,7 +52,8 @@ func (c *Checkpoint) ONNXTagger() (tagger onnxfile.Tagger, program graphs.Progra
 func (c *Checkpoint) openONNX(file string) error {
 	c.onnx = &onnxModel{file: file}
 	err := withContent(c.path(file), func(content []byte) (err error) {
-		if c.onnx.graph, err = onnxfile.Parse(content); err != nil {
+		c.onnx.graph, err = onnxfile.Parse(content)
+		if err != nil {
 			return damaged(c.path(file), "ONNX", err)
 		}
 		return nil
@@ -61,7 +62,8 @@ func (c *Checkpoint) openONNX(file string) error {
 		return err
 	}
 	settings := c.describeONNX()
-	if c.onnx.tagger, c.onnx.unfit = c.onnx.graph.Tagger(settings); c.onnx.unfit != nil {
+	c.onnx.tagger, c.onnx.unfit = c.onnx.graph.Tagger(settings)
+	if c.onnx.unfit != nil {
 		c.onnx.tagger.Settings = settings
 	}
 	c.Config.Hidden = c.onnx.tagger.Hidden

@@ -49,6 +49,12 @@ var families = map[string]Family{
 	},
 }
 
+// IsBuiltIn reports whether polyview builds the graph of this model_type from weights.
+func IsBuiltIn(modelType string) bool {
+	_, known := families[modelType]
+	return known
+}
+
 // StoredName returns what the family's checkpoints call a weight of the encoder, without the prefix.
 func (f Family) StoredName(name string) string {
 	if f.names == nil {

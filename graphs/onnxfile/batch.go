@@ -47,7 +47,8 @@ func (t Tagger) Feed(windows []subword.Window) graphs.Tensors {
 	}
 	inputs := graphs.Tensors{readInput: graphs.Vector(read...)}
 	for name, kind := range t.inputs {
-		if inputs[name] = graphs.NewTensor(tables[name], rows, length); kind == graphs.Int32 {
+		inputs[name] = graphs.NewTensor(tables[name], rows, length)
+		if kind == graphs.Int32 {
 			inputs[name] = graphs.NewTensor(narrow(tables[name]), rows, length)
 		}
 	}

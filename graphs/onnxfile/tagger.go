@@ -47,7 +47,8 @@ type Tagger struct {
 // Tagger finds the graph's inputs, logits and states.
 func (g *Graph) Tagger(settings Settings) (t Tagger, err error) {
 	t = Tagger{Settings: settings, inputs: map[string]graphs.Type{}}
-	if t.LogitsName, err = g.findLogits(t.Labels); err != nil {
+	t.LogitsName, err = g.findLogits(t.Labels)
+	if err != nil {
 		return Tagger{}, err
 	}
 	t.StatesName, t.Hidden = g.findStates(t.LogitsName, t.Labels, t.Hidden)

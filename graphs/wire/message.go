@@ -77,7 +77,8 @@ func (r *Reader) Fields(m Message) iter.Seq[Field] {
 				field.Content, _ = protowire.ConsumeBytes(m[start+tag:])
 			default:
 			}
-			if start = field.End; !yield(field) {
+			start = field.End
+			if !yield(field) {
 				return
 			}
 		}

@@ -31,7 +31,8 @@ func Allocate(allocator unsafe.Pointer, size int) (*Buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = Check(C.get(Function("GetTensorMutableData"), b.owner, &b.base)); err == nil {
+	err = Check(C.get(Function("GetTensorMutableData"), b.owner, &b.base))
+	if err == nil {
 		err = Check(C.get(Function("AllocatorGetInfo"), allocator, &b.info))
 	}
 	if err != nil {

@@ -8,15 +8,10 @@ package capi
 #cgo linux LDFLAGS: -ldl
 #include <dlfcn.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 typedef struct { void *const *(*get_api)(uint32_t version); } ApiBase;
 
-static void *const *find_table(const char *library, uint32_t version) {
-	void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-	const ApiBase *(*get_base)(void) = handle ? dlsym(handle, "OrtGetApiBase") : NULL;
-	return get_base ? get_base()->get_api(version) : NULL;
-}
+static void *const *find_table(void *get_base, uint32_t version) { return ((const ApiBase *(*)(void))get_base)()->get_api(version); }
 static const char *message_of(void *function, void *status) { return ((const char *(*)(void *))function)(status); }
 static void release(void *function, void *object) { ((void (*)(void *))function)(object); }
 */
@@ -25,6 +20,7 @@ import "C"
 import (
 	"errors"
 	"reflect"
+	"runtime"
 	"unsafe"
 )
 
@@ -55,13 +51,30 @@ var table *unsafe.Pointer
 
 // Attach finds the table of a library that the binding has loaded. It comes before all other calls.
 func Attach(library string) error {
-	path := C.CString(library)
-	defer C.free(unsafe.Pointer(path))
-	if table = C.find_table(path, Version); table == nil {
+	symbol, err := Open(library)
+	if err != nil {
+		return err
+	}
+	table = C.find_table(symbol("OrtGetApiBase"), Version)
+	if table == nil {
 		return errors.New(library + " does not offer ONNX Runtime's C API")
 	}
 	return nil
 }
+
+// Open loads a library for good, out of sight of all others. symbol returns nil for a name that the library lacks.
+func Open(library string) (symbol func(name string) unsafe.Pointer, err error) {
+	runtime.LockOSThread() // dlerror answers for its own thread
+	defer runtime.UnlockOSThread()
+	handle := C.dlopen((*C.char)(Text(library)), C.RTLD_LAZY|C.RTLD_LOCAL)
+	if handle == nil {
+		return nil, errors.New(C.GoString(C.dlerror()))
+	}
+	return func(name string) unsafe.Pointer { return C.dlsym(handle, (*C.char)(Text(name))) }, nil
+}
+
+// Text returns a C string that is valid for the length of one call.
+func Text(s string) unsafe.Pointer { return unsafe.Pointer(unsafe.StringData(s + "\x00")) }
 
 // Function returns the address of the function with this name in OrtApi.
 func Function(name string) unsafe.Pointer {

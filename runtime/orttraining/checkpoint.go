@@ -62,16 +62,16 @@ func (c checkpoint) write(path string) error {
 		size += 2 * len(pair[0].Bytes)
 	}
 	b := &builder{Builder: flatbuffers.NewBuilder(size)}
-	module := b.module(c)
+	trained, frozen := b.parameters(c.trained), b.parameters(c.frozen)
+	b.start(fields{moduleTrained: trained, moduleFrozen: frozen})
+	b.PrependBoolSlot(moduleIsExternal, true, false)
+	module := b.EndObject()
 	var groups []offset
 	if c.moments != nil {
 		groups = append(groups, b.group(c))
 	}
-	groupList := b.CreateVectorOfTables(groups)
-	b.StartObject(mostSlots)
+	b.start(fields{rootModule: module, rootGroups: b.CreateVectorOfTables(groups)})
 	b.PrependInt32Slot(rootVersion, checkpointVersion, 0)
-	b.PrependUOffsetTSlot(rootModule, module, 0)
-	b.PrependUOffsetTSlot(rootGroups, groupList, 0)
 	b.FinishWithFileIdentifier(b.EndObject(), []byte(checkpointIdentifier))
 
 	data, err := os.Create(path + ".data")
@@ -94,13 +94,15 @@ type builder struct {
 	externalSize int
 }
 
-func (b *builder) module(c checkpoint) offset {
-	trained, frozen := b.parameters(c.trained), b.parameters(c.frozen)
+// fields holds what a table refers to, by slot.
+type fields [mostSlots]offset
+
+// start opens a table, to which the caller may add numbers.
+func (b *builder) start(referred fields) {
 	b.StartObject(mostSlots)
-	b.PrependUOffsetTSlot(moduleTrained, trained, 0)
-	b.PrependUOffsetTSlot(moduleFrozen, frozen, 0)
-	b.PrependBoolSlot(moduleIsExternal, true, false)
-	return b.EndObject()
+	for slot, field := range referred {
+		b.PrependUOffsetTSlot(slot, field, 0)
+	}
 }
 
 func (b *builder) parameters(tensors graphs.Tensors) offset {
@@ -115,17 +117,11 @@ func (b *builder) group(c checkpoint) offset {
 	var states []offset
 	for name, pair := range c.moments {
 		moments := b.CreateVectorOfTables([]offset{b.tensor(momentNames[0], pair[0], false), b.tensor(momentNames[1], pair[1], false)})
-		parameter := b.CreateString(name)
-		b.StartObject(mostSlots)
-		b.PrependUOffsetTSlot(stateParameter, parameter, 0)
-		b.PrependUOffsetTSlot(stateMoments, moments, 0)
+		b.start(fields{stateParameter: b.CreateString(name), stateMoments: moments})
 		states = append(states, b.EndObject())
 	}
-	name, stateList := b.CreateString(onlyGroup), b.CreateVectorOfTables(states)
-	b.StartObject(mostSlots)
-	b.PrependUOffsetTSlot(groupName, name, 0)
+	b.start(fields{groupName: b.CreateString(onlyGroup), groupStates: b.CreateVectorOfTables(states)})
 	b.PrependInt64Slot(groupSteps, int64(c.steps), 0)
-	b.PrependUOffsetTSlot(groupStates, stateList, 0)
 	return b.EndObject()
 }
 
@@ -134,15 +130,12 @@ func (b *builder) tensor(name string, tensor graphs.Tensor, external bool) offse
 	for _, size := range slices.Backward(tensor.Dims) {
 		b.PrependInt64(int64(size))
 	}
-	dims, label, content := b.EndVector(len(tensor.Dims)), b.CreateString(name), offset(0)
+	referred := fields{tensorDims: b.EndVector(len(tensor.Dims)), tensorName: b.CreateString(name)}
 	if !external {
-		content = b.CreateByteVector(tensor.Bytes)
+		referred[tensorBytes] = b.CreateByteVector(tensor.Bytes)
 	}
-	b.StartObject(mostSlots)
-	b.PrependUOffsetTSlot(tensorName, label, 0)
-	b.PrependUOffsetTSlot(tensorDims, dims, 0)
+	b.start(referred)
 	b.PrependInt32Slot(tensorType, int32(tensor.Type), 0)
-	b.PrependUOffsetTSlot(tensorBytes, content, 0)
 	if external {
 		b.PrependInt64Slot(tensorOffset, int64(b.externalSize), -1)
 		b.external, b.externalSize = append(b.external, tensor.Bytes), b.externalSize+len(tensor.Bytes)

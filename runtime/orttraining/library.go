@@ -13,9 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/capi"
 )
 
 // LibraryVariable is the environment variable that names a build of ONNX Runtime with the training API.
@@ -35,7 +35,8 @@ func Select(device runtime.Device) (description string, err error) {
 	loaded.Lock()
 	defer loaded.Unlock()
 	if loaded.path == "" {
-		if loaded.path, loaded.release, err = load(); err != nil {
+		loaded.path, loaded.release, err = load()
+		if err != nil {
 			return "", fmt.Errorf("--engine ort-training: %w; %s", err, remedy)
 		}
 	}
@@ -52,20 +53,23 @@ func load() (path, release string, err error) {
 		return "", "", errors.New("it needs a library that polyview can't fetch")
 	}
 	// A bare name would find the default library, whose soname may be the same.
-	if path, err = filepath.Abs(named); err != nil {
+	path, err = filepath.Abs(named)
+	if err != nil {
 		return "", "", err
 	}
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return "", "", err
 	}
-	entry, err := runtime.Symbol(path, "OrtGetApiBase")
+	symbol, err := capi.Open(path)
 	if err != nil {
 		return "", "", err
 	}
+	entry := symbol("OrtGetApiBase")
 	if entry == nil {
 		return "", "", fmt.Errorf("%s does not export ONNX Runtime's C API", path)
 	}
-	if release = C.GoString(C.ot_attach(entry)); release == "" {
+	release = C.GoString(C.ot_attach(entry))
+	if release == "" {
 		return "", "", fmt.Errorf("%s has no training API of version 1.19", path)
 	}
 	if err := check(C.ot_start()); err != nil {
@@ -83,8 +87,7 @@ func check(status C.Status) error {
 	return errors.New(strings.Join(strings.Fields(C.GoString(C.ot_message(status))), " "))
 }
 
-// text is valid for the length of one call.
-func text(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00"))) }
+func text(s string) *C.char { return (*C.char)(capi.Text(s)) }
 
 func cudaDevice(device runtime.Device) *C.char {
 	if !device.CUDA {

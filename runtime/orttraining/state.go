@@ -82,7 +82,8 @@ func (t *Trainer) Restore(state graphs.Tensors, steps int) error {
 				return fmt.Errorf("it has no %s of shape %v", name, slot.Weight.Dims)
 			}
 			// A weight with no rate stays in place only because it has no moments.
-			if parts[part] = graphs.Zeros(slot.Weight.Dims...); part == 0 || slot.Rate > 0 {
+			parts[part] = graphs.Zeros(slot.Weight.Dims...)
+			if part == 0 || slot.Rate > 0 {
 				takeFromState(state, name, parts[part], factor)
 			}
 		}
@@ -93,7 +94,8 @@ func (t *Trainer) Restore(state graphs.Tensors, steps int) error {
 
 // putInState multiplies the tensor in place.
 func putInState(state graphs.Tensors, name string, tensor graphs.Tensor, factor float32) {
-	if state[name] = tensor; factor == 1 {
+	state[name] = tensor
+	if factor == 1 {
 		return
 	}
 	elements := tensor.Floats()
@@ -108,7 +110,8 @@ func putInState(state graphs.Tensors, name string, tensor graphs.Tensor, factor 
 func takeFromState(state graphs.Tensors, name string, into graphs.Tensor, factor float32) {
 	elements, rounding := into.Floats(), graphs.View[int8](state[roundingPrefix+name].Bytes)
 	for i, element := range graphs.View[float32](state[name].Bytes) {
-		if elements[i] = element / factor; i < len(rounding) {
+		elements[i] = element / factor
+		if i < len(rounding) {
 			elements[i] = math.Float32frombits(math.Float32bits(elements[i]) + uint32(rounding[i]))
 		}
 	}

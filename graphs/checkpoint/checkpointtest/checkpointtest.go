@@ -70,7 +70,8 @@ func (m Model) Write(dir string) error {
 		encoder.Config
 		Labels map[int]string `json:"id2label,omitempty"`
 	}{Config(m.Hidden), maps.Collect(slices.All(m.Labels))}
-	if config.Vocabulary = len(vocabulary); m.Configure != nil {
+	config.Vocabulary = len(vocabulary)
+	if m.Configure != nil {
 		m.Configure(&config.Config)
 	}
 	stored := graphs.Tensors{}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,17 +60,18 @@ func (c cache) commitOf(revision string) string {
 	if commitPattern.MatchString(revision) {
 		return revision
 	}
-	commit, err := os.ReadFile(c.path("refs", revision))
-	if err != nil {
-		return ""
-	}
+	commit, _ := os.ReadFile(c.path("refs", revision))
 	return strings.TrimSpace(string(commit))
 }
 
 // completeCommit returns the revision's commit, and whether its snapshot holds a whole model.
 func (c cache) completeCommit(revision string) (string, bool) {
 	commit := c.commitOf(revision)
-	err := gatherFiles(c.snapshotDir(commit), func(file string) (bool, error) { return c.has(commit, file), nil })
+	if !commitPattern.MatchString(commit) {
+		return "", false
+	}
+	snapshot := gatherer{dir: c.snapshotDir(commit)}
+	err := snapshot.gather()
 	if errors.Is(err, errNotRunnable) { // Unless the hub has said so, the ONNX file may just not be here yet.
 		return commit, !slices.ContainsFunc(onnxFiles, func(file string) bool { return !c.isKnownAbsent(commit, file) })
 	}
@@ -107,14 +107,8 @@ func (c cache) link(commit, file, hash string) error {
 	if err := makeParent(path); err != nil {
 		return err
 	}
-	// A link whose blob was deleted may be in the way.
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	target, err := filepath.Rel(filepath.Dir(path), blob)
-	if err != nil {
-		return err
-	}
+	_ = os.Remove(path)                                 // a link whose blob was deleted
+	target, _ := filepath.Rel(filepath.Dir(path), blob) // both start with the root
 	if os.Symlink(target, path) == nil {
 		return nil
 	}

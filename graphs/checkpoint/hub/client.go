@@ -15,15 +15,13 @@ const maxRedirects = 10
 
 // client speaks to one hub.
 type client struct {
-	http      *http.Client
-	endpoint  *url.URL
-	token     string
-	timeouts  timeouts
-	impatient bool // gives a lookup one attempt only
+	environment
+	http    *http.Client
+	lookups uint // attempts to describe a file
 }
 
 func newClient(env environment) *client {
-	c := &client{endpoint: env.endpoint, token: env.token, timeouts: env.timeouts}
+	c := &client{environment: env, lookups: maxAttempts}
 	c.http = &http.Client{CheckRedirect: c.checkRedirect}
 	return c
 }
@@ -86,13 +84,9 @@ type remoteFile struct {
 func (c *client) describe(ctx context.Context, name, revision, file string) (remoteFile, error) {
 	path := (&url.URL{Path: file}).EscapedPath()
 	address := fmt.Sprintf("%s/%s/resolve/%s/%s", c.endpoint, name, url.PathEscape(revision), path)
-	attempts := maxAttempts
-	if c.impatient {
-		attempts = 1
-	}
 	var remote remoteFile
-	err := retry(ctx, attempts, func() error {
-		ctx, cancel := context.WithTimeout(ctx, c.timeouts.lookup)
+	err := retry(ctx, c.lookups, func() error {
+		ctx, cancel := context.WithTimeout(ctx, c.lookupTimeout)
 		defer cancel()
 		response, err := c.request(ctx, http.MethodHead, address, 0)
 		if err != nil {

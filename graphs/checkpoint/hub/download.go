@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"time"
@@ -25,76 +26,68 @@ func (c *client) download(ctx context.Context, remote remoteFile, path string, r
 		return err
 	}
 	partial := path + ".incomplete"
-	resumed := isFile(partial)
-	err := c.complete(ctx, remote, partial, report)
-	if resumed && errors.Is(err, errCorrupt) { // The earlier part may have been at fault.
-		err = c.complete(ctx, remote, partial, report)
-	}
+	file, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE|os.O_APPEND, fileMode)
 	if err != nil {
+		return err
+	}
+	t := &transfer{client: c, remote: remote, file: file, report: report}
+	t.done, _ = file.Seek(0, io.SeekEnd) // or else the hash won't match
+	resumed := t.done > 0
+	err = t.run(ctx)
+	if resumed && errors.Is(err, errCorrupt) && t.restart() == nil { // The earlier part may have been at fault.
+		err = t.run(ctx)
+	}
+	switch err := errors.Join(err, file.Close()); {
+	case errors.Is(err, errCorrupt):
+		return errors.Join(err, os.Remove(partial))
+	case err != nil:
 		return err
 	}
 	return os.Rename(partial, path)
 }
 
-// complete adds the missing bytes to a partial file and verifies it. It removes a corrupt one.
-func (c *client) complete(ctx context.Context, remote remoteFile, partial string, report func(int64)) error {
-	file, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE, fileMode)
-	if err != nil {
-		return err
-	}
-	t := &transfer{client: c, remote: remote, file: file, report: report}
-	err = errors.Join(t.run(ctx), file.Close())
-	if errors.Is(err, errCorrupt) {
-		return errors.Join(err, os.Remove(partial))
-	}
-	return err
-}
-
 // transfer is a download under way.
 type transfer struct {
-	client *client
-	remote remoteFile
-	file   *os.File
-	report func(done int64)
-	done   int64 // bytes in the file
+	client   *client
+	remote   remoteFile
+	file     *os.File
+	report   func(done int64)
+	done     int64       // bytes in the file
+	watchdog *time.Timer // ends an attempt that has stalled
 }
 
-func (t *transfer) run(ctx context.Context) (err error) {
-	if t.done, err = t.file.Seek(0, io.SeekEnd); err != nil {
-		return err
-	}
-	furthest := t.done
-	err = retry(ctx, maxAttempts, func() error {
-		err := t.attempt(ctx)
-		if transient, ok := errors.AsType[*transientError](err); ok {
-			transient.advanced = t.done > furthest
+// run adds the missing bytes and verifies the file. An attempt that gets further than any before it
+// starts the count of attempts afresh, so a long download survives any number of dropped connections.
+func (t *transfer) run(ctx context.Context) error {
+	for whole := false; !whole; {
+		furthest := t.done
+		err := retry(ctx, maxAttempts, func() error {
+			err := t.attempt(ctx)
+			whole = err == nil
+			if isTransient(err) && t.done > furthest {
+				return nil
+			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		furthest = max(furthest, t.done)
-		return err
-	})
-	if err != nil {
-		return err
 	}
-	if err := t.verify(); err != nil {
-		return err
-	}
-	return t.file.Sync()
+	return t.verify()
 }
 
 func (t *transfer) attempt(ctx context.Context) error {
+	t.report(t.done)
 	if t.done == t.remote.size {
-		t.report(t.done)
 		return nil
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(t.client.timeouts.stall, func() { cancel(errStalled) })
-	defer watchdog.Stop()
+	t.watchdog = time.AfterFunc(t.client.stallTimeout, func() { cancel(errStalled) })
+	defer t.watchdog.Stop()
 
 	response, err := t.client.request(ctx, http.MethodGet, t.remote.address, t.done)
-	if errors.Is(err, errRange) {
-		return errCorrupt
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
@@ -103,55 +96,43 @@ func (t *transfer) attempt(ctx context.Context) error {
 			return err
 		}
 	}
-	t.report(t.done)
-	return t.receive(response.Body, watchdog)
-}
-
-func (t *transfer) restart() (err error) {
-	if t.done, err = t.file.Seek(0, io.SeekStart); err != nil {
+	_, err = io.CopyBuffer(t, response.Body, make([]byte, 256<<10))
+	if err == nil && t.done < t.remote.size {
+		err = io.ErrUnexpectedEOF
+	}
+	if _, ofDisk := errors.AsType[*fs.PathError](err); err == nil || ofDisk || errors.Is(err, errCorrupt) {
 		return err
 	}
+	return &transientError{cause: err}
+}
+
+func (t *transfer) restart() error {
+	t.done = 0
 	return t.file.Truncate(0)
 }
 
-// receive copies by hand to tell the network's errors, which are retried, from the disk's.
-func (t *transfer) receive(body io.Reader, watchdog *time.Timer) error {
-	buffer := make([]byte, 256<<10)
-	for {
-		watchdog.Reset(t.client.timeouts.stall)
-		n, readErr := body.Read(buffer)
-		if t.remote.size >= 0 && t.done+int64(n) > t.remote.size {
-			return errCorrupt
-		}
-		if n > 0 {
-			if _, err := t.file.Write(buffer[:n]); err != nil {
-				return err
-			}
-			t.done += int64(n)
-			t.report(t.done)
-		}
-		switch {
-		case readErr == io.EOF && t.done < t.remote.size:
-			return &transientError{cause: io.ErrUnexpectedEOF}
-		case readErr == io.EOF:
-			return nil
-		case readErr != nil:
-			return &transientError{cause: readErr}
-		}
+func (t *transfer) Write(part []byte) (int, error) {
+	if t.remote.size >= 0 && t.done+int64(len(part)) > t.remote.size {
+		return 0, errCorrupt
 	}
+	n, err := t.file.Write(part)
+	t.done += int64(n)
+	t.report(t.done)
+	t.watchdog.Reset(t.client.stallTimeout)
+	return n, err
 }
 
 func (t *transfer) verify() error {
-	hash, header := sha256.New(), ""
+	hash := sha256.New()
 	if len(t.remote.hash) == hex.EncodedLen(sha1.Size) {
-		hash, header = sha1.New(), fmt.Sprintf("blob %d\x00", t.done) // as Git hashes a file
+		hash = sha1.New()
+		hash.Write(fmt.Appendf(nil, "blob %d\x00", t.done)) // as Git hashes a file
 	}
-	hash.Write([]byte(header))
 	if _, err := io.Copy(hash, io.NewSectionReader(t.file, 0, t.done)); err != nil {
 		return err
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != t.remote.hash {
 		return errCorrupt
 	}
-	return nil
+	return t.file.Sync()
 }

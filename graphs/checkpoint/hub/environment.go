@@ -11,11 +11,7 @@ import (
 	"time"
 )
 
-const (
-	defaultEndpoint = "https://huggingface.co"
-	lookupTimeout   = 10 * time.Second
-	stallTimeout    = time.Minute
-)
+const defaultEndpoint = "https://huggingface.co"
 
 // environment is the user's settings, read as huggingface_hub reads them.
 type environment struct {
@@ -23,11 +19,9 @@ type environment struct {
 	endpoint *url.URL
 	token    string
 	offline  bool
-	timeouts timeouts
+	// How long the hub may take to describe a file, and to send the next bytes of one.
+	lookupTimeout, stallTimeout time.Duration
 }
-
-// timeouts say how long the hub may take to describe a file, and to send the next bytes of one.
-type timeouts struct{ lookup, stall time.Duration }
 
 func readEnvironment() (environment, error) {
 	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
@@ -41,14 +35,12 @@ func readEnvironment() (environment, error) {
 		return environment{}, fmt.Errorf("HF_ENDPOINT must be an address such as %s", defaultEndpoint)
 	}
 	return environment{
-		cacheDir: cacheDir,
-		endpoint: endpoint,
-		token:    readToken(home),
-		offline:  isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
-		timeouts: timeouts{
-			lookup: readSeconds("HF_HUB_ETAG_TIMEOUT", lookupTimeout),
-			stall:  readSeconds("HF_HUB_DOWNLOAD_TIMEOUT", stallTimeout),
-		},
+		cacheDir:      cacheDir,
+		endpoint:      endpoint,
+		token:         readToken(home),
+		offline:       isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
+		lookupTimeout: readSeconds("HF_HUB_ETAG_TIMEOUT", 10*time.Second),
+		stallTimeout:  readSeconds("HF_HUB_DOWNLOAD_TIMEOUT", time.Minute),
 	}, nil
 }
 
@@ -71,14 +63,8 @@ func readToken(home string) string {
 	if token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"))); token != "" {
 		return token
 	}
-	path, err := expand(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token")))
-	if err != nil {
-		return ""
-	}
-	saved, err := os.ReadFile(path)
-	if err != nil {
-		return ""
-	}
+	path, _ := expand(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token")))
+	saved, _ := os.ReadFile(path)
 	return strings.TrimSpace(string(saved))
 }
 

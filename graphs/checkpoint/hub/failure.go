@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 var (
@@ -15,18 +17,23 @@ var (
 	errGated      = fmt.Errorf("it is gated, and %w", errDenied)
 	errBadToken   = fmt.Errorf("the hub doesn't accept the token, so %w", errDenied)
 	errRateLimit  = errors.New("the server answered 429 Too Many Requests")
-	errRange      = errors.New("the partial download doesn't fit the file")
 )
 
 // transientError is a failure that may pass: the network's, or an overloaded server's.
 type transientError struct {
 	cause      error
 	retryAfter time.Duration // as the server asked, or 0
-	advanced   bool          // the attempt got further than any before it
 }
 
 func (e *transientError) Error() string { return e.cause.Error() }
-func (e *transientError) Unwrap() error { return e.cause }
+
+// Unwrap also tells backoff how long to wait.
+func (e *transientError) Unwrap() []error {
+	if e.retryAfter == 0 {
+		return []error{e.cause}
+	}
+	return []error{e.cause, &backoff.RetryAfterError{Duration: e.retryAfter}}
+}
 
 func isTransient(err error) bool {
 	_, ok := errors.AsType[*transientError](err)
@@ -57,7 +64,7 @@ func statusError(response *http.Response) error {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return errDenied
 	case status == http.StatusRequestedRangeNotSatisfiable:
-		return errRange
+		return errCorrupt // The partial download is longer than the file.
 	case status == http.StatusTooManyRequests:
 		return &transientError{cause: errRateLimit, retryAfter: askedWait(response.Header)}
 	case status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,16 +11,10 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/graphs/encoder"
 )
 
-const (
-	configFile    = "config.json"
-	tokenizerFile = "tokenizer.json"
-)
-
-// NativeTypes are the values of model_type whose graphs polyview builds from weights.
-// A model of any other type runs only from a ready-made ONNX file.
-var NativeTypes = []string{"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
+const configFile, tokenizerFile = "config.json", "tokenizer.json"
 
 var optionalFiles = []string{
 	"polyview.json", "aggregator.safetensors", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
@@ -35,108 +30,78 @@ var (
 	errNotRunnable = errors.New("it has neither a native type nor an ONNX file")
 )
 
-// An obtainer makes a file present in the snapshot if it can, and reports whether it is.
-type obtainer func(file string) (bool, error)
+// gatherer brings a model's files into a folder. After its first error it obtains nothing more.
+type gatherer struct {
+	dir   string
+	fetch func(file string) (found bool, err error) // nil if the folder has all that there is
+	err   error
+}
 
-// gatherFiles obtains every file that a model needs. The weights come last, so
-// a snapshot that has them has the optional files too.
-func gatherFiles(snapshotDir string, obtain obtainer) error {
-	if err := obtain.require(configFile, errNoConfig); err != nil {
-		return err
+// obtain makes a file present if it can, and reports whether it is.
+func (g *gatherer) obtain(file string) (found bool) {
+	found = g.err == nil && isFile(filepath.Join(g.dir, file))
+	if !found && g.err == nil && g.fetch != nil {
+		found, g.err = g.fetch(file)
 	}
-	if _, err := obtain.anyOf(optionalFiles); err != nil {
-		return err
+	return found && g.err == nil
+}
+
+// obtainAll reports whether any of the files exists.
+func (g *gatherer) obtainAll(files []string) (some bool) {
+	for _, file := range files {
+		some = g.obtain(file) || some
 	}
-	if err := obtain.tokenizer(); err != nil {
-		return err
+	return some
+}
+
+// gather obtains every file that a model needs. The weights come last, so a snapshot that has them has the optional files too.
+func (g *gatherer) gather() error {
+	if !g.obtain(configFile) {
+		return cmp.Or(g.err, errNoConfig)
 	}
+	g.obtainAll(optionalFiles)
+	// Which vocabulary file counts depends on the tokenizer's class.
+	if !g.obtain(tokenizerFile) && !g.obtainAll(subword.VocabularyFiles()) {
+		return cmp.Or(g.err, errNoTokenizer)
+	}
+	var weights []string
 	ifNone := errNotRunnable
-	if isNative(snapshotDir) {
-		if found, err := obtain.weights(snapshotDir); found || err != nil {
-			return err
-		}
-		ifNone = errNoWeights
+	if g.isNative() {
+		weights, ifNone = g.weightFiles(), errNoWeights
 	}
-	if found, err := obtain.onnx(); found || err != nil {
+	for _, file := range weights {
+		if !g.obtain(file) {
+			return cmp.Or(g.err, fmt.Errorf("it lacks %s, which the index of its weights lists", file))
+		}
+	}
+	if len(weights) == 0 && !slices.ContainsFunc(onnxFiles, g.obtainGraph) {
+		return cmp.Or(g.err, ifNone)
+	}
+	return nil
+}
+
+func (g *gatherer) readJSON(file string, into any) error {
+	data, err := os.ReadFile(filepath.Join(g.dir, file))
+	if err != nil {
 		return err
 	}
-	return ifNone
+	return json.Unmarshal(data, into)
 }
 
 // isNative is false for a damaged configuration too, which its reader then reports.
-func isNative(snapshotDir string) bool {
+func (g *gatherer) isNative() bool {
 	var config struct {
 		ModelType string `json:"model_type"`
 	}
-	data, err := os.ReadFile(filepath.Join(snapshotDir, configFile))
-	return err == nil && json.Unmarshal(data, &config) == nil && slices.Contains(NativeTypes, config.ModelType)
+	return g.readJSON(configFile, &config) == nil && encoder.IsBuiltIn(config.ModelType)
 }
 
-func (obtain obtainer) require(file string, ifAbsent error) error {
-	if found, err := obtain(file); found || err != nil {
-		return err
+// obtainGraph obtains an ONNX file after its external data, so that an interrupted download never looks complete.
+// The data is PyTorch's GRAPH.data, or else Optimum's GRAPH_data and its sequels GRAPH_data_1 and so on.
+func (g *gatherer) obtainGraph(graph string) bool {
+	more := !g.obtain(graph+".data") && g.obtain(graph+"_data")
+	for part := 1; more; part++ {
+		more = g.obtain(fmt.Sprintf("%s_data_%d", graph, part))
 	}
-	return ifAbsent
-}
-
-// anyOf obtains all of the files that exist, and reports whether any does.
-func (obtain obtainer) anyOf(files []string) (bool, error) {
-	some := false
-	for _, file := range files {
-		found, err := obtain(file)
-		if err != nil {
-			return false, err
-		}
-		some = some || found
-	}
-	return some, nil
-}
-
-func (obtain obtainer) tokenizer() error {
-	if found, err := obtain(tokenizerFile); found || err != nil {
-		return err
-	}
-	// Which of them counts depends on the tokenizer's class.
-	if found, err := obtain.anyOf(subword.VocabularyFiles()); found || err != nil {
-		return err
-	}
-	return errNoTokenizer
-}
-
-func (obtain obtainer) weights(snapshotDir string) (bool, error) {
-	files, err := obtain.findWeights(snapshotDir)
-	if err != nil {
-		return false, err
-	}
-	for _, file := range files {
-		if err := obtain.require(file, fmt.Errorf("it lacks %s, which the index of its weights lists", file)); err != nil {
-			return false, err
-		}
-	}
-	return len(files) > 0, nil
-}
-
-// onnx obtains a graph after its external data, so that an interrupted download never looks complete.
-func (obtain obtainer) onnx() (bool, error) {
-	for _, graph := range onnxFiles {
-		if err := obtain.externalData(graph); err != nil {
-			return false, err
-		}
-		if found, err := obtain(graph); found || err != nil {
-			return found, err
-		}
-	}
-	return false, nil
-}
-
-// externalData obtains PyTorch's GRAPH.data, or else Optimum's GRAPH_data and its sequels GRAPH_data_1 and so on.
-func (obtain obtainer) externalData(graph string) error {
-	if found, err := obtain(graph + ".data"); found || err != nil {
-		return err
-	}
-	found, err := obtain(graph + "_data")
-	for part := 1; found && err == nil; part++ {
-		found, err = obtain(fmt.Sprintf("%s_data_%d", graph, part))
-	}
-	return err
+	return g.obtain(graph)
 }

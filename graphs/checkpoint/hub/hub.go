@@ -25,7 +25,7 @@ type Progress func(file string, done, total int64)
 // Resolve returns the folder of a model, which is an existing folder or a hub
 // name with an optional @revision. It downloads only the configuration, the
 // tokenizer and one form of the weights, and falls back on the cache when the hub
-// can't be reached. A model that has neither one of NativeTypes nor an ONNX file
+// can't be reached. A model that has neither a built-in type nor an ONNX file
 // comes without weights. progress may be nil.
 //
 // It honours huggingface_hub's environment variables, which docs/hub.md lists.
@@ -47,12 +47,7 @@ func Resolve(ctx context.Context, model string, progress Progress) (Snapshot, er
 	if progress == nil {
 		progress = func(string, int64, int64) {}
 	}
-	repo := &repository{
-		reference: ref,
-		cache:     newCache(env.cacheDir, ref.name),
-		client:    newClient(env),
-		progress:  progress,
-	}
+	repo := &repository{reference: ref, cache: newCache(env.cacheDir, ref.name), client: newClient(env), progress: progress}
 	commit, err := repo.resolve(ctx, env.offline)
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("model %s: %w", model, err)
@@ -80,7 +75,9 @@ func (r *repository) resolve(ctx context.Context, offline bool) (string, error) 
 	}
 
 	// With a copy at hand, waiting for the hub to come back isn't worth the user's time.
-	r.client.impatient = isCached
+	if isCached {
+		r.client.lookups = 1
+	}
 	commit, err := r.update(ctx)
 	if err == nil {
 		return commit, nil
@@ -113,10 +110,8 @@ func (r *repository) update(ctx context.Context) (string, error) {
 		}
 		commit = config.commit
 	}
-	err := gatherFiles(r.cache.snapshotDir(commit), func(file string) (bool, error) {
-		return r.fetch(ctx, commit, file)
-	})
-	if err != nil && !errors.Is(err, errNotRunnable) {
+	snapshot := gatherer{dir: r.cache.snapshotDir(commit), fetch: func(file string) (bool, error) { return r.fetch(ctx, commit, file) }}
+	if err := snapshot.gather(); err != nil && !errors.Is(err, errNotRunnable) {
 		return "", explain(err, r.reference)
 	}
 	// Last, so that an interrupted update leaves the revision on its complete snapshot.
@@ -125,9 +120,6 @@ func (r *repository) update(ctx context.Context) (string, error) {
 
 // fetch puts a file in the snapshot, and reports whether the commit has it.
 func (r *repository) fetch(ctx context.Context, commit, file string) (bool, error) {
-	if r.cache.has(commit, file) {
-		return true, nil
-	}
 	if r.cache.isKnownAbsent(commit, file) {
 		return false, nil
 	}

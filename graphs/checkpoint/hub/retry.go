@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"regexp"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 const (
@@ -16,24 +18,18 @@ const (
 // firstWait is the pause before a second attempt; it doubles from there. Tests shorten it.
 var firstWait = 500 * time.Millisecond
 
-// retry repeats try while it fails transiently. An attempt that advanced starts
-// the count afresh, so a long download survives any number of dropped connections.
-func retry(ctx context.Context, attempts int, try func() error) error {
-	for attempt := 1; ; attempt++ {
+// retry repeats try while it fails transiently.
+func retry(ctx context.Context, attempts uint, try func() error) error {
+	_, err := backoff.Retry(ctx, func() (any, error) {
 		err := try()
 		transient, ok := errors.AsType[*transientError](err)
-		if ok && transient.advanced {
-			attempt = 1
+		if !ok || transient.retryAfter > longestWait {
+			return nil, backoff.Permanent(err)
 		}
-		if !ok || attempt >= attempts || transient.retryAfter > longestWait {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(max(firstWait<<(attempt-1), transient.retryAfter)):
-		}
-	}
+		return nil, err
+	}, backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0),
+		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, MaxInterval: longestWait}))
+	return err
 }
 
 // spentLimit matches the hub's RateLimit header when no request remains: "resolvers";r=0;t=55.

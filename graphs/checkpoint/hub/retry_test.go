@@ -19,7 +19,7 @@ func TestWaitsFollowTheHeaders(t *testing.T) {
 		"spent limit": {"RateLimit", `"resolvers";r=0;t=55`, every(55 * time.Second)},
 		"open limit":  {"RateLimit", `"resolvers";r=10;t=55`, []time.Duration{firstWait, 2 * firstWait, 4 * firstWait, 8 * firstWait}},
 		// The bubble's clock starts at midnight on this day.
-		"date":     {"Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT", []time.Duration{30 * time.Second, 2 * firstWait, 4 * firstWait, 8 * firstWait}},
+		"date":     {"Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT", []time.Duration{30 * time.Second, firstWait, 2 * firstWait, 4 * firstWait}},
 		"too long": {"Retry-After", "86400", nil},
 	} {
 		synctest.Test(t, func(t *testing.T) {

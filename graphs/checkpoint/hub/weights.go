@@ -1,10 +1,8 @@
 package hub
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -21,12 +19,12 @@ var onnxFiles = []string{"model.onnx", "onnx/model.onnx"}
 // WeightFiles names the files that hold the weights of the model in dir: one, or its shards.
 // They all end in .safetensors if the model has such files, and else all in .bin.
 func WeightFiles(dir string) ([]string, error) {
-	isPresent := obtainer(func(file string) (bool, error) { return isFile(filepath.Join(dir, file)), nil })
-	files, err := isPresent.findWeights(dir)
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("there is no %s or %s; load the model in transformers and save it again to get one", weightsFile, pickleFile)
+	g := gatherer{dir: dir}
+	files := g.weightFiles()
+	if g.err == nil && len(files) == 0 {
+		return nil, fmt.Errorf("there is no %s or %s; load the model in transformers and save it again to get one", weightsFile, pickleFile)
 	}
-	return files, err
+	return files, g.err
 }
 
 // ONNXFile returns the slash-separated path below dir of the model's ready-made ONNX file.
@@ -39,33 +37,26 @@ func ONNXFile(dir string) (relative string, found bool) {
 	return "", false
 }
 
-// findWeights names the files of the best format that the model has, if it has any.
+// weightFiles names the files of the best format that the model has, if it has any.
 // Of sharded weights it obtains only the index.
-func (obtain obtainer) findWeights(dir string) ([]string, error) {
+func (g *gatherer) weightFiles() (files []string) {
 	for _, whole := range []string{weightsFile, pickleFile} {
-		if found, err := obtain(whole); err != nil {
-			return nil, err
-		} else if found {
-			return []string{whole}, nil
+		if g.obtain(whole) {
+			return []string{whole}
 		}
-		if found, err := obtain(whole + indexSuffix); err != nil {
-			return nil, err
-		} else if found {
-			return readShardNames(dir, whole+indexSuffix, filepath.Ext(whole))
+		if g.obtain(whole + indexSuffix) {
+			files, g.err = g.shardNames(whole+indexSuffix, filepath.Ext(whole))
+			break
 		}
 	}
-	return nil, nil
+	return files
 }
 
-func readShardNames(dir, indexFile, extension string) ([]string, error) {
-	data, err := os.ReadFile(filepath.Join(dir, indexFile))
-	if err != nil {
-		return nil, err
-	}
+func (g *gatherer) shardNames(indexFile, extension string) ([]string, error) {
 	var index struct {
 		Shards map[string]string `json:"weight_map"`
 	}
-	if err := json.Unmarshal(data, &index); err != nil {
+	if err := g.readJSON(indexFile, &index); err != nil {
 		return nil, fmt.Errorf("%s: %w", indexFile, err)
 	}
 	shards := slices.Compact(slices.Sorted(maps.Values(index.Shards)))

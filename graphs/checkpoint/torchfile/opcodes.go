@@ -37,7 +37,8 @@ func measure(content []byte) (int, error) {
 			return 0, errCutShort
 		}
 		opcode, form := rest[0], arguments[rest[0]]
-		if rest = rest[1:]; opcode == stopOpcode {
+		rest = rest[1:]
+		if opcode == stopOpcode {
 			return len(content) - len(rest), nil
 		}
 		for range form.lines {

@@ -60,7 +60,8 @@ func findClass(module, name string) (any, error) {
 // lengths turns a negative number into one that no check lets pass.
 func lengths(tuple any) (numbers []uint64) {
 	for _, number := range *tuple.(*types.Tuple) {
-		if numbers = append(numbers, uint64(number.(int))); len(numbers) > mostAxes {
+		numbers = append(numbers, uint64(number.(int)))
+		if len(numbers) > mostAxes {
 			break
 		}
 	}

@@ -82,7 +82,8 @@ func (t *Tensor) check(room uint64) error {
 		overflow, reach := bits.Mul64(length-1, t.strides[axis])
 		inside = inside && overflow == 0 && reach < stored-last
 		last += reach
-		if overflow, size = bits.Mul64(size, length); overflow != 0 {
+		overflow, size = bits.Mul64(size, length)
+		if overflow != 0 {
 			size = room + 1
 		}
 	}

@@ -87,7 +87,8 @@ func readLegacy(content []byte, storages storages) (_ any, err error) {
 	const magic, state, keys = 0, 3, 4 // between them are a version and a description of the machine
 	var pickles [5]any
 	for i := range pickles {
-		if pickles[i], content, err = unpickle(content, storages); err != nil {
+		pickles[i], content, err = unpickle(content, storages)
+		if err != nil {
 			return nil, err
 		}
 		if number, ok := pickles[magic].(*big.Int); !ok || number.Cmp(legacyMagic) != 0 {
