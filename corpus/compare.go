@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"fmt"
-	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -47,9 +46,6 @@ func (c *Corpus) describe(sentence, word int) string {
 	}
 	return c.File.Name() + " is empty"
 }
-
-// Key is equal for two sentences exactly when their words are.
-func (s Sentence) Key() string { return strings.Join(s.Words, "\n") }
 
 // Overlap returns how many sentences of b also occur, word for word, in a.
 func Overlap(a, b []Sentence) int {

@@ -2,17 +2,42 @@
 // files that users have, and writes predictions back in the same layout.
 package corpus
 
-import "fmt"
+import (
+	"fmt"
 
-// Task is what a model predicts for each word.
-type Task string
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/split"
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+type (
+	// Task is what a model predicts for each word.
+	Task = tagging.Task
+	// Sentence has Words and the Line of the first. If it is labelled it has Tags, which are IOB2
+	// for entities and relations for Dep, and for Dep also Heads: 0 is the root, and words count from 1.
+	Sentence = tagging.Sentence
+	// Span is an entity of a Type: the words from Start up to, but not including, End.
+	Span = tagging.Span
+	// File says where a corpus is (Path, or "-" for standard input) and how to read it:
+	// Format, Columns, Encoding and TagNames as the flags do, and the Splitting of raw text.
+	File = input.File
+	// Splitting is how a language's raw text is split where Unicode's rules don't suit it.
+	Splitting = split.Splitting
+)
 
 // The tasks.
 const (
-	NER Task = "ner"
-	POS Task = "pos"
-	Dep Task = "dep"
+	NER = tagging.NER
+	POS = tagging.POS
+	Dep = tagging.Dep
 )
+
+// MaxSentenceWords is the length of the longest sentence that is read.
+const MaxSentenceWords = input.MaxSentenceWords
+
+// UniversalTags are the 17 part-of-speech tags of Universal Dependencies v2.
+var UniversalTags = tagging.UniversalTags
 
 // ParseTask returns the task with the given name.
 func ParseTask(name string) (Task, error) {
@@ -23,50 +48,16 @@ func ParseTask(name string) (Task, error) {
 	return "", fmt.Errorf("unknown task %q; use ner, pos or dep", name)
 }
 
-// The values of File.Format.
-const (
-	FormatCoNLLU  = "conllu"  // CoNLL-U and CoNLL-X
-	FormatColumns = "columns" // a word a line, a blank line after each sentence
-	FormatCSV     = "csv"     // a spreadsheet's export, with commas, semicolons or tabs
-	FormatJSONL   = "jsonl"   // JSON Lines, with a list of words or raw text on each
-	FormatText    = "text"    // raw text, a sentence or paragraph a line
-	FormatTokens  = "tokens"  // a sentence a line, already split at spaces
-)
+// SplitTag splits "B-PER" into 'B' and "PER", and "O" into 'O' and "". The
+// prefix is 0, and the type is the whole tag, if it belongs to no tag scheme.
+func SplitTag(tag string) (prefix byte, entityType string) { return tagging.SplitTag(tag) }
 
-// Sentence is a sequence of words, with a tag for each if it is labelled.
-type Sentence struct {
-	Words []string
-	Tags  []string // nil when unlabelled; entity tags are always IOB2; relations for Dep
-	Heads []int    // nil unless read for Dep; 0 is the root, and words count from 1
-	Line  int      // the line of the first word, from 1
-}
+// Spans returns the entities of a sentence, in any scheme, as conlleval counts them.
+func Spans(tags []string) []Span { return tagging.Spans(tags) }
 
-// File says where a corpus is and how to read it. It may be gzipped.
-type File struct {
-	Path     string // "-" is standard input
-	Format   string // inferred when empty
-	Columns  string // "WORD" or "WORD,TAG": numbers from 1, header names or JSON keys; inferred when empty
-	Encoding string // UTF-8 when empty; a byte order mark overrides it
-	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 of JSON Lines stand for
-
-	Splitting *Splitting // of raw text; nil is the default rules
-}
-
-// Name is what messages call the file.
-func (f File) Name() string {
-	if f.Path == "-" {
-		return "standard input"
-	}
-	return f.Path
-}
-
-func (f File) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", f.Name(), fmt.Errorf(format, args...))
-}
-
-func (f File) errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", f.Name(), line, fmt.Errorf(format, args...))
-}
+// LearnSplitting finds how labelled sentences were split. Of their text it keeps
+// only short abbreviations, clitics and runs of punctuation.
+func LearnSplitting(labeled []Sentence) *Splitting { return split.Learn(labeled) }
 
 // Corpus is the sentences of one file, or of one part of a Stream, and the
 // layout to write them back in.
@@ -74,24 +65,13 @@ type Corpus struct {
 	File      File
 	Sentences []Sentence
 
-	layout
-	style           textStyle
-	sentencesBefore int // in earlier parts
-
-	text        string     // that the rows or records were read from
-	writtenTags [][]string // before conversion to IOB2
-
-	rows         [][]row       // for a table
-	wordlessRows []wordlessRow // for a spreadsheet
-	records      []record      // for JSON Lines
-	passages     []passage     // for raw text and tokens
+	*reading
+	blocks          []format.Block
+	records         []*format.Record // of all blocks
+	isFirst         bool             // of the file's parts
+	sentencesBefore int              // in earlier parts
+	writtenTags     [][]string       // before conversion to IOB2
 }
-
-// Format returns the format that the file was read in.
-func (c *Corpus) Format() string { return c.format }
-
-// IsRawText reports whether the words were split from raw text, as File.Splitting says.
-func (c *Corpus) IsRawText() bool { return c.isRawText() }
 
 // WordCount returns the number of words in all sentences.
 func (c *Corpus) WordCount() int {
@@ -126,12 +106,17 @@ func (c *Corpus) Place(sentence, word int) string {
 }
 
 func (c *Corpus) lineOf(sentence, word int) int {
-	line := c.Sentences[sentence].Line
-	if sentence < len(c.rows) {
-		// A caller may have replaced Sentences, so check that the rows are theirs.
-		if rows := c.rows[sentence]; rows[0].line == line && word < len(rows) {
-			return rows[word].line
-		}
+	if lines := c.record(sentence).Lines; word < len(lines) {
+		return lines[word]
 	}
-	return line
+	return c.Sentences[sentence].Line
+}
+
+// record returns a sentence with what was read with it, unless a caller has replaced it.
+func (c *Corpus) record(sentence int) (record format.Record) {
+	if sentence < len(c.records) && c.records[sentence].Line == c.Sentences[sentence].Line {
+		record = *c.records[sentence]
+	}
+	record.Sentence = c.Sentences[sentence]
+	return record
 }

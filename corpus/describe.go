@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // Describe reads a file of any size, a part at a time, and says what it holds.
@@ -23,7 +25,6 @@ func DescribeContext(ctx context.Context, file File) (Description, error) {
 	}
 	defer func() { _ = stream.Close() }()
 	d := stream.describeLayout()
-	counters := []*labelCounter{{Labels: Labels{Task: NER}}, {Labels: Labels{Task: POS}}, {Labels: Labels{Task: Dep}}}
 	for part, err := range stream.Parts() {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Description{}, err
@@ -33,140 +34,86 @@ func DescribeContext(ctx context.Context, file File) (Description, error) {
 				d.Longest, d.LongestLine = len(sentence.Words), sentence.Line
 			}
 		}
-		for _, counter := range counters {
-			counter.add(part)
+		for i := range d.Labels {
+			d.Labels[i].count(part)
 		}
 	}
-	for _, counter := range counters {
-		// A column that the user named is tried for each task, but is meant for one.
-		isAnothers := slices.ContainsFunc(counters, func(other *labelCounter) bool { return other.Problem == "" && other.place == counter.place })
-		if counter.isPresent && (counter.Problem == "" || counter.place == Column{} || !isAnothers) {
-			d.addLabels(counter)
+	// A column that the user named is tried for each task, but is meant for one.
+	usable := slices.DeleteFunc(slices.Clone(d.Labels), func(l Labels) bool { return l.Problem != "" })
+	d.Labels = slices.DeleteFunc(d.Labels, func(l Labels) bool {
+		return l.Problem != "" && slices.ContainsFunc(usable, func(other Labels) bool { return slices.Equal(stream.columnsOf(l.Task), stream.columnsOf(other.Task)) })
+	})
+	for _, labels := range d.Labels {
+		columns := stream.columnsOf(labels.Task)
+		for i, column := range columns {
+			column.Holds = string(labels.Task) + " labels"
+			if i < len(columns)-1 {
+				column.Holds = "heads"
+			}
+			d.Columns = append(d.Columns, column)
 		}
 	}
 	return d, nil
 }
 
+func (s *Stream) columnsOf(task Task) (columns []Column) {
+	fields, _ := s.survey.Labels(task) // counting reports the error
+	for _, field := range fields {
+		columns = append(columns, field.Column)
+	}
+	return columns
+}
+
 func (s *Stream) describeLayout() Description {
-	p := s.parser
+	encoding, _ := htmlindex.Name(s.document.Encoding) // the default has no name
 	d := Description{
-		File: p.file.Name(), Format: p.format, Gzipped: p.gzipped, RawText: s.IsRawText(),
-		Encoding: p.encodingName(), Sentences: s.Sentences(), Words: s.WordCount(), Columns: []Column{}, Labels: []Labels{},
+		File: s.File().Name(), Format: s.format, Delimiter: s.survey.Delimiter, Gzipped: s.document.Gzipped, RawText: s.IsRawText(),
+		Encoding: cmp.Or(encoding, "utf-8"), Sentences: s.Sentences(), Words: s.WordCount(), Columns: []Column{}, Labels: []Labels{},
 	}
-	sheet, holds := p.textSheet, "words"
-	if d.RawText {
-		holds = "text"
-	}
-	switch {
-	case p.table != nil:
-		sheet = p.table.sheet
-		d.addColumn(holds, p.table.place(p.table.wordColumn))
-	case p.keys != nil:
-		d.addColumn(holds, Column{Name: p.keys.words})
-	case sheet != nil:
-		d.addColumn(holds, sheet.place(sheet.wordColumn))
-	}
-	if sheet != nil {
-		d.Delimiter = sheet.delimiter
-	}
-	if sheet != nil && !d.RawText {
-		for _, column := range sheet.idColumns {
-			d.addColumn("sentence ids", sheet.place(column))
+	if words := s.survey.Layout.Words; words != (Column{}) {
+		words.Holds = "words"
+		if d.RawText {
+			words.Holds = "text"
 		}
-		if sheet.counterColumn != noColumn {
-			d.addColumn("word numbers", sheet.place(sheet.counterColumn))
+		d.Columns = append([]Column{words}, s.survey.Markers...)
+	}
+	for _, task := range []Task{NER, POS, Dep} {
+		fields, err := s.survey.Labels(task)
+		last := len(fields) - 1
+		if s.survey.Untagged != nil || (last < 0 || !fields[last].Filled && !fields[last].Broken) && err == nil {
+			continue
 		}
+		labels := Labels{Task: task, Counts: map[string]int{}}
+		if task == NER && err == nil {
+			labels.Scheme = fields[0].Scheme.Scheme().Name
+		} else if task == POS {
+			labels.Scheme = "universal"
+		}
+		d.Labels = append(d.Labels, labels)
 	}
 	return d
 }
 
-func (d *document) encodingName() string {
-	if name, err := htmlindex.Name(d.style.encoding); err == nil {
-		return name
-	}
-	return "utf-8"
-}
-
-func (d *Description) addColumn(holds string, place Column) {
-	if place != (Column{}) {
-		place.Holds = holds
-		d.Columns = append(d.Columns, place)
-	}
-}
-
-func (d *Description) addLabels(c *labelCounter) {
-	d.addColumn("heads", c.headPlace)
-	d.addColumn(string(c.Task)+" labels", c.place)
-	switch {
-	case c.Problem != "":
-		c.Counts = nil
-	case c.Task == NER:
-		c.Scheme = c.schemes.scheme().name
-	case c.Task == POS && c.hasOtherPOS:
-		c.Scheme = "other"
-	case c.Task == POS:
-		c.Scheme = "universal"
-	}
-	d.Labels = append(d.Labels, c.Labels)
-}
-
-// labelCounter reads each part for one task.
-type labelCounter struct {
-	Labels
-	isPresent        bool
-	place, headPlace Column
-	schemes          schemeTally
-	hasOtherPOS      bool
-}
-
-func (c *labelCounter) add(part *Corpus) {
-	if len(part.Sentences) == 0 || part.passages != nil || c.isPresent && c.Problem != "" {
+// count takes in a part's labels.
+func (l *Labels) count(part *Corpus) {
+	if len(part.Sentences) == 0 || l.Problem != "" {
 		return
 	}
-	c.locate(part)
-	labeled, err := part.labeled(c.Task)
+	labeled, err := part.labeled(l.Task)
 	if err != nil {
-		c.Problem = cmp.Or(c.Problem, err.Error())
+		*l = Labels{Task: l.Task, Problem: err.Error()}
 		return
 	}
-	if c.Counts == nil {
-		c.Counts = map[string]int{}
-	}
-	for _, tags := range labeled.WrittenTags() {
-		if c.Task == NER {
-			c.schemes.add(tags)
-			for _, span := range Spans(tags) {
-				c.count(span.Type)
-			}
-			continue
-		}
+	for _, tags := range labeled.Tags() {
 		for _, tag := range tags {
-			c.hasOtherPOS = c.hasOtherPOS || !isUniversalTag(tag)
-			c.count(tag)
+			if l.Task == NER && !strings.HasPrefix(tag, "B-") {
+				continue
+			}
+			if l.Task == POS && !tagging.IsUniversal(tag) {
+				l.Scheme = "other"
+			}
+			// The label is copied, or the map would keep the text around it.
+			l.Counts[strings.Clone(strings.TrimPrefix(tag, "B-"))]++
 		}
-	}
-}
-
-// count copies the label, or the map would keep the text around it.
-func (c *labelCounter) count(label string) { c.Counts[strings.Clone(label)]++ }
-
-// locate finds whether the part has any labels for the task, right or wrong, and where.
-func (c *labelCounter) locate(part *Corpus) {
-	var found foundTags
-	var err error
-	if c.Task == Dep {
-		var trees foundTrees
-		trees, _ = part.findTrees() // labeled reports the error
-		found, c.headPlace = trees.relations, trees.heads.place
-	} else if found, err = part.findTags(c.Task); err != nil && part.table != nil {
-		_, ambiguity := part.table.tagColumn(c.Task)
-		c.isPresent = ambiguity != nil
-	}
-	c.place = found.place
-	isLabel := func(tag string) bool { return !isMissing(tag) }
-	c.isPresent = c.isPresent || slices.ContainsFunc(found.tags, func(tags []string) bool { return slices.ContainsFunc(tags, isLabel) })
-	if part.keys != nil && c.Task != Dep && c.place.Name != "" {
-		tally := part.keys.tally(c.place.Name)
-		c.isPresent = tally.filled || tally.isOther
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // Description is what a corpus file holds, and how it is read.
@@ -24,12 +27,8 @@ type Description struct {
 	Labels []Labels `json:"labels"` // for each task that the file has any for
 }
 
-// Column is a column of a table, or a key of JSON Lines.
-type Column struct {
-	Holds  string `json:"holds"`            // such as "words", "sentence ids" or "ner labels"
-	Number int    `json:"number,omitempty"` // from 1; 0 for a key
-	Name   string `json:"name,omitempty"`   // the key, or its name in a header
-}
+// Column is a column of a table (Number, and Name in its header) or a key of JSON Lines (Name), and what it Holds.
+type Column = format.Column
 
 // Labels is a file's labels for one task.
 type Labels struct {
@@ -42,31 +41,20 @@ type Labels struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// String names the column as messages do.
-func (c Column) String() string {
-	switch {
-	case c.Number == 0:
-		return fmt.Sprintf("%q", c.Name)
-	case c.Name == "":
-		return fmt.Sprintf("column %d", c.Number)
-	}
-	return fmt.Sprintf("column %d (%.40q)", c.Number, c.Name)
-}
-
 // String is a line for each fact, without a last line break.
 func (d Description) String() string {
-	format := d.Format
+	saved := d.Format
 	if d.Delimiter != "" {
-		format += fmt.Sprintf(" with %q", d.Delimiter)
+		saved += fmt.Sprintf(" with %q", d.Delimiter)
 	}
-	format += ", " + d.Encoding
+	saved += ", " + d.Encoding
 	if d.Gzipped {
-		format += ", gzipped"
+		saved += ", gzipped"
 	}
 	var lines, columns []string
 	add := func(name, value string) { lines = append(lines, fmt.Sprintf("%-11s%s", name+":", value)) }
 	add("file", d.File)
-	add("format", format)
+	add("format", saved)
 	for _, column := range d.Columns {
 		columns = append(columns, column.Holds+" in "+column.String())
 	}
@@ -90,7 +78,7 @@ func (l Labels) String() string {
 	if l.Problem != "" {
 		return "not usable: " + l.Problem
 	}
-	ranked := commonestFirst(l.Counts)
+	ranked := tagging.CommonestFirst(l.Counts)
 	for i, label := range ranked {
 		ranked[i] = fmt.Sprint(label, " ", l.Counts[label])
 	}

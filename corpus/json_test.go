@@ -55,7 +55,7 @@ func TestBadJSONLinesNameLineAndRemedy(t *testing.T) {
 		"array":           {`[{"tokens": ["a"]}]`, "", "1", "jq -c"},
 		"fence":           {"```json\n" + cleanJSON, "", "1", "one JSON object"},
 		"cut short":       {second(`{"tokens": ["a"]`), "", "2", "one JSON object"},
-		"two objects":     {second(`{"tokens": []} {}`), "", "2", "more follows"},
+		"two objects":     {second(`{"tokens": []} {}`), "", "2", "after top-level value"},
 		"no words":        {second(`{"ner_tags": ["O"]}`), "", "2", `lacks "tokens"`},
 		"no tags":         {second(`{"tokens": ["a"]}`), "", "2", `"ner_tags" is missing`},
 		"too few tags":    {second(`{"tokens": ["a", "b"], "ner_tags": ["O"]}`), "", "2", "1 items for 2 words"},

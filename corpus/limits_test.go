@@ -120,7 +120,7 @@ func TestAHugeListIsCountedAndNotKept(t *testing.T) {
 
 func TestTheLongestSentenceIsKeptWholeInEveryFormat(t *testing.T) {
 	const others = corpus.MaxSentenceWords - 1
-	long := strings.Repeat("é", corpus.MaxWordCharacters)
+	long := strings.Repeat("é", 10_000)
 	for name, content := range map[string]string{
 		"columns": strings.Repeat("a O\n", others) + long + " B-PER\n",
 		"csv":     strings.Repeat("a,O\n", others) + long + ",B-PER\n",

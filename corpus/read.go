@@ -3,14 +3,23 @@ package corpus
 import (
 	"context"
 	"math"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/survey"
 )
 
-var wholeFile = sizes{partSentences: math.MaxInt, partBytes: math.MaxInt, fragmentBytes: fragmentBytes}
+// sizes bound what is held of a file. A part ends with the block that fills it.
+type sizes struct{ partSentences, partBytes, fragmentBytes int }
+
+var (
+	wholeFile = sizes{partSentences: math.MaxInt, partBytes: math.MaxInt, fragmentBytes: 1 << 18}
+	// streamSizes make a part large enough for batches of sentences of like length.
+	streamSizes = sizes{partSentences: 1000, partBytes: 1 << 20, fragmentBytes: 1 << 18}
+)
 
 // ReadWords reads the words of a file in any format, and ignores any tags.
-func ReadWords(file File) (*Corpus, error) {
-	return read(file, false)
-}
+func ReadWords(file File) (*Corpus, error) { return read(file, false) }
 
 // ReadLabeled reads a file in which every word has a valid tag for the task.
 // For Dep it is CoNLL-U, CoNLL-X or JSON Lines, and a sentence may have several roots.
@@ -26,26 +35,20 @@ func ReadLabeled(file File, task Task) (*Corpus, error) {
 // in its last two columns, unless File.Columns is "WORD,GOLD,PREDICTED".
 func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
 	if task == Dep {
-		return nil, nil, file.errorf("a treebank holds one tree for each sentence; give the predicted trees with --pred or --model")
+		return nil, nil, file.Errorf("a treebank holds one tree for each sentence; give the predicted trees with --pred or --model")
 	}
 	c, err := readFor(file, task)
 	if err != nil {
 		return nil, nil, err
 	}
-	if c.table == nil {
-		return nil, nil, file.errorAt(c.Sentences[0].Line, "only columns can hold both gold and predicted tags; give predictions with --pred or --model")
+	pair, err := c.survey.Scored(task)
+	if err == nil {
+		gold, err = c.withTags(task, pair[0])
 	}
-	columns, err := c.table.scoredColumns(task, c.rows)
-	if err != nil {
-		return nil, nil, err
+	if err == nil {
+		predicted, err = c.withTags(task, pair[1])
 	}
-	if gold, err = c.withTags(task, c.columnTags(task, columns[0])); err != nil {
-		return nil, nil, err
-	}
-	if predicted, err = c.withTags(task, c.columnTags(task, columns[1])); err != nil {
-		return nil, nil, err
-	}
-	return gold, predicted, nil
+	return gold, predicted, err
 }
 
 func readFor(file File, task Task) (*Corpus, error) {
@@ -56,31 +59,82 @@ func readFor(file File, task Task) (*Corpus, error) {
 }
 
 func read(file File, needsTags bool) (*Corpus, error) {
-	doc, err := openDocument(context.Background(), file, wholeFile)
+	whole := &Corpus{File: file, isFirst: true}
+	r, err := open(context.Background(), file, wholeFile, needsTags, func(block format.Block) { whole.blocks = append(whole.blocks, block) })
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = doc.close() }()
-	whole, err := parseWhole(doc, needsTags)
-	if err != nil {
-		return nil, doc.blame(err)
-	}
-	return whole, nil
+	whole.reading = r
+	return whole.gather(), r.document.Close()
 }
 
-func parseWhole(doc *document, needsTags bool) (whole *Corpus, err error) {
-	p, err := newParser(doc, needsTags)
+// gather lists the sentences of the blocks.
+func (c *Corpus) gather() *Corpus {
+	for _, block := range c.blocks {
+		for i, record := range block.Records {
+			c.records, c.Sentences = append(c.records, &block.Records[i]), append(c.Sentences, record.Sentence)
+		}
+	}
+	return c
+}
+
+// reading is how a file is read. All of its parts share it.
+type reading struct {
+	document *input.Document
+	format   string
+	survey   *survey.Survey
+}
+
+// Format returns the format that the file is read in.
+func (r *reading) Format() string { return r.format }
+
+// IsRawText reports whether the words are split from raw text, as File.Splitting
+// says: the text format, or a text key or column of JSON Lines or a spreadsheet.
+func (r *reading) IsRawText() bool { return r.survey.RawText }
+
+// open checks a whole file, and shows each block to keep.
+func open(ctx context.Context, file File, sizes sizes, needsTags bool, keep func(format.Block)) (*reading, error) {
+	document, err := input.Open(ctx, file, sizes == wholeFile, sizes.fragmentBytes)
 	if err != nil {
 		return nil, err
 	}
-	for whole, err = range p.parts() {
+	r := &reading{document: document}
+	err = r.settleLayout(needsTags)
+	if err == nil {
+		err = r.check(keep)
+	}
+	if err != nil {
+		defer func() { _ = document.Close() }()
+		return nil, document.Blame(err)
+	}
+	return r, nil
+}
+
+func (r *reading) settleLayout(needsTags bool) error {
+	sample, err := r.document.Sample()
+	if err != nil {
+		return err
+	}
+	source := format.Source{Document: r.document, Sample: sample, NeedsTags: needsTags}
+	found, err := formatOf(source)
+	if err != nil {
+		return err
+	}
+	layout, err := found.Read(source)
+	r.format, r.survey = found.Name, survey.New(source.File, layout)
+	if err == nil && needsTags {
+		return layout.Untagged
+	}
+	return err
+}
+
+func (r *reading) check(keep func(format.Block)) error {
+	for block, err := range r.survey.Blocks {
 		if err != nil {
-			return nil, err
+			return err
 		}
+		r.survey.Add(block)
+		keep(block)
 	}
-	if _, err := p.survey(func(yield func(*Corpus, error) bool) { yield(whole, nil) }); err != nil {
-		return nil, err
-	}
-	whole.style = doc.style // the first line's end may have come after the sample
-	return whole, nil
+	return r.survey.Check()
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/polyview/polyview/corpus/internal/split"
 )
 
 const (
@@ -29,10 +31,10 @@ func CheckSplitting(labeled []Sentence) SplitCheck {
 	check := SplitCheck{Share: 1}
 	halves := [2][]Sentence{labeled[:len(labeled)/2], labeled[len(labeled)/2:]}
 	for i, half := range halves {
-		s := LearnSplitting(halves[1-i]).splitter()
+		s := split.New(LearnSplitting(halves[1-i]))
 		for _, sentence := range half {
 			for _, word := range sentence.Words {
-				check.add(word, s.pieces(word))
+				check.add(word, s.Pieces(word))
 			}
 		}
 	}
@@ -42,7 +44,8 @@ func CheckSplitting(labeled []Sentence) SplitCheck {
 func (c *SplitCheck) add(word string, pieces []string) {
 	c.Words++
 	if len(pieces) > 1 {
-		if c.Broken++; c.Broken == 1 {
+		c.Broken++
+		if c.Broken == 1 {
 			c.Example, c.Pieces = word, pieces
 		}
 	}
@@ -64,6 +67,6 @@ func (c SplitCheck) Err(file File) error {
 	if c.Broken < minBrokenWords || float64(c.Broken) <= maxBrokenShare*float64(c.Words) {
 		return nil
 	}
-	return file.errorf("Unicode's rules would break %d%% of the labelled words, such as %.40q; split the text as they are, a sentence a line with spaces between words, and use --format tokens",
+	return file.Errorf("Unicode's rules would break %d%% of the labelled words, such as %.40q; split the text as they are, a sentence a line with spaces between words, and use --format tokens",
 		100*c.Broken/c.Words, c.Example)
 }

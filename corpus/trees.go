@@ -1,11 +1,14 @@
 package corpus
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/polyview/polyview/corpus/internal/survey"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // BaseRelation returns a relation without its subtype: nmod for nmod:poss.
@@ -14,23 +17,11 @@ func BaseRelation(relation string) string {
 	return base
 }
 
-// foundTrees are the heads and relations that a file holds, valid or not.
-type foundTrees struct{ heads, relations foundTags }
-
-func (c *Corpus) findTrees() (foundTrees, error) {
-	if c.keys != nil {
-		return c.recordTrees()
-	}
-	if c.format != FormatCoNLLU {
-		return foundTrees{}, c.File.errorAt(c.Sentences[0].Line, "this reads as %s, not as CoNLL-U; give a treebank of 10 columns, with HEAD in column 7 and DEPREL in column 8 (if it is one, use --format conllu)", c.format)
-	}
-	return foundTrees{c.columnTags(Dep, headColumn), c.columnTags(Dep, relationColumn)}, c.table.checkTreeColumns()
-}
-
 // withTrees returns a copy of the corpus that has the file's trees.
-func (c *Corpus) withTrees() (*Corpus, error) {
-	found, err := c.findTrees()
-	if err != nil {
+func (c *Corpus) withTrees(headField, relationField *survey.Field) (*Corpus, error) {
+	written, headsErr := c.values(headField)
+	relations, relationsErr := c.values(relationField)
+	if err := cmp.Or(headsErr, relationsErr); err != nil {
 		return nil, err
 	}
 	parsed := *c
@@ -38,40 +29,25 @@ func (c *Corpus) withTrees() (*Corpus, error) {
 	for i, sentence := range c.Sentences {
 		heads := make([]int, len(sentence.Words))
 		for j, word := range sentence.Words {
-			if heads[j], err = found.head(i, j, word); err != nil {
-				return nil, c.File.errorAt(c.lineOf(i, j), "%w", err)
+			head, isNumber := survey.NumberIn(written[i][j])
+			switch line, relation := c.lineOf(i, j), relations[i][j]; {
+			case tagging.IsMissing(written[i][j]):
+				return nil, c.File.ErrorAt(line, "%.40q has no HEAD in %s; attach every word, or remove the sentence", word, headField.Column)
+			case !isNumber:
+				return nil, c.File.ErrorAt(line, "the HEAD %.20q of %.40q is not a word number; write its head's number, or 0 for the root", written[i][j], word)
+			case tagging.IsMissing(relation):
+				return nil, c.File.ErrorAt(line, "%.40q has no DEPREL in %s; give every word a relation, or remove the sentence", word, relationField.Column)
+			case strings.ContainsFunc(relation, unicode.IsSpace) || tagging.IsNumber(relation) || BaseRelation(relation) == "":
+				return nil, c.File.ErrorAt(line, "the DEPREL %.40q of %.40q is not a relation; write one name, such as nsubj or nmod:poss", relation, word)
 			}
+			heads[j] = head
 		}
 		if word, problem := headProblem(heads); problem != "" {
-			return nil, c.File.errorAt(c.lineOf(i, word), "%.40q %s; correct HEAD in %s, or remove the sentence", sentence.Words[word], problem, found.heads.place)
+			return nil, c.File.ErrorAt(c.lineOf(i, word), "%.40q %s; correct HEAD in %s, or remove the sentence", sentence.Words[word], problem, headField.Column)
 		}
-		parsed.Sentences[i].Heads, parsed.Sentences[i].Tags = heads, found.relations.tags[i]
+		parsed.Sentences[i].Heads, parsed.Sentences[i].Tags = heads, relations[i]
 	}
 	return &parsed, nil
-}
-
-func (t *table) checkTreeColumns() error {
-	if t.isCoNLLU && len(t.namedColumns) > 0 {
-		return t.file.errorf("--columns names a tag column, but trees are always in columns 7 and 8 of CoNLL-U; leave it out")
-	}
-	return nil
-}
-
-// head returns the HEAD of a word, if that and its DEPREL are valid.
-func (f foundTrees) head(sentence, index int, word string) (int, error) {
-	written, relation := f.heads.tags[sentence][index], f.relations.tags[sentence][index]
-	head, err := strconv.Atoi(written)
-	switch {
-	case isMissing(written):
-		err = fmt.Errorf("%.40q has no HEAD in %s; attach every word, or remove the sentence", word, f.heads.place)
-	case err != nil:
-		err = fmt.Errorf("the HEAD %.20q of %.40q is not a word number; write its head's number, or 0 for the root", written, word)
-	case isMissing(relation):
-		err = fmt.Errorf("%.40q has no DEPREL in %s; give every word a relation, or remove the sentence", word, f.relations.place)
-	case strings.ContainsFunc(relation, unicode.IsSpace) || isNumber(relation) || BaseRelation(relation) == "":
-		err = fmt.Errorf("the DEPREL %.40q of %.40q is not a relation; write one name, such as nsubj or nmod:poss", relation, word)
-	}
-	return head, err
 }
 
 // headProblem finds a word, counted from 0, whose heads don't lead to the root.

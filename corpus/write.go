@@ -3,10 +3,18 @@ package corpus
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/format/columns"
+	"github.com/polyview/polyview/corpus/internal/format/conllu"
+	"github.com/polyview/polyview/corpus/internal/format/jsonl"
+	"github.com/polyview/polyview/corpus/internal/survey"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // Prediction is a tag for each word of a sentence and, optionally, its probability.
@@ -18,17 +26,11 @@ type Prediction struct {
 
 // CheckWritable returns the error that Write would give for the file's layout,
 // so that a caller can learn of it before running a model.
-func (c *Corpus) CheckWritable(task Task) error {
-	if c.style.encoding == nil {
-		return c.File.errorf("the corpus was not read from a file, so it has no layout to write")
+func (r *reading) CheckWritable(task Task) error {
+	if r == nil {
+		return fmt.Errorf("the corpus was not read from a file, so it has no layout to write")
 	}
-	if c.table == nil {
-		return nil
-	}
-	if task == Dep {
-		return c.table.checkTreeColumns()
-	}
-	_, err := c.table.tagColumn(task)
+	_, err := r.survey.Targets(task)
 	return err
 }
 
@@ -42,126 +44,143 @@ func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	if err := c.CheckWritable(task); err != nil {
 		return err
 	}
-	if err := c.checkPredictions(task, predictions); err != nil {
-		return err
-	}
-	var text string
-	var err error
-	switch {
-	case c.keys != nil:
-		text, err = c.fillRecords(task, predictions)
-	case task == Dep && c.format == FormatCoNLLU:
-		text, err = c.reattach(predictions)
-	case task != Dep && c.table != nil:
-		text, err = c.retag(task, predictions)
-	case task == NER:
-		text = strings.ReplaceAll(c.asColumns(predictions), "\n", c.style.newline())
-	default:
-		text = strings.ReplaceAll(c.asCoNLLU(task, predictions), "\n", c.style.newline())
-	}
+	records, err := c.predicted(task, predictions)
 	if err != nil {
 		return err
 	}
-	if text, err = c.style.encoding.NewEncoder().String(c.style.mark + text); err != nil {
-		return c.File.errorf("a predicted tag can't be written in %s (%w); convert the file to UTF-8", c.File.Encoding, err)
+	text, err := c.filled(task, records, predictions)
+	if err != nil {
+		return err
+	}
+	if c.isFirst {
+		text = c.document.Mark + text
+	}
+	text, err = c.document.Encoding.NewEncoder().String(text)
+	if err != nil {
+		return c.File.Errorf("a predicted tag can't be written in %s (%w); convert the file to UTF-8", c.File.Encoding, err)
 	}
 	_, err = io.WriteString(w, text)
 	return err
 }
 
-func (c *Corpus) checkPredictions(task Task, predictions []Prediction) error {
-	if len(predictions) != len(c.Sentences) {
-		return c.File.errorf("%d predictions for %d sentences", len(predictions), len(c.Sentences))
+// WriteJSONL writes a line of JSON for each sentence, in UTF-8: its words,
+// labels and confidences and, for NER, its entities or, for Dep, its heads.
+//
+// For raw text and tokens it adds the line of the input, and where each word and
+// entity starts and ends, in code points from the start of that line, cell or JSON string.
+func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) error {
+	records, err := c.predicted(task, predictions)
+	if err == nil {
+		_, err = io.WriteString(w, c.written(jsonl.Format, task, records))
 	}
+	return err
+}
+
+func (c *Corpus) written(as format.Format, task Task, records []format.Record) string {
+	var out strings.Builder
+	for i, record := range records {
+		out.WriteString(as.Write(task, c.sentencesBefore+i+1, record))
+	}
+	return out.String()
+}
+
+// predicted checks the predictions, and gives each sentence its own.
+func (c *Corpus) predicted(task Task, predictions []Prediction) ([]format.Record, error) {
+	if len(predictions) != len(c.Sentences) {
+		return nil, c.File.Errorf("%d predictions for %d sentences", len(predictions), len(c.Sentences))
+	}
+	records := make([]format.Record, len(predictions))
 	for i, prediction := range predictions {
-		words, confidences := len(c.Sentences[i].Words), len(prediction.Confidences)
-		if len(prediction.Tags) != words || confidences != 0 && confidences != words {
-			return c.File.errorAt(c.Sentences[i].Line, "%d predicted tags and %d confidences for %d words", len(prediction.Tags), confidences, words)
+		if err := c.checkPrediction(task, i, prediction); err != nil {
+			return nil, err
 		}
-		for j, tag := range prediction.Tags {
-			if tag == "" || strings.ContainsFunc(tag, unicode.IsSpace) || task == NER && !isEntityTag(tag) {
-				return fmt.Errorf("%s: the predicted tag %q is not valid for %s; check the model's labels", c.Place(i, j), tag, task)
-			}
+		record := c.record(i)
+		record.Tags, record.Heads, record.Confidences = prediction.Tags, nil, prediction.Confidences
+		if task == NER {
+			record.Tags = tagging.IOB2.Convert(record.Tags)
+		} else if task == Dep {
+			record.Heads = prediction.Heads
 		}
-		if task == Dep {
-			if err := c.checkPredictedTree(i, prediction.Heads); err != nil {
-				return err
-			}
+		records[i] = record
+	}
+	return records, nil
+}
+
+func (c *Corpus) checkPrediction(task Task, sentence int, prediction Prediction) error {
+	words, confidences := len(c.Sentences[sentence].Words), len(prediction.Confidences)
+	if len(prediction.Tags) != words || confidences != 0 && confidences != words {
+		return fmt.Errorf("%s: %d predicted tags and %d confidences for %d words", c.Place(sentence, 0), len(prediction.Tags), confidences, words)
+	}
+	for i, tag := range prediction.Tags {
+		if tag == "" || strings.ContainsFunc(tag, unicode.IsSpace) || task == NER && !tagging.IsEntity(tag) {
+			return fmt.Errorf("%s: the predicted tag %q is not valid for %s; check the model's labels", c.Place(sentence, i), tag, task)
 		}
+		if confidences > 0 && !(math.Abs(float64(prediction.Confidences[i])) <= math.MaxFloat32) {
+			return fmt.Errorf("%s: the confidence is %v; check the model's weights", c.Place(sentence, i), prediction.Confidences[i])
+		}
+	}
+	if task == Dep {
+		return c.checkPredictedTree(sentence, prediction.Heads)
 	}
 	return nil
 }
 
-// retag returns a table's text with the predictions in its slots.
-func (c *Corpus) retag(task Task, predictions []Prediction) (string, error) {
-	t := c.table
-	column, err := t.tagColumn(task)
-	if err != nil {
-		return "", err
-	}
-	if len(predictions) != len(c.rows) {
-		return "", t.file.errorf("%d predictions for the file's %d sentences", len(predictions), len(c.rows))
-	}
-	fileScheme := iob2
-	if column != noColumn {
-		fileScheme = t.columns[column].scheme.scheme()
-	}
-	var edits []edit
-	if column == noColumn && t.sheet != nil {
-		edits = t.sheet.widen(c.wordlessRows, task)
-	}
-	for i, rows := range c.rows {
-		tags := predictions[i].Tags
-		// The file's own tags come back as they are, an I- that opens an entity included.
-		if task == NER && !slices.Equal(tags, t.tags(task, column, rows)) {
-			tags = fileScheme.convert(tags)
+// filled returns the part's text with new labels in it or, where it has no place for them, a new text.
+func (c *Corpus) filled(task Task, records []format.Record, predictions []Prediction) (string, error) {
+	targets, _ := c.survey.Targets(task) // CheckWritable has the error
+	if len(targets) == 0 {
+		as := conllu.Format
+		if task == NER {
+			as = columns.Format
 		}
-		for j, row := range rows {
-			slot, tag := t.slot(task, column, row), tags[j]
-			if slot.text == tag && slot.lead == "" {
-				continue
-			}
-			if t.sheet != nil {
-				tag = t.sheet.asCell(tag, slot.cell)
-			}
-			edits = append(edits, slot.replacedBy(slot.lead+tag))
-		}
+		return strings.ReplaceAll(c.written(as, task, records), "\n", c.document.Newline()), nil
 	}
-	return edited(c.text, edits), nil
+	if len(records) != len(c.records) {
+		return "", c.File.Errorf("%d predictions for the file's %d sentences", len(records), len(c.records))
+	}
+	var out strings.Builder
+	for _, block := range c.blocks {
+		count := len(block.Records)
+		filling := format.Filling{Task: task, Records: records[:count]}
+		for _, target := range targets {
+			change, err := c.change(task, target, block, predictions[:count])
+			if err != nil {
+				return "", err
+			}
+			filling.Changes = append(filling.Changes, change)
+		}
+		out.WriteString(block.Fill(filling))
+		records, predictions = records[count:], predictions[count:]
+	}
+	return out.String(), nil
 }
 
-func (c *Corpus) asColumns(predictions []Prediction) string {
-	var out strings.Builder
-	for i, sentence := range c.Sentences {
-		for j, tag := range iob2.convert(predictions[i].Tags) {
-			out.WriteString(sentence.Words[j] + "\t" + tag + "\n")
+// change spells a block's predictions as the field spells its values.
+func (c *Corpus) change(task Task, field *survey.Field, block format.Block, predictions []Prediction) (format.Change, error) {
+	change := format.Change{Field: field.Field, Numbers: field.Role == format.Head}
+	var converted []string
+	for _, prediction := range predictions {
+		if field.Role != format.Head {
+			change.Values, converted = append(change.Values, prediction.Tags...), append(converted, field.Scheme.Scheme().Convert(prediction.Tags)...)
+			continue
 		}
-		out.WriteString("\n")
+		for _, head := range prediction.Heads {
+			change.Values = append(change.Values, strconv.Itoa(head))
+		}
 	}
-	return out.String()
-}
-
-func (c *Corpus) asCoNLLU(task Task, predictions []Prediction) string {
-	var out strings.Builder
-	for i, sentence := range c.Sentences {
-		rest := strings.Join(sentence.Words, " ")
-		if c.table == nil {
-			rest = c.passages[i].text
-		}
-		fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", c.sentencesBefore+i+1, rest)
-		for j, word := range sentence.Words {
-			_, rest, _ = strings.Cut(rest, word)
-			misc := placeholder
-			if j+1 < len(sentence.Words) && strings.HasPrefix(rest, sentence.Words[j+1]) {
-				misc = "SpaceAfter=No"
-			}
-			upos, head, relation := predictions[i].Tags[j], placeholder, placeholder
-			if task == Dep {
-				upos, head, relation = placeholder, strconv.Itoa(predictions[i].Heads[j]), predictions[i].Tags[j]
-			}
-			fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t%s\t%s\t_\t%s\n", j+1, word, upos, head, relation, misc)
-		}
-		out.WriteString("\n")
+	// The file's own tags come back as they are, an I- that opens an entity included.
+	if old, _ := block.Values(field.Field); task == NER && !slices.Equal(old, change.Values) {
+		change.Values = converted
 	}
-	return out.String()
+	if field.Names == nil || !field.Numbered.Holds() {
+		return change, nil
+	}
+	for i, tag := range change.Values {
+		number := slices.Index(field.Names, tag)
+		if number < 0 {
+			return change, c.File.ErrorAt(block.Records[0].Line, "the predicted tag %q is not in --tag-names; add it there, or leave the flag out to write names", tag)
+		}
+		change.Values[i], change.Numbers = strconv.Itoa(number), true
+	}
+	return change, nil
 }

@@ -80,7 +80,8 @@ func Split(order, sizes []int, maxSentences, maxPieces int) [][]int {
 	for len(order) > 0 {
 		taken, pieces := 1, sizes[order[0]]
 		for ; taken < min(maxSentences, len(order)); taken++ {
-			if pieces += sizes[order[taken]]; pieces > maxPieces {
+			pieces += sizes[order[taken]]
+			if pieces > maxPieces {
 				break
 			}
 		}

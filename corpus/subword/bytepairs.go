@@ -77,7 +77,8 @@ func (b bytePairs) letters(fragment string) []int32 {
 	for afterUnknown := false; fragment != ""; {
 		_, length := utf8.DecodeRuneInString(fragment)
 		letter := fragment[:length]
-		if fragment = fragment[length:]; fragment == "" {
+		fragment = fragment[length:]
+		if fragment == "" {
 			letter += b.suffix
 		}
 		id, known := b.ids[letter]

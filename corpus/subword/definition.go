@@ -52,7 +52,8 @@ func readDefinition(folder fs.FS) (*definition, error) {
 		normalizers: source.Normalizer.flatten("normalizers"),
 		splitters:   source.PreTokenizer.flatten("pretokenizers"),
 	}
-	if d.model, err = parseModel(source.Model); err != nil {
+	d.model, err = parseModel(source.Model)
+	if err != nil {
 		return nil, damaged(pipelineFile, err)
 	}
 	d.adaptSteps()

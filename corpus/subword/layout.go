@@ -79,7 +79,8 @@ func readLayout(folder fs.FS, s settings) (pipeline, error) {
 				"add that file, or name the right tokenizer_class in %s", strings.Join(present, " and "), name, settingsFile)
 		}
 		var err error
-		if contents[i], err = readFile(folder, name); err != nil {
+		contents[i], err = readFile(folder, name)
+		if err != nil {
 			return pipeline{}, err
 		}
 	}

@@ -1,6 +1,7 @@
 package subword
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -58,12 +59,11 @@ func parseModel(data json.RawMessage) (modelSpec, error) {
 		}
 	}
 	m.FuseUnknown = m.FuseUnknown && m.Type == "BPE"
-	var err error
 	if m.Type == "Unigram" {
-		err = m.parseScoredPieces(file.Vocabulary)
-	} else if err = json.Unmarshal(file.Vocabulary, &m.vocabulary); err == nil {
-		err = m.parseMerges(file.Merges)
+		err := m.parseScoredPieces(file.Vocabulary)
+		return m, err
 	}
+	err := cmp.Or(json.Unmarshal(file.Vocabulary, &m.vocabulary), m.parseMerges(file.Merges))
 	return m, err
 }
 

@@ -17,7 +17,8 @@ func newNormalizer(steps []step) (normalizer, error) {
 	stages := make([]normalizer, len(steps))
 	for i, s := range steps {
 		var err error
-		if stages[i], err = normalizerOf(s); err != nil {
+		stages[i], err = normalizerOf(s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -82,7 +82,8 @@ func (m *sentencePieceModel) addPiece(data []byte) error {
 	if piece.Text == "" || !utf8.ValidString(piece.Text) || math.IsNaN(piece.Score) || math.IsInf(piece.Score, 0) {
 		return fmt.Errorf("piece %d has no valid text and score", len(m.pieces))
 	}
-	if m.pieces = append(m.pieces, piece); isSpecial {
+	m.pieces = append(m.pieces, piece)
+	if isSpecial {
 		m.specials = append(m.specials, piece.Text)
 	}
 	return nil

@@ -49,7 +49,8 @@ func readSettings(folder fs.FS) (settings, error) {
 
 	for key, token := range described.Tokens {
 		var err error
-		if token.ID, err = strconv.Atoi(key); err != nil {
+		token.ID, err = strconv.Atoi(key)
+		if err != nil {
 			return settings{}, fmt.Errorf("%s: the added token %q has the id %q", settingsFile, token.Content, key)
 		}
 		s.added = append(s.added, token)

@@ -15,7 +15,8 @@ func newSplitter(steps []step) (splitter, error) {
 	stages := make([]splitter, len(steps))
 	for i, s := range steps {
 		var err error
-		if stages[i], err = splitterOf(s); err != nil {
+		stages[i], err = splitterOf(s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -60,13 +60,16 @@ func load(folder fs.FS) (*Tokenizer, error) {
 		t.size = max(t.size, id+1)
 	}
 
-	if t.normalize, err = newNormalizer(def.normalizers); err != nil {
+	t.normalize, err = newNormalizer(def.normalizers)
+	if err != nil {
 		return nil, err
 	}
-	if t.split, err = newSplitter(def.splitters); err != nil {
+	t.split, err = newSplitter(def.splitters)
+	if err != nil {
 		return nil, err
 	}
-	if t.model, err = newSegmenter(def); err != nil {
+	t.model, err = newSegmenter(def)
+	if err != nil {
 		return nil, err
 	}
 	for _, token := range def.added {

@@ -58,7 +58,8 @@ func readMerges(text string, vocabulary map[string]int) ([]string, error) {
 	}
 	var merges []string
 	for number, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSuffix(line, "\r"); line == "" || strings.HasPrefix(line, "#version") {
+		line = strings.TrimSuffix(line, "\r")
+		if line == "" || strings.HasPrefix(line, "#version") {
 			continue
 		}
 		if left, right, ok := strings.Cut(line, " "); !ok || !isPiece(left) || !isPiece(right) || !isPiece(left+right) {

@@ -1,0 +1,111 @@
+// Package columns reads and writes files with a word a line and a blank line after each sentence.
+package columns
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/table"
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+var Format = format.Format{Name: "columns", Recognize: recognize, Read: read, Write: write}
+
+type reader struct {
+	shape
+	file       input.File
+	wordColumn int
+}
+
+func read(source format.Source) (format.Layout, error) {
+	r := reader{shape: shapeOf(source.Body), file: source.File}
+	named, err := table.Named(r.file, r.width, nil)
+	if len(named) > 0 {
+		r.wordColumn = named[0].Number - 1
+	} else if r.indexed {
+		r.wordColumn = 1
+	}
+	r.indexed = r.indexed && r.wordColumn > 0
+	t := &table.Table{File: r.file, Words: table.Field(r.wordColumn, format.Word), Indexed: r.indexed && named == nil, Slot: r.slot}
+	layout := format.Layout{
+		Blocks: t.Blocks(table.Rows(source.Document, r.parse)), Words: t.Words.Column, Spares: table.Spares(r.width),
+		Guessed: named == nil, Indexed: t.Indexed, Typed: r.tabs,
+	}
+	for column := r.wordColumn + 1; column < r.width; column++ {
+		layout.Fields = append(layout.Fields, table.Field(column, format.NoRole))
+	}
+	if len(named) > 1 {
+		layout.Fields = named[1:]
+	}
+	return layout, err
+}
+
+func (r reader) slot(field format.Field, cells []input.Cell) table.Slot {
+	if field.Number <= r.width {
+		return table.Slot{Cell: cells[field.Number-1]}
+	}
+	added := input.Cell{Start: cells[r.width-1].End, End: cells[r.width-1].End}
+	if r.tabs || r.width == 1 {
+		return table.Slot{Cell: added, Lead: "\t"}
+	}
+	return table.Slot{Cell: added, Lead: " "}
+}
+
+func (r reader) parse(line input.Line, inSentence bool) (table.Row, error) {
+	cells := line.Cells()
+	switch first := cells[0].Text; {
+	case first == input.DocumentStart || len(cells) > r.wordColumn && cells[r.wordColumn].Text == input.DocumentStart:
+		return table.Row{Breaks: true}, nil
+	case r.indexed && !tagging.IsNumber(first) && table.NonWordID.MatchString(first),
+		r.indexed && first[0] == '#' && (!line.HasTabs() || len(cells) != r.width || !hasTag(cells)),
+		!inSentence && r.isComment(cells):
+		return table.Row{}, nil
+	}
+	cells = r.fit(line, cells)
+	if len(cells) != r.width {
+		return table.Row{}, r.file.ErrorAt(line.Number, "the number of columns in %.60q is %d, not %d as on other lines; fill every column, and put tabs between them if a word holds a space", line.Text, len(cells), r.width)
+	}
+	return table.Row{Cells: cells, IsWord: true}, nil
+}
+
+// isComment tells "# sent_id = 1" from "# O" and "#tag O", which are words.
+func (r reader) isComment(cells []input.Cell) bool {
+	switch first := cells[0].Text; {
+	case first != "#" && !strings.HasPrefix(first, "# "):
+		return false
+	case len(cells) != r.width:
+		return len(cells) > 1
+	case r.tagged:
+		return !hasTag(cells)
+	}
+	return slices.ContainsFunc(cells, func(cell input.Cell) bool { return cell.Text == "=" })
+}
+
+// fit mends a line of the wrong width, where there is only one way to read it.
+func (r reader) fit(line input.Line, cells []input.Cell) []input.Cell {
+	surplus := len(cells) - r.width
+	if surplus < 0 && len(strings.Fields(line.Text)) == r.width { // tabs and spaces are mixed
+		return input.Line{Text: strings.ReplaceAll(line.Text, "\t", " ")}.Cells()
+	}
+	if surplus <= 0 || line.HasTabs() {
+		return cells
+	}
+	// A word with spaces in it, unless that would swallow a tag.
+	first, last := r.wordColumn, r.wordColumn+surplus
+	swallowsTag := slices.ContainsFunc(cells[first+1:last+1], func(cell input.Cell) bool { return tagging.IsEntity(cell.Text) || tagging.IsUniversal(cell.Text) })
+	if swallowsTag || r.width > 1 && !hasTag(cells[last:]) {
+		return cells
+	}
+	start, end := cells[first].Start, cells[last].End
+	return slices.Replace(cells, first, last+1, input.Cell{Text: line.Text[start:end], Start: start, End: end})
+}
+
+func write(_ tagging.Task, _ int, record format.Record) string {
+	var out strings.Builder
+	for i, word := range record.Words {
+		out.WriteString(word + "\t" + record.Tags[i] + "\n")
+	}
+	return out.String() + "\n"
+}

@@ -1,0 +1,94 @@
+// Package format says what a file format must do: recognise its files, read
+// them as blocks of sentences, and write. Each format is a package below this one.
+package format
+
+import (
+	"iter"
+
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+// Format is one file format.
+type Format struct {
+	Name string
+	// Recognize weighs the evidence that a file is in this format. An error refuses the file, unless other evidence is stronger.
+	Recognize func(Source) (Evidence, error)
+	// Read settles where the file has its words and labels.
+	Read func(Source) (Layout, error)
+	// Write returns a sentence, numbered from 1, as a new file has it. It is nil for a format that is only read.
+	Write func(task tagging.Task, number int, record Record) string
+}
+
+// Evidence is how sure a format is of a file.
+type Evidence int
+
+const (
+	None   Evidence = iota
+	Likely          // the lines look so
+	Sure            // they have a structure that is no accident
+)
+
+// If returns the evidence, or None unless a condition holds.
+func (e Evidence) If(holds bool) Evidence {
+	if holds {
+		return e
+	}
+	return None
+}
+
+// Source is a file that is about to be read.
+type Source struct {
+	*input.Document
+	input.Sample
+	NeedsTags bool
+}
+
+// Layout is where one file has its words and labels.
+type Layout struct {
+	Blocks iter.Seq2[Block, error] // may be run any number of times
+
+	Words     Column   // zero for plain text
+	Markers   []Column // that say where sentences start
+	Delimiter string   // of a spreadsheet
+	RawText   bool     // the words are split from it
+
+	Fields []Field // that may hold labels
+	Spares []Field // that can be added, to write labels in
+
+	Declared bool  // the fields' roles are certain, and the preferred ones come first
+	Guessed  bool  // nothing names the words' column, so they may be tags or a title
+	Indexed  bool  // the words are numbered
+	Typed    bool  // into cells, so that a tag's case may have slipped
+	Untagged error // why the file can hold no tags
+}
+
+// Block is the least piece of a file that stands alone: a sentence with the
+// lines above it, or a line of JSON. A file is its blocks, one after the other.
+type Block struct {
+	Records []Record
+	Size    int // in bytes
+	Content     // nil for plain text
+}
+
+// Content is a block's fields.
+type Content interface {
+	// Values returns what a field holds for each word of the block, valid or not.
+	Values(Field) ([]string, error)
+	// Fill returns the block's text with new labels in it.
+	Fill(Filling) string
+}
+
+// Filling is new labels for a block.
+type Filling struct {
+	Task    tagging.Task
+	Changes []Change
+	Records []Record // the block's, with their new labels
+}
+
+// Change is a field's new value for each word of a block.
+type Change struct {
+	Field   Field
+	Values  []string
+	Numbers bool // they are numerals
+}

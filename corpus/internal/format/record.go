@@ -1,0 +1,44 @@
+package format
+
+import (
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+// Record is a sentence, with all that a file may say about it.
+type Record struct {
+	tagging.Sentence
+	Confidences []float32
+
+	Lines []int  // of each word, where a word has a line of its own
+	Text  string // that the words were split from, or nothing
+	Start int    // of Text, in code points from the start of its line, cell or JSON string
+}
+
+// Offsets returns where each word starts and ends, counted as Start is, or nil unless Text has the words.
+func (r Record) Offsets() [][2]int {
+	offsets := make([][2]int, len(r.Words))
+	rest, position := r.Text, r.Start
+	for i, word := range r.Words {
+		gap, after, found := strings.Cut(rest, word)
+		if !found {
+			return nil
+		}
+		start := position + utf8.RuneCountInString(gap)
+		rest, position = after, start+utf8.RuneCountInString(word)
+		offsets[i] = [2]int{start, position}
+	}
+	return offsets
+}
+
+// JSON spells a value that is made of strings and finite numbers.
+func JSON(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // such a value can't fail
+	return strings.TrimSuffix(out.String(), "\n")
+}

@@ -1,0 +1,141 @@
+package sheet
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/prose"
+	"github.com/polyview/polyview/corpus/internal/split"
+	"github.com/polyview/polyview/corpus/internal/table"
+)
+
+// formulaError is what a spreadsheet program leaves of a word such as -ing or =).
+var formulaError = regexp.MustCompile(`^(#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)|Err:5\d\d)$`)
+
+// wordLayout is for a sheet with a word in each row.
+func (s *sheet) wordLayout() format.Layout {
+	t := &table.Table{File: s.File, Words: table.Field(s.words, format.Word), Slot: s.slot, Spell: s.spell, Adjust: s.widen}
+	layout := format.Layout{
+		Blocks: t.Blocks(s.wordRows), Words: s.columns[s.words].Column, Delimiter: s.delimiter, Fields: s.named,
+		Spares: table.Spares(len(s.columns)), Guessed: s.header == nil && s.File.Columns == "", Typed: true,
+	}
+	for i, field := range s.columns {
+		switch {
+		case slices.Contains(s.idColumns, i):
+			field.Holds = "sentence ids"
+			layout.Markers = append(layout.Markers, field.Column)
+		case i == s.counterColumn:
+			field.Holds = "word numbers"
+			layout.Markers = append(layout.Markers, field.Column)
+		case i != s.words && !s.isMarker[i] && s.named == nil:
+			layout.Fields = append(layout.Fields, field)
+		}
+	}
+	return layout
+}
+
+func (s *sheet) rows() iter.Seq2[row, error] {
+	return rowsOf(s.File, s.delimiter, s.Lines(input.MaxRowBytes))
+}
+
+func (s *sheet) wordRows(yield func(table.Row, error) bool) {
+	ids := make([]string, len(s.idColumns))
+	for r, err := range s.rows() {
+		next := table.Row{Line: r.Line, Cells: r.cells}
+		switch word := r.value(s.words); {
+		case err != nil:
+		case r.Number < s.firstLine || r.isComment() || s.isHeader(r):
+			next.Breaks = s.isHeader(r)
+		case word == input.DocumentStart || r.value(0) == input.DocumentStart:
+			next.Breaks = true
+		case s.isEmpty(r):
+			next.Breaks = s.startsSentence(r, ids) || !s.idsGovern
+		default:
+			next.IsWord, next.Breaks = true, s.startsSentence(r, ids)
+			err = s.checkWord(r, word)
+		}
+		// Only these rows without words grow when a column is added.
+		if !next.IsWord && !s.isHeader(r) && (len(r.cells) != len(s.columns) || len(r.cells) == 1) {
+			next.Cells = nil
+		}
+		if !yield(next, err) {
+			return
+		}
+	}
+}
+
+// isHeader is also true where joined files repeat the header.
+func (s *sheet) isHeader(r row) bool {
+	for column, name := range s.header {
+		if r.value(column) != name {
+			return false
+		}
+	}
+	return s.header != nil && (r.Number < s.firstLine || len(s.header) > 1)
+}
+
+// isEmpty ignores numbers, which are often filled down over the empty rows too.
+func (s *sheet) isEmpty(r row) bool {
+	for column := range r.cells {
+		if r.value(column) != "" && (column >= len(s.columns) || !s.isMarker[column]) {
+			return false
+		}
+	}
+	return true
+}
+
+// startsSentence follows the latest ids, and the word numbers, from row to row.
+func (s *sheet) startsSentence(r row, ids []string) (starts bool) {
+	for i, column := range s.idColumns {
+		if id := r.value(column); id != "" && id != ids[i] {
+			ids[i], starts = id, true
+		}
+	}
+	return starts || s.counterColumn != noColumn && r.value(s.counterColumn) == s.counterStart
+}
+
+func (s *sheet) checkWidth(r row) error {
+	for column := len(s.columns); column < len(r.cells); column++ {
+		if r.value(column) != "" {
+			return s.File.ErrorAt(r.Number, "the row %.60q has %d cells, not %d as the others; put quotes around a cell that holds %q", r.Text, len(r.cells), len(s.columns), s.delimiter)
+		}
+	}
+	return nil
+}
+
+func (s *sheet) checkWord(r row, word string) error {
+	switch err := s.checkWidth(r); {
+	case err != nil:
+		return err
+	case word == "":
+		return s.File.ErrorAt(r.Number, "the row %.60q has no word in %s; fill it in, or empty the row", r.Text, s.columns[s.words].Column)
+	case strings.ContainsAny(word, "\t\r\n"):
+		return s.File.ErrorAt(r.Number, "the word %.40q holds a tab or a line break; give a word a row, and close any quote that opens a cell", word)
+	case strings.ContainsAny(word[:1], "#E") && formulaError.MatchString(word):
+		return s.File.ErrorAt(r.Number, "the spreadsheet program took a word for a formula and left %s; format the column as text, and type the word again", word)
+	}
+	return nil
+}
+
+// textBlocks yields the sentences in a column of raw text.
+func (s *sheet) textBlocks() iter.Seq2[format.Block, error] {
+	return prose.Blocks(s.File, split.New(s.File.Splitting), func(yield func(input.Line, error) bool) {
+		for r, err := range s.rows() {
+			// The whole row counts toward the limit on what is not words.
+			text := input.Line{Number: r.Number, End: r.Text + r.End}
+			if err == nil && r.Number >= s.firstLine && !s.isHeader(r) {
+				err = s.checkWidth(r)
+				if s.words < len(r.cells) {
+					text.Text = r.cells[s.words].Text
+				}
+			}
+			if !yield(text, err) {
+				return
+			}
+		}
+	})
+}

@@ -1,0 +1,157 @@
+// Package sheet reads a spreadsheet's export, with commas, semicolons or tabs.
+package sheet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/table"
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+var Format = format.Format{Name: "csv", Recognize: recognize, Read: read}
+
+const noColumn = -1
+
+// sheet is the layout of one export.
+type sheet struct {
+	*input.Document
+	delimiter string
+	quotesAll bool
+	firstLine int            // of the rows, after any title and header
+	header    []string       // nil if there is none
+	columns   []format.Field // with what the header and the user say of each
+	sample    []row
+
+	words    int
+	named    []format.Field
+	isMarker []bool // by column: it numbers rows, words or sentences
+
+	idColumns []int // a new value in any of them starts a sentence
+	idsGovern bool  // so an empty row doesn't end one
+
+	counterColumn int    // numbers the words of each sentence, or is noColumn
+	counterStart  string // the number of a first word
+}
+
+func read(source format.Source) (format.Layout, error) {
+	s, err := newSheet(source.Document, bestGrid(source))
+	if err != nil {
+		return format.Layout{}, err
+	}
+	words, values := s.columns[s.words], filledValues(s.sample, s.words)
+	isNamedText := words.Role == format.Text || words.Role == format.Sentence
+	holdsText := holdsPhrases(s.sample, s.words) || isNamedText && tagging.Share(values, func(value string) bool { return strings.Contains(value, " ") }) > 0.5
+	untagged := s.File.ErrorAt(s.firstLine, "%s holds whole sentences, not words; give a word and its tag in each row, or JSON Lines with tokens and tags", words.Column)
+	switch {
+	case tagging.Share(values, isList) > 0.5:
+		return format.Layout{}, untagged
+	case !holdsText:
+		return s.wordLayout(), nil
+	case !isNamedText && s.File.Columns == "" && len(s.columns) > 1 && !source.NeedsTags:
+		return format.Layout{}, s.File.ErrorAt(s.firstLine, "%s holds whole sentences, not words; read it as raw text with --columns %d, or all of the file with --format text", words.Column, words.Number)
+	}
+	return format.Layout{Blocks: s.textBlocks(), Words: words.Column, Delimiter: s.delimiter, RawText: true, Untagged: untagged}, nil
+}
+
+func newSheet(doc *input.Document, g grid) (*sheet, error) {
+	s := &sheet{Document: doc, delimiter: g.delimiter, quotesAll: g.quotesAll(), counterColumn: noColumn}
+	s.takeHeading(g)
+	if len(s.sample) == 0 {
+		return nil, input.EmptyError(s.File)
+	}
+	named, err := table.Named(s.File, len(s.columns), s.header)
+	if err != nil {
+		return nil, err
+	}
+	s.words = s.findWords()
+	for i, field := range named {
+		if i == 0 {
+			s.words = field.Number - 1
+			continue
+		}
+		s.columns[field.Number-1].Role = format.Named
+		s.named = append(s.named, s.columns[field.Number-1])
+	}
+	if s.words == noColumn {
+		return nil, s.File.ErrorAt(s.firstLine-1, `no column holds words; head theirs "word", or name it with --columns WORD,TAG`)
+	}
+	s.findMarkers()
+	return s, nil
+}
+
+// takeHeading settles the header and the columns, and keeps the rows below as the sample.
+func (s *sheet) takeHeading(g grid) {
+	rows, hasHeader := g.rows[max(0, g.header):], g.header >= 0 || g.hasLoneHeader()
+	for titles := 0; !hasHeader && titles < maxTitleRows && len(rows) > 0 && isTitle(rows[0], rows[1:]); titles++ {
+		rows = rows[1:]
+	}
+	if len(rows) == 0 {
+		return
+	}
+	names := make([]string, commonWidth(rows))
+	s.sample, s.firstLine = rows, rows[0].Number
+	if hasHeader || isUnknownHeader(rows[0], rows[1:]) {
+		names = rows[0].values()
+		s.header, s.sample, s.firstLine = names, rows[1:], rows[0].Number+1
+	}
+	for i, name := range names {
+		s.columns = append(s.columns, format.Field{Column: format.Column{Number: i + 1, Name: name}, Role: format.RoleOf(name)})
+	}
+}
+
+func (s *sheet) columnFor(role format.Role) int {
+	return slices.IndexFunc(s.columns, func(column format.Field) bool { return column.Role == role })
+}
+
+func (s *sheet) findWords() int {
+	rows := s.sample
+	for _, wanted := range []format.Role{format.Word, format.Text} {
+		if column := s.columnFor(wanted); column >= 0 {
+			return column
+		}
+	}
+	if column := s.columnFor(format.Sentence); column >= 0 && holdsPhrases(rows, column) && !runsOf(rows, column).prevail() {
+		return column
+	}
+	fallback := 0 // without a header, the words may all be numbers
+	for column, field := range s.columns {
+		if len(filledValues(rows, column)) == 0 || holdsKnownTags(rows, column) || field.Role >= format.Document {
+			continue
+		}
+		if !holdsNumbers(rows, column) && !holdsIDs(rows, column) && (field.Role == format.NoRole || len(s.columns) == 1) {
+			return column
+		}
+		fallback = column
+	}
+	if s.header != nil {
+		return noColumn
+	}
+	return fallback
+}
+
+// findMarkers finds the columns that say where sentences start.
+func (s *sheet) findMarkers() {
+	rows := s.sample
+	s.isMarker = make([]bool, len(s.columns))
+	isNamed := s.columnFor(format.Sentence) >= 0 && s.columns[s.words].Role != format.Sentence
+	for column, field := range s.columns {
+		role := field.Role
+		// Unless a header says otherwise, numbers after the words are tags or scores.
+		mayMark := role == format.Number || role == format.NoRole && column < s.words
+		looksLikeIDs := mayMark && !isNamed && (holdsIDs(rows, column) || role == format.Number && runsOf(rows, column).prevail())
+		switch values := filledValues(rows, column); {
+		case column == s.words:
+		case role == format.Sentence || role == format.Document || looksLikeIDs:
+			s.isMarker[column], s.idColumns = true, append(s.idColumns, column)
+			s.idsGovern = s.idsGovern || role == format.Sentence && len(slices.Compact(values)) > 1
+		case mayMark && holdsNumbers(rows, column):
+			s.isMarker[column] = true
+			if !isNamed && slices.Contains(values[1:], values[0]) {
+				s.counterColumn, s.counterStart = column, values[0]
+			}
+		}
+	}
+}

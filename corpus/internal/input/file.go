@@ -1,0 +1,55 @@
+// Package input turns a corpus file into lines of text, any number of times, and
+// holds what every format needs to read them and write them back.
+package input
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/polyview/polyview/corpus/internal/split"
+)
+
+// File says where a corpus is and how to read it. It may be gzipped.
+type File struct {
+	Path     string // "-" is standard input
+	Format   string // inferred when empty
+	Columns  string // "WORD" or "WORD,TAG": numbers from 1, header names or JSON keys; inferred when empty
+	Encoding string // UTF-8 when empty; a byte order mark overrides it
+	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 of JSON Lines stand for
+
+	Splitting *split.Splitting // of raw text; nil is the default rules
+}
+
+// Name is what messages call the file.
+func (f File) Name() string {
+	if f.Path == "-" {
+		return "standard input"
+	}
+	return f.Path
+}
+
+// Errorf returns an error that starts with the file's name.
+func (f File) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", f.Name(), fmt.Errorf(format, args...))
+}
+
+// ErrorAt returns an error that starts with the file's name and a line.
+func (f File) ErrorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", f.Name(), line, fmt.Errorf(format, args...))
+}
+
+// EmptyError refuses a file without words.
+func EmptyError(file File) error {
+	return file.ErrorAt(1, "the file is empty of words; give one with at least one sentence")
+}
+
+// CommaList returns the items of an option such as File.Columns.
+func CommaList(text string) (items []string) {
+	if text == "" {
+		return nil
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		items = append(items, strings.TrimSpace(item))
+	}
+	return items
+}

@@ -1,0 +1,188 @@
+// Package prose cuts running text into sentences and their words, without holding a whole line.
+package prose
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/uax29/v2/sentences"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/split"
+)
+
+// unsettledWords is how many words at the end of a fragment may yet join, as "a" and "." do in "a.b".
+const unsettledWords = split.MaxKeptCharacters
+
+// Blocks yields each sentence of some lines, which may come in fragments.
+func Blocks(file input.File, splitter split.Splitter, fragments iter.Seq2[input.Line, error]) iter.Seq2[format.Block, error] {
+	return func(yield func(format.Block, error) bool) {
+		c := cutter{file: file, splitter: splitter}
+		for fragment, err := range fragments {
+			var cut []format.Record
+			if err == nil {
+				cut, err = c.add(fragment)
+			}
+			for _, record := range cut {
+				if !yield(format.Block{Records: []format.Record{record}, Size: len(record.Text)}, nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(format.Block{}, err)
+				return
+			}
+		}
+	}
+}
+
+// Cut returns the sentences of a text that stands on one line of a file.
+func Cut(file input.File, splitter split.Splitter, line int, text string) ([]format.Record, error) {
+	c := cutter{file: file, splitter: splitter}
+	return c.add(input.Line{Text: text, Number: line})
+}
+
+// cutter cuts lines into sentences, as their fragments come.
+type cutter struct {
+	file     input.File
+	splitter split.Splitter
+
+	midLine    bool   // the last fragment continues
+	pastMargin bool   // past the line's leading space
+	pending    []byte // text whose sentence may go on in the next fragment
+	position   int    // of pending in its line, in code points
+	retryAt    int    // the length of pending at which to look at it again
+	letterless int    // characters since the last letter
+	filler     int    // bytes of blank fragments since the last sentence
+}
+
+// add returns the sentences that a fragment completes, and any error that follows them.
+func (c *cutter) add(fragment input.Line) (cut []format.Record, err error) {
+	if err := c.take(fragment); err != nil {
+		return nil, err
+	}
+	isLast := !fragment.Continues
+	if isLast {
+		c.pending = bytes.TrimRightFunc(c.pending, c.isMargin)
+	} else if len(c.pending) < c.retryAt || c.letterless > input.MaxWordCharacters {
+		return nil, nil
+	}
+	buffer := c.pending[:0]
+	for length := c.firstSentence(isLast); length > 0; length = c.firstSentence(isLast) {
+		sentence := c.skipMargin(string(c.pending[:length]))
+		if strings.TrimSpace(sentence) != "" {
+			record := format.Record{Text: strings.TrimRightFunc(sentence, c.isMargin), Start: c.position}
+			record.Line = fragment.Number
+			record.Words, err = c.words(record.Text, record.Line, 0)
+			if err != nil {
+				return cut, err
+			}
+			cut, c.filler = append(cut, record), 0
+		}
+		c.pending, c.position = c.pending[length:], c.position+utf8.RuneCountInString(sentence)
+	}
+	c.pending = append(buffer, c.pending...)
+	if isLast {
+		return cut, nil
+	}
+	c.retryAt = 2 * len(c.pending) // which keeps a long sentence's cost linear
+	return cut, c.checkPending(fragment.Number)
+}
+
+// take appends a fragment to the pending text.
+func (c *cutter) take(fragment input.Line) error {
+	if !c.midLine {
+		c.position, c.pastMargin, c.letterless, c.retryAt = utf8.RuneCountInString(fragment.Mark), false, 0, 0
+	}
+	text := fragment.Text
+	if !c.pastMargin {
+		text = c.skipMargin(text)
+	}
+	c.midLine, c.pastMargin = fragment.Continues, c.pastMargin || text != ""
+	if fragment.IsBlank() {
+		c.filler += fragment.Size()
+	}
+	// The sentence rules take quadratic time to look across such a run.
+	if !c.splitter.AtSpacesOnly && c.lacksLetters(text) {
+		return c.file.ErrorAt(fragment.Number, "more than %d characters in a row have no letter; remove them, or use --format tokens", input.MaxWordCharacters)
+	}
+	c.pending = append(c.pending, text...)
+	return c.file.CheckFiller(fragment.Number, c.filler)
+}
+
+func (c *cutter) skipMargin(text string) string {
+	rest := strings.TrimLeftFunc(text, c.isMargin)
+	c.position += utf8.RuneCountInString(text[:len(text)-len(rest)])
+	return rest
+}
+
+// isMargin leaves a no-break space to a word that the user has already split.
+func (c *cutter) isMargin(r rune) bool {
+	return split.IsBreakingSpace(r) || !c.splitter.AtSpacesOnly && unicode.IsSpace(r)
+}
+
+// lacksLetters reports whether text makes a run without letters too long. Space that ends a line doesn't count.
+func (c *cutter) lacksLetters(text string) bool {
+	if !c.midLine && c.letterless+len(text) <= input.MaxWordCharacters {
+		return false
+	}
+	for _, r := range text {
+		isLetter := unicode.IsLetter(r)
+		if !isLetter {
+			c.letterless++
+		}
+		if c.letterless > input.MaxWordCharacters && !unicode.IsSpace(r) {
+			return true
+		}
+		if isLetter {
+			c.letterless = 0
+		}
+	}
+	return false
+}
+
+// firstSentence returns the length of the first pending sentence, or 0 if more text could change it.
+func (c *cutter) firstSentence(lineEnded bool) (length int) {
+	for !c.splitter.AtSpacesOnly && length < len(c.pending) {
+		more, _, _ := sentences.SplitFunc(c.pending[length:], lineEnded) // never fails
+		if more == 0 {
+			return 0
+		}
+		length += more
+		if !c.splitter.EndsInAbbreviation(c.pending[:length]) {
+			return length
+		}
+	}
+	if lineEnded {
+		return len(c.pending)
+	}
+	return 0
+}
+
+// words splits a sentence, which may exceed the limit by some spare words.
+func (c *cutter) words(text string, line, spare int) ([]string, error) {
+	var buffer [64]string // so that most sentences take one allocation, of the right size
+	words := buffer[:0]
+	for word := range c.splitter.Words(text) {
+		words = append(words, word)
+		if err := c.file.CheckLimits(line, len(words)-spare, word); err != nil {
+			return nil, err
+		}
+	}
+	return slices.Clone(words), nil
+}
+
+// checkPending refuses a sentence that is already too long, before the rest of it is read.
+func (c *cutter) checkPending(line int) error {
+	text := string(c.pending[:c.firstSentence(true)])
+	words, err := c.words(text, line, unsettledWords)
+	if err != nil {
+		return err
+	}
+	return c.file.CheckFiller(line, len(text)-len(strings.Join(words, "")))
+}

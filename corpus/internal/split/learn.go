@@ -1,0 +1,139 @@
+package split
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+// A Splitting travels with a model, so these keep it from quoting the user's text.
+const (
+	MaxKeptCharacters = 10
+	maxKeptBytes      = MaxKeptCharacters * utf8.UTFMax
+	maxKeptWords      = 200 // in each list
+)
+
+var (
+	// abbreviationOrClitic matches u.s., 'yan and -lo, but nothing with a digit, a slash or an @.
+	abbreviationOrClitic = regexp.MustCompile(`^[\pL\pM]*([.'-][\pL\pM]*)+$`)
+	prefixClitic         = regexp.MustCompile(`^[\pL\pM]{1,6}'$`)
+	suffixClitic         = regexp.MustCompile(`^('[\pL\pM]{1,3}|\pL'\pL)$`)
+	initials             = regexp.MustCompile(`^(\pL\pM*\.)+$`)
+)
+
+// Splitting is how a language's raw text is split where Unicode's rules don't
+// suit it. Its words are in lower case. A nil Splitting is the default rules.
+type Splitting struct {
+	// Whole has the abbreviations and clitics that the rules would break, such as
+	// dr. and 'yan. No sentence ends at the full stop of one.
+	Whole []string `json:"whole,omitempty"`
+	// Prefixes and Suffixes are cut off at an apostrophe, as l' and n't are.
+	Prefixes []string `json:"prefixes,omitempty"`
+	Suffixes []string `json:"suffixes,omitempty"`
+	// SplitsHyphens makes three words of two-week.
+	SplitsHyphens bool `json:"splits_hyphens,omitempty"`
+}
+
+// Learn finds how labelled sentences were split. Of their text it keeps
+// only short abbreviations, clitics and runs of punctuation.
+func Learn(labeled []tagging.Sentence) *Splitting {
+	learnt := &Splitting{SplitsHyphens: splitsHyphens(labeled)}
+	rules := New(learnt)
+	whole, prefixes, suffixes := votes{}, votes{}, votes{}
+	for _, sentence := range labeled {
+		for i, written := range sentence.Words {
+			if isPlainWord(written) {
+				continue
+			}
+			word := fold(written)
+			prefixes[possiblePrefix(word)]--
+			for _, suffix := range possibleSuffixes(word) {
+				suffixes[suffix]--
+			}
+			if !mayBeKept(sentence, i) {
+				continue
+			}
+			if len(rules.Pieces(written)) > 1 {
+				whole[word]++
+			}
+			if prefixClitic.MatchString(word) {
+				prefixes[word]++
+			}
+			if suffixClitic.MatchString(word) {
+				suffixes[word]++
+			}
+		}
+	}
+	learnt.Whole, learnt.Prefixes, learnt.Suffixes = whole.winners(), prefixes.winners(), suffixes.winners()
+	return learnt
+}
+
+func splitsHyphens(labeled []tagging.Sentence) bool {
+	lone, hyphenated := 0, 0
+	for _, sentence := range labeled {
+		for _, word := range sentence.Words {
+			if word == "-" {
+				lone++
+			} else if hasInnerHyphen(word) {
+				hyphenated++
+			}
+		}
+	}
+	// Lone hyphens are also dashes, so they must clearly outnumber the others.
+	return lone > 3*hyphenated
+}
+
+func hasInnerHyphen(word string) bool { return strings.Contains(strings.Trim(word, "-"), "-") }
+
+// mayBeKept reports whether a word belongs to the language, not to what the text is about.
+func mayBeKept(sentence tagging.Sentence, index int) bool {
+	written := sentence.Words[index]
+	word := fold(written)
+	switch {
+	case utf8.RuneCountInString(word) > MaxKeptCharacters:
+		return false
+	case !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSymbol(r) }):
+		return true
+	case !abbreviationOrClitic.MatchString(word):
+		return false
+	case strings.ContainsFunc(written, unicode.IsUpper) && (hasInnerHyphen(word) || index > 0 && !strings.HasSuffix(word, ".")): // Jo-Ann, 'Ali
+		return false
+	case strings.HasSuffix(word, ".") && index == len(sentence.Words)-1: // the stop may be the sentence's
+		return false
+	}
+	return index >= len(sentence.Tags) || !strings.Contains(strings.ToUpper(sentence.Tags[index]), "-PER") || initials.MatchString(word)
+}
+
+// votes counts how often each word stands alone, less how often it doesn't.
+type votes map[string]int
+
+func (v votes) winners() []string {
+	maps.DeleteFunc(v, func(_ string, count int) bool { return count <= 0 })
+	ranked := tagging.CommonestFirst(v)
+	ranked = ranked[:min(len(ranked), maxKeptWords)]
+	slices.Sort(ranked)
+	return ranked
+}
+
+// New returns the splitter that follows a Splitting, which may be nil.
+func New(s *Splitting) Splitter {
+	if s == nil {
+		return Splitter{}
+	}
+	return Splitter{whole: foldedSet(s.Whole), prefixes: foldedSet(s.Prefixes), suffixes: foldedSet(s.Suffixes), splitsHyphens: s.SplitsHyphens}
+}
+
+func foldedSet(words []string) map[string]bool {
+	set := make(map[string]bool, len(words))
+	for _, word := range words {
+		set[fold(word)] = true
+	}
+	return set
+}
+
+func (s Splitter) Pieces(word string) []string { return slices.Collect(s.Words(word)) }

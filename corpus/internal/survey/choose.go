@@ -1,0 +1,147 @@
+package survey
+
+import (
+	"slices"
+
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+// Labels returns the fields that hold a task's labels, or are left empty for them:
+// one of tags, or one of heads and one of relations. It returns none if the file has none.
+func (s *Survey) Labels(task tagging.Task) ([]*Field, error) {
+	if task == tagging.Dep {
+		heads, relations, err := s.trees()
+		if len(heads) == 0 || len(relations) == 0 {
+			return nil, err
+		}
+		return []*Field{heads[0], relations[0]}, err
+	}
+	candidates := s.candidates(task)
+	// GermEval has a column of inner entities, which a column of predictions is not.
+	isNested := task == tagging.NER && s.Indexed && len(candidates) > 1 && !candidates[1].repeats.Holds()
+	if len(candidates) < 2 || s.Declared || isNested || candidates[0].Role == format.Named {
+		return candidates[:min(1, len(candidates))], nil
+	}
+	word, first, second := s.Layout.Words.Number, candidates[0].Number, candidates[1].Number
+	return nil, s.errorf("columns %d and %d both hold %s tags; choose with --columns %d,%d or --columns %d,%d", first, second, task, word, first, word, second)
+}
+
+// Targets returns the fields to write a task's labels in. It returns none if the layout has no place for them.
+func (s *Survey) Targets(task tagging.Task) ([]*Field, error) {
+	if task == tagging.Dep {
+		heads, relations, err := s.trees()
+		heads, relations = append(heads, s.spare(format.Head)...), append(relations, s.spare(format.Relation)...)
+		if len(heads) == 0 || len(relations) == 0 {
+			return nil, err
+		}
+		return []*Field{heads[0], relations[0]}, err
+	}
+	fields, err := s.Labels(task)
+	switch {
+	case len(fields) > 0 || err != nil:
+		return fields, err
+	case task == tagging.NER:
+		return s.spare(format.Entity), nil
+	}
+	return s.spare(format.Universal), nil
+}
+
+func (s *Survey) spare(role format.Role) []*Field {
+	at := slices.IndexFunc(s.Spares, func(field format.Field) bool { return field.Role == role })
+	if at < 0 {
+		return nil
+	}
+	return []*Field{{Field: s.Spares[at]}}
+}
+
+func (s *Survey) trees() (heads, relations []*Field, err error) {
+	heads, named := s.where(hasRole(format.Head)), s.where(hasRole(format.Named))
+	if len(heads) > 0 && len(named) > 0 && named[0].Number > 0 {
+		err = s.file.Errorf("--columns names a tag column, but trees have columns of their own; leave it out")
+	}
+	return heads, append(named, s.where(hasRole(format.Relation))...), err
+}
+
+// candidates trusts what is said of a field before what it holds.
+func (s *Survey) candidates(task tagging.Task) []*Field {
+	tests := []func(*Field) bool{hasRole(format.Named)}
+	if task == tagging.NER {
+		// In a header, "entity" may also stand above names or links.
+		tests = append(tests, func(f *Field) bool { return f.Role == format.Entity && (s.Declared || f.spans.Holds() || !f.Filled) }, holdsEntities)
+	} else {
+		tests = append(tests, hasRole(format.Universal), hasRole(format.POS), holdsUniversal, s.holdsOtherPOS)
+	}
+	for _, test := range tests {
+		if fields := s.where(test); len(fields) > 0 {
+			return fields
+		}
+	}
+	// A field may be meant for tags although its content doesn't show it.
+	meant := s.where(func(f *Field) bool {
+		isUnknown := !f.Filled || s.Declared && f.Numbered.Holds() && f.Names == nil || task == tagging.POS && !f.spans.Holds()
+		isEmptyLast := !f.Filled && f.Name == "" && len(s.Spares) > 0 && f.Number+1 == s.Spares[0].Number
+		return f.Role == format.AnyTag && isUnknown || isEmptyLast
+	})
+	return meant[:min(1, len(meant))]
+}
+
+// where leaves out a key that no line has, or that is for something else, such as topics.
+func (s *Survey) where(test func(*Field) bool) []*Field {
+	return slices.DeleteFunc(slices.Clone(s.fields), func(f *Field) bool {
+		isPresent := f.fits || f.Broken && f.Role != format.AnyTag || f.Role == format.Named
+		return !isPresent || !test(f)
+	})
+}
+
+func (s *Survey) has(test func(*Field) bool) bool { return len(s.where(test)) > 0 }
+
+func hasRole(role format.Role) func(*Field) bool {
+	return func(f *Field) bool { return f.Role == role }
+}
+
+func holdsSpans(f *Field) bool     { return f.spans.Holds() }
+func holdsEntities(f *Field) bool  { return f.spans.Holds() && !f.chunks.Holds() }
+func holdsUniversal(f *Field) bool { return f.universal.Holds() }
+
+// holdsOtherPOS is false beside entities, where other tags are a feature of an NER corpus, probably given by mistake.
+func (s *Survey) holdsOtherPOS(f *Field) bool {
+	return !f.spans.Holds() && f.otherPOS.Holds() && !s.has(holdsEntities)
+}
+
+// Scored returns the gold and the predicted field of a conlleval file.
+func (s *Survey) Scored(task tagging.Task) ([]*Field, error) {
+	named := s.where(hasRole(format.Named))
+	if len(named) == 2 {
+		return named, nil
+	}
+	pair := s.fields[max(0, len(s.fields)-2):]
+	if len(named) > 0 || s.Declared || len(pair) < 2 || !s.isScored(task, pair[0], pair[1]) {
+		return nil, s.errorf("the last two columns are not gold and predicted %s tags; give predictions with --pred or --model, or use --columns WORD,GOLD,PREDICTED", task)
+	}
+	return pair, nil
+}
+
+// isScored is false for gold files that end in two columns of different
+// tags: chunks and entities in CoNLL-2003, outer and inner entities in GermEval.
+func (s *Survey) isScored(task tagging.Task, gold, predicted *Field) bool {
+	if task == tagging.POS {
+		return !gold.spans.Holds() && gold.otherPOS.Holds()
+	}
+	isNested := s.Indexed && !predicted.repeats.Holds()
+	return holdsSpans(gold) && holdsEntities(gold) == holdsEntities(predicted) && !isNested
+}
+
+// MissingError says why a file has no labels for a task.
+func (s *Survey) MissingError(task tagging.Task) error {
+	const remedy = "or name the columns or keys with --columns WORD,TAG"
+	switch {
+	case task == tagging.POS && s.has(holdsEntities):
+		return s.errorf("the file has entity tags, not parts of speech; use --task ner, %s", remedy)
+	case task == tagging.NER && s.has(holdsSpans):
+		return s.errorf("the file has chunk tags, not entity tags; give another file, %s", remedy)
+	case task == tagging.NER && (s.has(holdsUniversal) || s.has(s.holdsOtherPOS)):
+		return s.errorf("the file has parts of speech, not entity tags such as B-PER and O; use --task pos, %s", remedy)
+	}
+	return s.errorf("no column or key holds %s tags; put a tag after each word, %s", task, remedy)
+}

@@ -1,0 +1,76 @@
+package table
+
+import (
+	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/input"
+)
+
+// Block is a sentence, and the lines between it and the one before.
+type Block struct {
+	Rows   [][]input.Cell // of its words, in the block's text
+	Others []Row          // the rows without words that have cells
+
+	table     *Table
+	record    format.Record
+	text      []byte
+	wordBytes int
+}
+
+func (b *Block) add(row Row) error {
+	offset := len(b.text) + len(row.Mark)
+	for i := range row.Cells {
+		row.Cells[i].Start += offset
+		row.Cells[i].End += offset
+	}
+	for _, piece := range []string{row.Mark, row.Text, row.End} {
+		b.text = append(b.text, piece...)
+	}
+	if row.IsWord {
+		word := b.table.Slot(b.table.Words, row.Cells).Text
+		b.Rows, b.wordBytes = append(b.Rows, row.Cells), b.wordBytes+len(word)
+		b.record.Words, b.record.Lines = append(b.record.Words, word), append(b.record.Lines, row.Number)
+		if err := b.table.File.CheckLimits(row.Number, len(b.Rows), word); err != nil {
+			return err
+		}
+	} else if row.Cells != nil {
+		b.Others = append(b.Others, row)
+	}
+	return b.table.File.CheckFiller(row.Number, len(b.text)-b.wordBytes)
+}
+
+func (b *Block) finished() format.Block {
+	block := format.Block{Size: len(b.text), Content: b}
+	if len(b.Rows) > 0 {
+		b.record.Line = b.record.Lines[0]
+		block.Records = []format.Record{b.record}
+	}
+	return block
+}
+
+func (b *Block) Values(field format.Field) ([]string, error) {
+	values := make([]string, len(b.Rows))
+	for i, cells := range b.Rows {
+		values[i] = b.table.Slot(field, cells).Text
+	}
+	return values, nil
+}
+
+func (b *Block) Fill(filling format.Filling) string {
+	var edits []input.Cell
+	if b.table.Adjust != nil {
+		edits = b.table.Adjust(b, filling)
+	}
+	for _, change := range filling.Changes {
+		for i, cells := range b.Rows {
+			slot, value := b.table.Slot(change.Field, cells), change.Values[i]
+			if slot.Text == value && slot.Lead == "" {
+				continue
+			}
+			if b.table.Spell != nil {
+				value = b.table.Spell(value, slot.Cell)
+			}
+			edits = append(edits, slot.With(slot.Lead+value))
+		}
+	}
+	return input.Edited(string(b.text), edits)
+}

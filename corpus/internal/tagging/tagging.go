@@ -1,0 +1,66 @@
+// Package tagging owns tasks, labelled sentences and the schemes of their tags.
+package tagging
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Task is what a model predicts for each word.
+type Task string
+
+// The tasks.
+const (
+	NER Task = "ner"
+	POS Task = "pos"
+	Dep Task = "dep"
+)
+
+// Sentence is a sequence of words, with a tag for each if it is labelled.
+type Sentence struct {
+	Words []string
+	Tags  []string // nil when unlabelled; entity tags are always IOB2; relations for Dep
+	Heads []int    // nil unless read for Dep; 0 is the root, and words count from 1
+	Line  int      // the line of the first word, from 1
+}
+
+// Key is equal for two sentences exactly when their words are.
+func (s Sentence) Key() string { return strings.Join(s.Words, "\n") }
+
+// OtherPOS matches the usual spelling of tags outside the universal set: NNP, Prep, PRP$.
+var OtherPOS = regexp.MustCompile(`^[A-Z][A-Za-z0-9$_:+.-]*$`)
+
+// IsNumber reports whether text is only digits.
+func IsNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// Majority counts the votes for a claim, less those against it.
+type Majority int
+
+func (m *Majority) Vote(yes bool) {
+	if yes {
+		*m++
+	} else {
+		*m--
+	}
+}
+
+func (m Majority) Holds() bool { return m > 0 }
+
+// Share returns the part of the items that pass a test. With no items, it is neither above nor below any bound.
+func Share[T any](items []T, test func(T) bool) float64 {
+	count := 0
+	for _, item := range items {
+		if test(item) {
+			count++
+		}
+	}
+	return float64(count) / float64(len(items))
+}
+
+// CommonestFirst ranks the keys by their counts.
+func CommonestFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+}
