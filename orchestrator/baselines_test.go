@@ -58,6 +58,10 @@ func TestEveryMethodLearnsEveryTask(t *testing.T) {
 			job.Oracles, job.ScoresOnly = true, true
 			job.Settings.Epochs, job.MultiView.RefineSteps, job.Rounds = 6, 20, 1
 			for _, job.Method = range orchestrator.Methods() {
+				job := job
+				if job.Method == orchestrator.FinetuneOnly { // whose epochs are short, and have no refining steps after them
+					job.Settings.Epochs = 12
+				}
 				result, out := w.run(job)
 				if (result.Target != nil) != job.Method.Trains() || cmp.Or(result.Target, result.Aggregated).Headline() < 80 {
 					t.Errorf("%s:\n%s", job.Method, result.Table())
