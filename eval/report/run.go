@@ -21,7 +21,8 @@ type Run struct {
 	Target, Aggregated *Model
 	Sources            []Model
 
-	// HeldOut holds the scored sentences, the only text that the page quotes. ScoredOn is "test" or "dev".
+	// HeldOut holds the scored sentences. The page quotes examples only if they have their words: see [LabelsOnly].
+	// ScoredOn is "test" or "dev".
 	HeldOut  []corpus.Sentence
 	ScoredOn string
 	// Trust is α [words, sources] for each sentence that the views predicted, or nil.
@@ -31,6 +32,15 @@ type Run struct {
 	// Dev holds the development scores, and KeptStep is the step whose weights the model has.
 	Dev      Curve
 	KeptStep int
+}
+
+// LabelsOnly returns the sentences without their words, for a page that must quote none.
+func LabelsOnly(sentences []corpus.Sentence) []corpus.Sentence {
+	bare := make([]corpus.Sentence, len(sentences))
+	for i, sentence := range sentences {
+		bare[i] = corpus.Sentence{Tags: sentence.Tags, Heads: sentence.Heads}
+	}
+	return bare
 }
 
 // Model is a view or a source.
@@ -67,7 +77,10 @@ func (r Run) Write(w io.Writer) error {
 		page.View = aggregatedView
 	}
 	if len(r.HeldOut) > 0 && len(r.shown()) > 0 {
-		page.Examples, page.Labels, page.Confusions = r.examples(), r.scoresByLabel(), r.confusions()
+		page.Labels, page.Confusions = r.scoresByLabel(), r.confusions()
+		if r.HeldOut[0].Words != nil {
+			page.Examples = r.examples()
+		}
 	}
 	return writePage(w, "run.html", page)
 }
@@ -83,8 +96,8 @@ func (r Run) shown() []corpus.Prediction {
 
 func (r Run) check() error {
 	fits := func(gold corpus.Sentence, predicted corpus.Prediction) bool {
-		words := len(gold.Words)
-		return len(gold.Tags) == words && len(predicted.Tags) == words &&
+		words := len(gold.Tags)
+		return (gold.Words == nil || len(gold.Words) == words) && len(predicted.Tags) == words &&
 			(r.Task != corpus.Dep || len(gold.Heads) == words && len(predicted.Heads) == words)
 	}
 	for _, model := range append(r.views(), r.Sources...) {

@@ -47,6 +47,17 @@ func TestWithoutHeldOutSentencesWeightsGoByPredictedLabels(t *testing.T) {
 	expect(t, captures(page, `<section[^>]* id="(\w+)"`), "result", "weights")
 }
 
+func TestLabelsAloneGiveTheTablesAndNoWord(t *testing.T) {
+	run := weighed()
+	quoting := render(t, run)
+	run.HeldOut = report.LabelsOnly(run.HeldOut)
+	page := render(t, run)
+	expect(t, captures(page, `(Vigo|id="examples")`))
+	for _, table := range []string{"result", "labels", "weights", "mistakes"} {
+		expect(t, rowsOf(page, table), rowsOf(quoting, table)...)
+	}
+}
+
 func TestARelationNeedsItsHeadButNotItsSubtype(t *testing.T) {
 	page := render(t, tagged(corpus.Dep, "a/nsubj:pass/nsubj/2/2 b/root/root/0/0 c/obj/obj/2/1 d/obj/obj/2/2"))
 	expect(t, rowsOf(page, "labels")[1:], "obj 2 2 50.00 50.00 50.00", "nsubj 1 1 100.00 100.00 100.00", "root 1 1 100.00 100.00 100.00")
