@@ -2,8 +2,10 @@ package orchestrator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/folder"
@@ -21,8 +23,34 @@ type Inspect struct {
 	LabelMap string
 }
 
-// Run returns a *ModelDescription, a corpus.Description or a *StoreDescription.
+// Run returns a *ModelDescription, a corpus.Description or a *StoreDescription. If that
+// says that the subject can't be used, it comes with [ErrUnusable].
 func (i Inspect) Run(ctx context.Context) (fmt.Stringer, error) {
+	description, err := i.describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if isUnusable(description) {
+		return description, fmt.Errorf("%s %w", i.Subject.Name(), ErrUnusable)
+	}
+	return description, nil
+}
+
+// ErrUnusable means that a file's labels can't be read, or that a model can't be run or trained.
+var ErrUnusable = errors.New("is not usable as it is")
+
+func isUnusable(description fmt.Stringer) bool {
+	switch d := description.(type) {
+	case corpus.Description:
+		return slices.ContainsFunc(d.Labels, func(labels corpus.Labels) bool { return labels.Problem != "" })
+	case *ModelDescription:
+		isVote := d.Architecture == "" && len(d.Sources) > 0
+		return len(d.Roles) == 0 && !isVote
+	}
+	return false
+}
+
+func (i Inspect) describe(ctx context.Context) (fmt.Stringer, error) {
 	path := i.Subject.Path
 	info, err := os.Stat(path)
 	switch {

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,8 +56,8 @@ func (i Inspect) describeModel(ctx context.Context, name string) (*ModelDescript
 	d := &ModelDescription{Name: name, Revision: snapshot.Revision, Roles: []string{}}
 	if made != nil {
 		d.Task, d.Method, d.Labels = made.Task, Method(made.Method), made.Labels
-		for _, source := range made.Sources {
-			d.Sources = append(d.Sources, source.Model(snapshot.Dir))
+		for k := range made.Sources {
+			d.Sources = append(d.Sources, cmp.Or(found.findSource(ctx, k), localName(k)))
 		}
 		if made.Encoder == nil {
 			return d, nil

@@ -15,7 +15,6 @@ import (
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
-	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/source"
 )
 
@@ -138,24 +137,21 @@ func taskOf(model *checkpoint.Checkpoint, made *folder.Manifest, renamer source.
 func (l located) addSources(ctx context.Context, model loaded, moved []string) (loaded, error) {
 	made := l.made
 	view := &aggregation.View{Task: made.Task, Labels: made.Labels, Level: made.Level, SharedAttention: made.SharedAttention}
-	var names []string
 	for _, stored := range made.Sources {
-		names, view.Sources = append(names, stored.Model(l.snapshot.Dir)), append(view.Sources, stored.Source)
+		view.Sources = append(view.Sources, stored.Source)
 	}
-	if len(moved) == len(names) {
-		names = moved
-	} else if len(moved) > 0 {
-		return loaded{}, settings.Usagef("the model has %d sources; give --source for all of them or for none", len(names))
+	names, err := l.sourceNames(ctx, moved)
+	if err != nil {
+		return loaded{}, err
 	}
-	const remedy = "name the model's sources with --source, in the order of its " + folder.ManifestFile
 	sources, err := source.Open(ctx, l.host.Quiet(), source.Tagging, names) // or they would report on every part of a file
 	if err != nil {
-		return loaded{}, fmt.Errorf("%w; if it has moved, %s", err, remedy)
+		return loaded{}, fmt.Errorf("%w; if it has moved, %s", err, nameTheSources)
 	}
 	for k, opened := range sources {
 		about, stored := opened.About(), made.Sources[k]
 		if about.Fingerprint != stored.Fingerprint || about.Hidden != stored.Hidden || len(about.Labels) != len(stored.Mapping) {
-			return loaded{}, fmt.Errorf("%s is not the source that the model was trained with; %s", names[k], remedy)
+			return loaded{}, fmt.Errorf("%s is not the source that the model was trained with; %s", names[k], nameTheSources)
 		}
 		view.Sources[k].Biaffine = about.Biaffine
 	}

@@ -36,22 +36,40 @@ func (p Prune) Run() (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	unknown := slices.Clone(p.Sources)
+	if err := p.checkNames(dir); err != nil {
+		return 0, err
+	}
 	removed, err := store.Prune(dir, func(h store.Holding) bool {
-		names := func(name string) bool {
-			return name == h.Name || host.Exists(name) && host.RealPath(name) == h.Name || len(name) >= shortFingerprint && strings.HasPrefix(h.Fingerprint, name)
-		}
-		unknown = slices.DeleteFunc(unknown, names)
-		return (len(p.Sources) == 0 || slices.ContainsFunc(p.Sources, names)) && time.Since(h.LastUsed) >= p.UnusedFor
+		named := slices.ContainsFunc(p.Sources, namesHolding(h))
+		return (named || len(p.Sources) == 0) && time.Since(h.LastUsed) >= p.UnusedFor
 	})
 	for _, h := range removed {
 		user.Say("removed %s: %s", cmp.Or(h.Name, h.Fingerprint[:shortFingerprint]), host.Size(h.Bytes))
 	}
+	if err != nil {
+		return totalBytes(removed), err
+	}
+	user.Say("freed %s in %s", host.Size(totalBytes(removed)), dir)
+	return totalBytes(removed), nil
+}
+
+// checkNames comes first, so that a command with a mistake in it removes nothing.
+func (p Prune) checkNames(dir string) error {
+	unknown := slices.Clone(p.Sources)
+	_, err := store.Prune(dir, func(h store.Holding) bool {
+		unknown = slices.DeleteFunc(unknown, namesHolding(h))
+		return false
+	})
 	if err == nil && len(unknown) > 0 {
-		err = fmt.Errorf("%s has no source %s; `polyview inspect %[1]s` lists them", dir, strings.Join(unknown, ", "))
+		return fmt.Errorf("%s has no source %s, so nothing is removed; `polyview inspect %[1]s` lists them", dir, strings.Join(unknown, ", "))
 	}
-	if err == nil {
-		user.Say("freed %s in %s", host.Size(totalBytes(removed)), dir)
+	return err
+}
+
+func namesHolding(h store.Holding) func(name string) bool {
+	return func(name string) bool {
+		isItsPath := host.Exists(name) && host.RealPath(name) == h.Name
+		isItsFingerprint := len(name) >= shortFingerprint && strings.HasPrefix(h.Fingerprint, name)
+		return name == h.Name || isItsPath || isItsFingerprint
 	}
-	return totalBytes(removed), err
 }

@@ -21,26 +21,22 @@ import (
 )
 
 // writeReport draws the result, what the views read, and what each source predicted alone.
-// Of the job's text it hands over the held-out sentences only.
+// The page gets shared with the model, so it is given no word and no path.
 func (j job) writeReport(result *Result, read method.Readout, alone [][]corpus.Prediction) error {
 	run := report.Run{
 		Task: j.Task, Method: string(j.Name), Facts: j.reportFacts(result), Trust: read.Trust,
 		Loss: j.loggedLosses(), Dev: result.devCurve(), KeptStep: result.KeptStep,
 	}
-	run.ScoredOn, run.HeldOut = j.Data.Scored()
+	scoredOn, heldOut := j.Data.Scored()
+	run.ScoredOn, run.HeldOut = scoredOn, report.LabelsOnly(heldOut)
 	if j.Encoder != nil {
 		run.Target = &report.Model{Scores: result.Target, Predictions: read.Target}
 	}
 	if j.Level != "" {
 		run.Aggregated = &report.Model{Scores: result.Aggregated, Predictions: read.Aggregated}
 	}
-	var models []*checkpoint.Checkpoint
-	for _, source := range j.Sources {
-		models = append(models, source.About().Model)
-	}
-	for k, name := range shareableNames(models...) {
-		row := result.Sources[k]
-		run.Sources = append(run.Sources, report.Model{Name: name, Weight: row.Weight, Scores: row.Scores})
+	for k, row := range result.Sources {
+		run.Sources = append(run.Sources, report.Model{Name: j.sharedName(k), Weight: row.Weight, Scores: row.Scores})
 		if alone != nil {
 			run.Sources[k].Predictions = alone[k]
 		}
@@ -90,7 +86,7 @@ func (r *Result) devCurve() (curve report.Curve) {
 // reportFacts leaves out the device and the threads, which may change on resuming.
 func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	if j.Encoder != nil {
-		facts = append(facts, report.Fact{Name: "encoder", Value: shareableNames(j.Encoder)[0]})
+		facts = append(facts, report.Fact{Name: "encoder", Value: j.sharedEncoderName()})
 	}
 	addCount := func(name string, count int) {
 		if count > 0 {

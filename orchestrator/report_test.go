@@ -15,23 +15,10 @@ import (
 	"github.com/polyview/polyview/orchestrator"
 )
 
-// marked returns a corpus that starts with a word which no other file has.
-func (w *world) marked(name string) corpus.File {
-	file := w.corpus(16, partOfSpeech)
-	w.check(os.WriteFile(file.Path, fmt.Appendf(nil, "<%s> DET\n%s\n%s", name, strings.Repeat("w1 VERB\n", 5), w.read(file.Path)), 0o644))
-	return file
-}
-
 func (w *world) reportedJob() orchestrator.Transfer {
-	var sources []string
-	for _, language := range []string{"es", "nl"} {
-		folder := filepath.Join(w.dir, language, "model")
-		w.check(os.CopyFS(folder, os.DirFS(w.model(16, corpus.UniversalTags))))
-		sources = append(sources, folder)
-	}
-	job := w.transfer(partOfSpeech, sources...)
-	job.Labeled, job.Unlabeled = []corpus.File{w.marked("labeled")}, []corpus.File{w.marked("unlabeled")}
-	job.Dev, job.Test = w.marked("dev"), w.marked("test")
+	job := w.transfer(partOfSpeech, w.model(16, corpus.UniversalTags), w.model(16, corpus.UniversalTags))
+	job.Labeled, job.Unlabeled = []corpus.File{w.corpus(16, partOfSpeech)}, []corpus.File{w.corpus(16, partOfSpeech)}
+	job.Dev, job.Test = w.corpus(16, partOfSpeech), w.corpus(16, partOfSpeech)
 	job.Settings.Epochs, job.MultiView.RefineSteps = 3, 2
 	return job
 }
@@ -44,21 +31,21 @@ func matches(page []byte, pattern string) string {
 	return strings.Join(slices.Compact(found), " ")
 }
 
-func TestTheReportQuotesOnlyTheScoredFile(t *testing.T) {
+func TestTheReportHasTheSectionsThatARunHasDataFor(t *testing.T) {
 	w := newWorld(t, corpus.POS)
 	job := w.reportedJob()
 	var none corpus.File
 	for _, c := range []struct {
-		method           orchestrator.Method
-		dev, test        corpus.File
-		quoted, sections string
+		method    orchestrator.Method
+		dev, test corpus.File
+		sections  string
 	}{
-		{orchestrator.Sub, job.Dev, job.Test, "test", "result weights examples curves labels confusions mistakes setup"},
-		{orchestrator.Sub, none, none, "", "result weights curves setup"},
-		{orchestrator.HardVote, job.Dev, none, "dev", "result examples curves labels confusions mistakes setup"},
-		{orchestrator.DirectMax, none, job.Test, "test", "result weights examples labels confusions mistakes setup"},
-		{orchestrator.DirectMean, none, none, "", "result setup"},
-		{orchestrator.FinetuneOnly, none, none, "", "curves setup"},
+		{orchestrator.Sub, job.Dev, job.Test, "result weights curves labels confusions mistakes setup"},
+		{orchestrator.Sub, none, none, "result weights curves setup"},
+		{orchestrator.HardVote, job.Dev, none, "result curves labels confusions mistakes setup"},
+		{orchestrator.DirectMax, none, job.Test, "result weights labels confusions mistakes setup"},
+		{orchestrator.DirectMean, none, none, "result setup"},
+		{orchestrator.FinetuneOnly, none, none, "curves setup"},
 	} {
 		variant := job
 		if variant.Method, variant.Dev, variant.Test = c.method, c.dev, c.test; c.method == orchestrator.FinetuneOnly {
@@ -66,11 +53,11 @@ func TestTheReportQuotesOnlyTheScoredFile(t *testing.T) {
 		}
 		_, out := w.run(variant)
 		page := w.read(out, "report.html")
-		if quoted, sections := matches(page, `&lt;(\w+)&gt;`), matches(page, `<section[^>]* id="(\w+)"`); quoted != c.quoted || sections != c.sections {
-			t.Errorf("%s quotes %q and has %q, want %q and %q", c.method, quoted, sections, c.quoted, c.sections)
+		if sections := matches(page, `<section[^>]* id="(\w+)"`); sections != c.sections {
+			t.Errorf("%s has %q, want %q", c.method, sections, c.sections)
 		}
-		if bytes.Contains(page, []byte(w.dir)) || variant.Sources != nil && !bytes.Contains(page, []byte(">nl/model<")) {
-			t.Errorf("%s: the sources are not named by the ends of their paths", c.method)
+		if variant.Sources != nil && !bytes.Contains(page, []byte(">local source 2<")) {
+			t.Errorf("%s: the sources are not named by their numbers", c.method)
 		}
 	}
 }
@@ -99,7 +86,7 @@ func TestTheReportFollowsFromTheRunAndIsNotExported(t *testing.T) {
 	files, err := os.ReadDir(exported)
 	w.check(err)
 	for _, file := range files {
-		if file.Name() == "report.html" || bytes.Contains(w.read(exported, file.Name()), []byte("&lt;test&gt;")) {
+		if file.Name() == "report.html" {
 			t.Errorf("the export has the report as %s", file.Name())
 		}
 	}

@@ -31,14 +31,9 @@ func (j job) newResult(history training.History) *Result {
 	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.Name, History: history}
 }
 
-func (j job) storedResult() (*Result, error) {
-	j.Host.Say("%s already holds the result of this run", j.out)
-	var result Result
-	return &result, j.out.ReadMetrics(&result)
-}
-
 // SourceResult describes one source.
 type SourceResult struct {
+	// Name is the user's. In metrics.json a local source has only its number.
 	Name string `json:"name"`
 	// Weight is the mean of α over the words, if the method has an aggregated view.
 	Weight *float64 `json:"weight,omitempty"`

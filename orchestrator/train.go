@@ -40,7 +40,7 @@ func (j job) save(model network.Network, history training.History) error {
 	dir := string(j.out)
 	m := folder.Manifest{FormatVersion: folder.Version, Task: j.Task, Method: string(j.Name), Labels: j.Labels, Splitting: j.Data.Splitting}
 	if model.Target != nil {
-		m.Encoder, m.Settings, m.TrainedIn = new(folder.OriginOf(j.Encoder, dir)), &j.Settings.Settings, j.TrainedIn
+		m.Encoder, m.Settings, m.TrainedIn = new(folder.OriginOf(j.Encoder)), &j.Settings.Settings, j.TrainedIn
 		if slices.Contains(j.Scopes, settings.Refining) {
 			m.MultiView = &j.Settings.MultiView
 		}
@@ -52,8 +52,9 @@ func (j job) save(model network.Network, history training.History) error {
 		m.Level, m.SharedAttention = view.Level, view.SharedAttention
 		for k, source := range j.Sources {
 			about := source.About()
-			m.Sources = append(m.Sources, folder.Source{Origin: folder.OriginOf(about.Model, dir), Fingerprint: about.Fingerprint, Source: j.Aligned[k]})
+			m.Sources = append(m.Sources, folder.Source{Origin: folder.OriginOf(about.Model), Fingerprint: about.Fingerprint, Source: j.Aligned[k]})
 		}
+		j.rememberSources()
 	}
 	if j.Level.Learns() {
 		if err := checkpoint.WriteTensors(j.out.Path(folder.AggregatorFile), model.Sources.Weights); err != nil {

@@ -57,7 +57,7 @@ func (t Transfer) run(ctx context.Context, defaults settings.All) (_ *Result, er
 	}
 	defer func() { err = errors.Join(err, j.Sources.Close()) }()
 	if j.out.Finished() {
-		return j.storedResult()
+		return j.finishedResult(ctx)
 	}
 	estimate, err := j.estimate(ctx)
 	if err != nil {
@@ -83,7 +83,7 @@ func (t Transfer) run(ctx context.Context, defaults settings.All) (_ *Result, er
 		return nil, err
 	}
 	result.Estimate = estimate
-	return result, j.out.Finish(result)
+	return result, j.out.Finish(j.shared(*result))
 }
 
 // Validate returns a [UsageError] if the settings are wrong. It reads no file.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -32,14 +33,14 @@ func inspectCommand(screen *display) *cli.Command {
 				return err
 			}
 			description, err := job.Run(c.Context)
-			if err != nil {
+			if description == nil {
 				return err
 			}
 			if asJSON {
-				return json.NewEncoder(os.Stdout).Encode(description)
+				return errors.Join(err, json.NewEncoder(os.Stdout).Encode(description))
 			}
-			_, err = fmt.Println(description)
-			return err
+			_, printErr := fmt.Println(description)
+			return errors.Join(err, printErr)
 		},
 	}
 }

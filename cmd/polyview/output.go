@@ -7,44 +7,80 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+
+	"github.com/polyview/polyview/runtime/scratch"
 )
 
 // writeOutput replaces the file at path only once write has succeeded. A name that ends in .gz is compressed.
 func writeOutput(path, inputPath string, write func(io.Writer) error) error {
-	if path == "-" {
-		return write(os.Stdout)
-	}
 	if strings.HasSuffix(path, ".gz") {
 		write = compressed(write)
 	}
-	if existing, err := os.Stat(path); err == nil {
-		if !existing.Mode().IsRegular() {
-			return writeToDevice(path, write)
-		}
-		input, err := os.Stat(inputPath)
-		if inputPath == "-" {
-			input, err = os.Stdin.Stat()
-		}
-		if err == nil && os.SameFile(input, existing) {
-			return usagef("--output is the input file, whose own tags would be lost; write to another file")
-		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
+	existing, err := statOr(os.Stdout, path)
+	isFile := err == nil && existing.Mode().IsRegular()
+	if input, err := statOr(os.Stdin, inputPath); isFile && err == nil && os.SameFile(input, existing) {
+		return usagef("the output is the input file, whose own tags would be lost; write to another file")
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	descriptor, isOpen := descriptorAt(path)
+	switch {
+	case path == "-" || isOpen && descriptor == unix.Stdout:
+		return write(os.Stdout)
+	case isOpen:
+		return writeToDescriptor(descriptor, path, write)
+	case err != nil:
+		return replace(path, write)
+	case !isFile:
+		return writeToDevice(path, write)
+	}
+	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return fmt.Errorf("can't write %s: %w", path, errors.Unwrap(err))
-	}
-	defer func() { _ = file.Cleanup() }()
-	if err := write(file); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	return replace(target, write)
+}
+
+// statOr takes - for a standard stream.
+func statOr(standard *os.File, path string) (os.FileInfo, error) {
+	if path == "-" {
+		return standard.Stat()
+	}
+	return os.Stat(path)
+}
+
+// descriptorAt follows a name such as /dev/stdout to the open file that it stands for.
+func descriptorAt(path string) (descriptor int, found bool) {
+	const mostLinks = 40
+	descriptors, _ := filepath.EvalSymlinks("/dev/fd")
+	for range mostLinks {
+		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+		if err == nil && dir == descriptors {
+			descriptor, err = strconv.Atoi(filepath.Base(path))
+			return descriptor, err == nil
+		}
+		path, err = os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+	}
+	return 0, false
+}
+
+// writeToDescriptor writes where the shell's redirection says: after >>, at the end.
+func writeToDescriptor(descriptor int, path string, write func(io.Writer) error) error {
+	copied, err := unix.Dup(descriptor)
+	if err != nil {
+		return fmt.Errorf("can't write %s: %w", path, err)
+	}
+	file := os.NewFile(uintptr(copied), path)
+	return errors.Join(write(file), file.Close())
 }
 
 // writeToDevice serves pipes and /dev/null, which must not be replaced.
@@ -54,6 +90,26 @@ func writeToDevice(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return errors.Join(write(device), device.Close())
+}
+
+func replace(path string, write func(io.Writer) error) error {
+	began := false
+	err := scratch.In(filepath.Dir(path), func(dir string) error {
+		file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Cleanup() }()
+		began = true
+		if err := write(file); err != nil {
+			return err
+		}
+		return file.CloseAtomicallyReplace()
+	})
+	if failure, found := errors.AsType[*os.PathError](err); found && !began {
+		return fmt.Errorf("can't write %s: %w", path, failure.Err)
+	}
+	return err
 }
 
 func compressed(write func(io.Writer) error) func(io.Writer) error {

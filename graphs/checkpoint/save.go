@@ -1,10 +1,12 @@
 package checkpoint
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -55,10 +57,13 @@ func WriteFile(path string, content []byte) error {
 func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any {
 	config := map[string]any{}
 	for key, setting := range c.rawConfig {
-		config[key] = setting
+		// Training scripts note their files here, and a saved model gets shared. No architecture has a slash in a setting.
+		if !bytes.ContainsAny(setting, `/\`) && !strings.HasSuffix(key, "_path") && !strings.HasSuffix(key, "_dir") {
+			config[key] = setting
+		}
 	}
-	// These describe the encoder's own folder, head or precision.
-	for _, key := range []string{"_name_or_path", "_num_labels", "num_labels", "classifier_dropout", "dtype", "torch_dtype"} {
+	// These describe the encoder's own head or precision.
+	for _, key := range []string{"_num_labels", "num_labels", "classifier_dropout", "dtype", "torch_dtype"} {
 		delete(config, key)
 	}
 	names, ids := map[int]string{}, map[string]int{}

@@ -58,6 +58,9 @@ func (s *scratch) transfer(r *run, models []string, options orchestrator.Options
 	job.Options, job.Out, job.Sources = options, out, models
 	job.Labeled, job.Unlabeled = s.files("labeled", r.labeled), s.files("unlabeled", r.unlabeled)
 	job.Dev, job.Test = s.file("dev", r.dev), s.file("scored", r.scored)
+	if r.dev == r.scored { // a job without a test set is scored on its development set
+		job.Test = corpus.File{}
+	}
 	renamings := map[string]map[string]string{}
 	for k, source := range r.sources {
 		if r.Method.NeedsSourceData() {

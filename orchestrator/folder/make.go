@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/runtime/scratch"
 )
 
 // Vacant returns the absolute path of a folder that is absent or empty, and can be replaced.
@@ -28,25 +30,21 @@ func Vacant(dir string) (string, error) {
 }
 
 // Make fills a hidden folder beside dir, and then renames it.
-func Make(dir string, fill func(dir string) error) (err error) {
+func Make(dir string, fill func(dir string) error) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(filepath.Dir(dir), ".polyview-export-")
-	if err != nil {
+	if err := unix.Access(filepath.Dir(dir), unix.W_OK); err != nil {
 		return fmt.Errorf("can't write beside %s; choose an --out in a folder that you may write to: %w", dir, err)
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	staged := filepath.Join(scratch, "model") // scratch itself is private to the user
-	if err := os.Mkdir(staged, 0o755); err != nil {
-		return err
-	}
-	if err := fill(staged); err != nil {
-		return err
-	}
-	// Unlike os.Rename, this replaces a folder if it is empty.
-	if err := syscall.Rename(staged, dir); err != nil {
-		return fmt.Errorf("can't put the model in the place of %s; choose a new folder for --out: %w", dir, err)
-	}
-	return nil
+	return scratch.In(filepath.Dir(dir), func(staged string) error {
+		if err := fill(staged); err != nil {
+			return err
+		}
+		// Unlike os.Rename, this replaces a folder if it is empty.
+		if err := unix.Rename(staged, dir); err != nil {
+			return fmt.Errorf("can't put the model in the place of %s; choose a new folder for --out: %w", dir, err)
+		}
+		return nil
+	})
 }

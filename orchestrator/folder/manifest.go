@@ -15,7 +15,6 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -43,11 +42,12 @@ type Manifest struct {
 	Sources         []Source            `json:"sources,omitempty"`
 }
 
-// Origin is a hub model at a revision, or a folder relative to the model's own.
+// Origin is a hub model at a revision. It is empty for a local one, since a model folder holds no path.
 type Origin struct {
 	Name     string `json:"name,omitempty"`
 	Revision string `json:"revision,omitempty"`
-	Folder   string `json:"folder,omitempty"`
+	// Folder, which only earlier releases wrote, leads from the model's folder to a local one.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Source is one that the model was trained with.
@@ -111,33 +111,17 @@ func (m Manifest) validate() error {
 	return nil
 }
 
-// OriginOf names a local model by a relative path, which survives a move of both folders
-// and tells nothing about the user's home when the model is shared.
-func OriginOf(model *checkpoint.Checkpoint, out string) Origin {
-	snapshot := model.Snapshot
-	if snapshot.Name != "" {
-		return Origin{Name: snapshot.Name, Revision: snapshot.Revision}
+// OriginOf says where others can get a model, which may be nil.
+func OriginOf(model *checkpoint.Checkpoint) Origin {
+	if model == nil {
+		return Origin{}
 	}
-	relative, _ := filepath.Rel(host.RealPath(out), host.RealPath(snapshot.Dir)) // two absolute paths always have one
-	return Origin{Folder: filepath.ToSlash(relative)}
+	return Origin{Name: model.Snapshot.Name, Revision: model.Snapshot.Revision}
 }
 
-// Model returns the name that opens the origin from the model folder dir.
-func (o Origin) Model(dir string) string {
-	if o.Name != "" {
-		return o.Name + "@" + o.Revision
-	}
-	return filepath.Join(host.RealPath(dir), filepath.FromSlash(o.Folder))
-}
-
-// Exported describes the target view alone, once it has gone from one folder to another.
-// With it an export is known to be IOB2, and keeps its task.
-func (m Manifest) Exported(from, to string) Manifest {
-	encoder := *m.Encoder
-	if encoder.Folder != "" {
-		relative, _ := filepath.Rel(filepath.Join(host.RealPath(filepath.Dir(to)), filepath.Base(to)), encoder.Model(from)) // both are absolute
-		encoder.Folder = filepath.ToSlash(relative)
-	}
-	m.Encoder, m.Level, m.SharedAttention, m.MultiView, m.Sources = &encoder, "", false, nil, nil
+// Exported describes the target view alone. With it an export is known to be IOB2, and keeps its task.
+func (m Manifest) Exported() Manifest {
+	m.Encoder = &Origin{Name: m.Encoder.Name, Revision: m.Encoder.Revision}
+	m.Level, m.SharedAttention, m.MultiView, m.Sources = "", false, nil, nil
 	return m
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/scratch"
 )
 
 // Trainer takes training steps. The library has the weights; Fetch copies them back.
@@ -62,11 +63,7 @@ func (t *Trainer) start(from checkpoint) error {
 }
 
 func inScratch(work func(dir string) error) error {
-	dir, err := os.MkdirTemp("", "polyview-training-")
-	if err == nil {
-		err = errors.Join(work(dir), os.RemoveAll(dir))
-	}
-	if err != nil {
+	if err := scratch.In(os.TempDir(), work); err != nil {
 		return fmt.Errorf("the training API's files, in the temporary folder: %w", err)
 	}
 	return nil

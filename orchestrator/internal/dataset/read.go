@@ -47,6 +47,7 @@ func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 	dev, devErr := r.readHeldOut("development", r.Dev, d.Labeled)
 	test, testErr := r.readHeldOut("test", r.Test, d.Labeled)
 	sourceData, sourceErr := r.readSourceData()
+	problems = errors.Join(problems, r.checkApart(dev, test))
 
 	for _, s := range given.Unlabeled {
 		unlabeled = append(unlabeled, corpus.Sentence{Words: s.Words})
@@ -78,6 +79,20 @@ func (r Reader) readHeldOut(role string, file corpus.File, labeled []corpus.Sent
 		r.Host.Say("%d of the %s sentences are also among the labelled ones", shared, role)
 	}
 	return read.Sentences, nil
+}
+
+// checkApart refuses a test set that would choose the model which it then scores.
+// Real corpora share a few short sentences between their parts.
+func (r Reader) checkApart(dev, test []corpus.Sentence) error {
+	shared := corpus.Overlap(dev, test)
+	if 2*shared > len(test) || 2*corpus.Overlap(test, dev) > len(dev) {
+		return fmt.Errorf("%d of the %d sentences of --test %s are also in --dev %s, which chooses the model, so its score would be too high; give other sentences, or leave out one of the two",
+			shared, len(test), r.Test.Name(), r.Dev.Name())
+	}
+	if shared > 0 {
+		r.Host.Say("%d of the test sentences are also among the development ones", shared)
+	}
+	return nil
 }
 
 func (r Reader) readSourceData() (corpora []Named, problems error) {
