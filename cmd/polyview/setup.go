@@ -19,13 +19,13 @@ func setupCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "setup",
 		Usage:     "fetch ONNX Runtime if need be, and report what was found",
-		UsageText: "polyview setup\npolyview setup --device cuda",
+		UsageText: "polyview setup\npolyview setup --device cuda\npolyview setup --engine ort-training",
 		Flags: []cli.Flag{&cli.StringFlag{
 			Name: "device", Value: "auto",
 			Usage: "auto, cpu, cuda or cuda:N; cuda fetches the GPU build, even on a machine without a GPU",
 		}, &cli.StringFlag{
 			Name: "engine", Value: string(training.Session),
-			Usage: "session, or ort-training to check the library that " + orttraining.LibraryVariable + " names",
+			Usage: "session, or ort-training to fetch and check the library of ONNX Runtime's training API too",
 		}, &cli.StringFlag{
 			Name: "bundle", Usage: "only copy the CPU library and its notices into `DIR`, for an executable there",
 		}},
@@ -50,6 +50,9 @@ func setup(c *cli.Context) error {
 	if err := setupRuntime(c.Context, "cpu"); err != nil {
 		return err
 	}
+	if err := orttraining.Install(c.Context, showFetch); err != nil {
+		return err
+	}
 	description, err := orttraining.Select(device)
 	if err == nil {
 		_, err = fmt.Println(description)
@@ -57,9 +60,11 @@ func setup(c *cli.Context) error {
 	return err
 }
 
+func showFetch(notice string) { fmt.Fprintln(os.Stderr, notice) }
+
 func setupRuntime(ctx context.Context, device string) error {
 	if strings.HasPrefix(device, "cuda") {
-		if err := install.FetchGPUBuild(ctx, func(notice string) { fmt.Fprintln(os.Stderr, notice) }); err != nil {
+		if err := install.FetchGPUBuild(ctx, showFetch); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,10 @@ func cpuBuild(platform, sha256 string, library pinnedFile) build {
 var microsoftLicences = []string{"onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt"}
 
 func microsoftWheel(name, version, platform, sha256 string, libraries ...pinnedFile) wheel {
-	return wheel{name, version, platform, sha256, "onnxruntime/capi", libraries, microsoftLicences}
+	return wheel{
+		name: name, version: version, platform: platform, sha256: sha256,
+		folder: "onnxruntime/capi", libraries: libraries, licences: microsoftLicences,
+	}
 }
 
 // gpuBuild is for CUDA 13.0.

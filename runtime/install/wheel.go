@@ -3,6 +3,7 @@ package install
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -26,7 +27,9 @@ type wheel struct {
 	sha256        string
 	folder        string // where the libraries are in it
 	libraries     []pinnedFile
-	licences      []string // patterns
+	licences      []string                   // patterns
+	python        string                     // the version that it is for, if not 3.12
+	adapt         func(library string) error // changes each library once it is unpacked; may be nil
 }
 
 // pinnedFile is checked at every start. A large one has no hash, which would take seconds.
@@ -72,6 +75,9 @@ func (w wheel) unpack(ctx context.Context, dir string) error {
 
 	for _, library := range w.libraries {
 		err = errors.Join(err, extract(archive, path.Join(w.folder, library.name), dir))
+		if err == nil && w.adapt != nil {
+			err = w.adapt(filepath.Join(dir, library.name))
+		}
 	}
 	for _, pattern := range w.licences {
 		err = errors.Join(err, extract(archive, pattern, licences))
@@ -87,7 +93,7 @@ func (w wheel) download(ctx context.Context, dir string) (string, error) {
 		return "", err
 	}
 	command := exec.CommandContext(ctx, pip[0], append(pip[1:], "download", "--quiet", "--no-deps", "--no-cache-dir",
-		"--only-binary=:all:", "--python-version=3.12", "--platform="+w.platform, "--dest="+dir, w.name+"=="+w.version)...)
+		"--only-binary=:all:", "--python-version="+cmp.Or(w.python, "3.12"), "--platform="+w.platform, "--dest="+dir, w.name+"=="+w.version)...)
 	command.Dir = dir // `python3 -m` would prefer a pip.py in the user's folder
 	// The system's temporary folder may be too small.
 	command.Env = append(command.Environ(), "TMPDIR="+dir)

@@ -58,11 +58,14 @@ static void release(void *function, void *object) {
 	if (object) ((void (*)(void *))function)(object);
 }
 
-const char *ot_attach(void *get_api_base) {
-	const ApiBase *base = ((const ApiBase *(*)(void))get_api_base)();
-	core = base->get_api(API_VERSION);
+const void *ot_base(void *get_api_base) { return ((const void *(*)(void))get_api_base)(); }
+
+const char *ot_release(const void *base) { return ((const ApiBase *)base)->get_release(); }
+
+bool ot_attach(const void *base) {
+	core = ((const ApiBase *)base)->get_api(API_VERSION);
 	training = core ? ((Table (*)(uint32_t))core[GetTrainingApi])(API_VERSION) : NULL;
-	return training ? base->get_release() : NULL;
+	return training != NULL;
 }
 
 Status ot_start(void) {

@@ -8,8 +8,10 @@ typedef struct OrtValue *Value;
 typedef struct OrtCheckpointState *Checkpoint;
 typedef struct OrtTrainingSession *Session;
 
-// ot_attach takes OrtGetApiBase and returns the release, or NULL if the library can't train. It comes first.
-const char *ot_attach(void *get_api_base);
+// ot_base calls OrtGetApiBase. ot_attach is false if the library has no training API of our version; the calls below it need one.
+const void *ot_base(void *get_api_base);
+const char *ot_release(const void *base);
+bool ot_attach(const void *base);
 Status ot_start(void);
 const char *ot_message(Status status);
 void ot_release_status(Status status);

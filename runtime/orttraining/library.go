@@ -6,6 +6,7 @@ package orttraining
 import "C"
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,17 +14,28 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/capi"
+	"github.com/polyview/polyview/runtime/install"
 )
 
-// LibraryVariable is the environment variable that names a build of ONNX Runtime with the training API.
+// LibraryVariable is the environment variable that names a build of ONNX Runtime with the training API, in place of the one that Install fetches.
 const LibraryVariable = "POLYVIEW_ORT_TRAINING_LIB"
 
-// There is nothing to fetch: Microsoft's training wheels export only their Python module.
-const remedy = "set " + LibraryVariable + " to the shared library of ONNX Runtime 1.19.2 with training enabled " +
-	"(see docs/engines.md), or use --engine session"
+const remedy = "set " + LibraryVariable + " to a library of your own with the training API (see docs/engines.md), or use --engine session"
+
+// Install fetches the library, unless it is in the user's cache or they name their own. If notify is not nil, it is told of the download.
+func Install(ctx context.Context, notify func(string)) error {
+	if os.Getenv(LibraryVariable) != "" {
+		return nil
+	}
+	if err := install.FetchTrainingModule(ctx, notify); err != nil {
+		return fmt.Errorf("%w; %s", err, remedy)
+	}
+	return nil
+}
 
 var loaded struct {
 	sync.Mutex
@@ -47,35 +59,61 @@ func Select(device runtime.Device) (description string, err error) {
 	return fmt.Sprintf("training API of ONNX Runtime %s on %s: %s", loaded.release, device, loaded.path), nil
 }
 
+// load asks the library for its release, and for the tables of our version, before any other call.
 func load() (path, release string, err error) {
-	named := os.Getenv(LibraryVariable)
-	if named == "" {
-		return "", "", errors.New("it needs a library that polyview can't fetch")
-	}
-	// A bare name would find the default library, whose soname may be the same.
-	path, err = filepath.Abs(named)
-	if err != nil {
-		return "", "", err
-	}
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return "", "", err
 	}
-	symbol, err := capi.Open(path)
+	open := openPinned
+	if os.Getenv(LibraryVariable) != "" {
+		open = openOwn
+	}
+	path, base, err := open()
 	if err != nil {
 		return "", "", err
 	}
-	entry := symbol("OrtGetApiBase")
-	if entry == nil {
-		return "", "", fmt.Errorf("%s does not export ONNX Runtime's C API", path)
-	}
-	release = C.GoString(C.ot_attach(entry))
-	if release == "" {
-		return "", "", fmt.Errorf("%s has no training API of version 1.19", path)
+	release = C.GoString(C.ot_release(base))
+	if !C.ot_attach(base) {
+		return "", "", fmt.Errorf("%s is ONNX Runtime %s, and has no training API of version 1.19", path, release)
 	}
 	if err := check(C.ot_start()); err != nil {
 		return "", "", err
 	}
 	return path, release, nil
+}
+
+// openPinned loads the module from Microsoft's wheel, and returns its OrtApiBase.
+func openPinned() (path string, base unsafe.Pointer, err error) {
+	path, err = install.TrainingModule()
+	if err != nil {
+		return "", nil, err
+	}
+	symbol, err := capi.Open(path)
+	if err != nil {
+		return "", nil, err
+	}
+	base = unsafe.Add(symbol(install.TrainingSymbol), install.TrainingAPIOffset)
+	if release := C.GoString(C.ot_release(base)); release != install.TrainingVersion {
+		return "", nil, fmt.Errorf("%s is ONNX Runtime %q, not %s", path, release, install.TrainingVersion)
+	}
+	return path, base, nil
+}
+
+func openOwn() (path string, base unsafe.Pointer, err error) {
+	// A bare name would find the default library, whose soname may be the same.
+	path, err = filepath.Abs(os.Getenv(LibraryVariable))
+	if err != nil {
+		return "", nil, err
+	}
+	symbol, err := capi.Open(path)
+	if err != nil {
+		return "", nil, err
+	}
+	entry := symbol("OrtGetApiBase")
+	if entry == nil {
+		return "", nil, fmt.Errorf("%s does not export ONNX Runtime's C API", path)
+	}
+	return path, C.ot_base(entry), nil
 }
 
 // check turns a status into an error of one line, and releases it.
