@@ -49,6 +49,12 @@ func Shared(task corpus.Task, sources ...[]string) []string {
 		name := label
 		if task == corpus.NER {
 			_, name = splitLabel(label)
+		} else {
+			name = universalTagIn(label)
+			label = name
+		}
+		if task == corpus.NER && commonName(name) == "GPE" && slices.ContainsFunc(sources, countsCitiesAsLocations) {
+			continue
 		}
 		if !named[commonName(name)] {
 			named[commonName(name)] = true
@@ -56,6 +62,11 @@ func Shared(task corpus.Task, sources ...[]string) []string {
 		}
 	}
 	return Target(task, tags)
+}
+
+func countsCitiesAsLocations(source []string) bool {
+	types := entityTypes(Target(corpus.NER, source))
+	return match("LOC", types) != "" && match("GPE", types) == ""
 }
 
 // TaskOf tells from a model's labels whether it tags entities or parts of speech. Most unnamed ones tag entities.
@@ -93,12 +104,12 @@ func splitLabel(label string) (prefix, entityType string) {
 
 var synonyms = map[string]string{
 	"PERSON": "PER", "PERS": "PER", "LOCATION": "LOC", "ORGANIZATION": "ORG", "ORGANISATION": "ORG",
-	"MISCELLANEOUS": "MISC",
-	"CONJ":          "CCONJ", // Universal Dependencies 1
+	"MISCELLANEOUS": "MISC", "GEOPOLITICAL_AREA": "GPE",
+	"CONJ": "CCONJ", // Universal Dependencies 1
 }
 
 func commonName(name string) string {
-	upper := strings.ToUpper(name)
+	upper := strings.ReplaceAll(strings.ToUpper(name), " ", "_")
 	if synonym, ok := synonyms[upper]; ok {
 		return synonym
 	}

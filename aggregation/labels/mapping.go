@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func Map(task corpus.Task, source, target []string) (Mapping, error) {
 		case corpus.Dep:
 			mapping[i] = matchRelation(label, target)
 		default:
-			mapping[i] = match(label, target)
+			mapping[i] = cmp.Or(match(label, target), match(universalTagIn(label), target))
 		}
 		saysNothing := mapping[i] == "" || task == corpus.NER && mapping[i] == Outside
 		useful = useful || !saysNothing
@@ -91,10 +92,15 @@ func match(name string, candidates []string) string {
 
 func matchEntity(label string, target []string) string {
 	prefix, entityType := splitLabel(label)
-	if found := match(entityType, entityTypes(target)); found != "" {
-		return prefix + found
+	types := entityTypes(target)
+	found := match(entityType, types)
+	if found == "" && commonName(entityType) == "GPE" { // OntoNotes' countries and cities, which most corpora call locations
+		found = match("LOC", types)
 	}
-	return Outside
+	if found == "" {
+		return Outside
+	}
+	return prefix + found
 }
 
 func entityTypes(labels []string) []string {

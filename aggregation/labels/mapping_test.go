@@ -76,3 +76,36 @@ func TestIgnoredLabelsGiveTheirMassToTheRest(t *testing.T) {
 		t.Error(difference)
 	}
 }
+
+func TestAPartOfSpeechKeepsItsTagInAnyDress(t *testing.T) {
+	source := list("NOUN B-NOUN I-NOUN ADP+DET B-VERB+PRON PRON|Case=Nom B-CCONJ|_")
+	target := labels.Shared(corpus.POS, source)
+	got, err := labels.Map(corpus.POS, source, target)
+	if err != nil || !slices.Equal(target, corpus.UniversalTags) || !slices.Equal(got, list("NOUN NOUN NOUN ADP VERB PRON CCONJ")) {
+		t.Errorf("got %v among %v, error %v", got, target, err)
+	}
+	if got, _ := labels.Map(corpus.POS, list("ADP+DET B-NN"), list("ADP ADP+DET NN")); !slices.Equal(got, []string{"ADP+DET", ""}) {
+		t.Errorf("with a target that has contractions: %q", got)
+	}
+	if task := labels.TaskOf(list("B-NOUN I-NOUN B-VERB")); task != corpus.POS {
+		t.Errorf("the task is %s", task)
+	}
+}
+
+func TestOntoNotesTypes(t *testing.T) {
+	source := []string{"B-GPE", "I-geopolitical area", "B-location", "B-work of art"}
+	for target, want := range map[string]string{
+		"PER LOC":             "B-LOC I-LOC B-LOC O",
+		"GPE LOC WORK_OF_ART": "B-GPE I-GPE B-LOC B-WORK_OF_ART",
+	} {
+		if got, err := labels.Map(corpus.NER, source, labels.Target(corpus.NER, list(target))); err != nil || !slices.Equal(got, list(want)) {
+			t.Errorf("%s: got %v, error %v", target, got, err)
+		}
+	}
+	if alone := labels.Shared(corpus.NER, source); !slices.Contains(alone, "B-GPE") || !slices.Contains(alone, "I-work of art") {
+		t.Errorf("alone: %q", alone)
+	}
+	if mixed := labels.Shared(corpus.NER, list("O B-GPE B-LOC"), list("O B-LOC")); !slices.Equal(mixed, list("O B-LOC I-LOC")) {
+		t.Errorf("beside a source whose cities are locations: %q", mixed)
+	}
+}

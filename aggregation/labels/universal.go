@@ -2,6 +2,7 @@ package labels
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,25 @@ var (
 var renamed = [][2]string{
 	{"dobj", "obj"}, {"nsubjpass", "nsubj:pass"}, {"csubjpass", "csubj:pass"}, {"auxpass", "aux:pass"}, {"mwe", "fixed"},
 	{"name", "flat"}, {"foreign", "flat:foreign"}, {"neg", "advmod"}, {"remnant", "orphan"}, {"nmod", "obl"},
+}
+
+// englishRelations gives the universal names of relations in Stanford's and ClearNLP's schemes, which spaCy's
+// English models use. prep, pobj and attr have none: those schemes choose other heads there.
+var englishRelations = map[string]string{
+	"dative": "iobj", "intj": "discourse", "nn": "compound", "npadvmod": "obl:npmod", "num": "nummod", "poss": "nmod:poss",
+	"preconj": "cc:preconj", "predet": "det:predet", "prt": "compound:prt", "quantmod": "advmod", "rcmod": "acl:relcl", "relcl": "acl:relcl",
+}
+
+// dressedTag matches a tag with a piece's place before it (B-NOUN), or with features (NOUN|Case=Nom)
+// or the tags of a contraction's other parts (ADP+DET) after it.
+var dressedTag = regexp.MustCompile(`^(?:[BI]-)?([A-Z]+)(?:[+|].*)?$`)
+
+// universalTagIn returns the universal part of speech that a label starts with, or else the label.
+func universalTagIn(label string) string {
+	if parts := dressedTag.FindStringSubmatch(label); parts != nil && match(parts[1], corpus.UniversalTags) != "" {
+		return parts[1]
+	}
+	return label
 }
 
 // relationLabels adds to the given relations all the universal ones, if those are universal, and in any case root.
@@ -57,6 +77,9 @@ func matchRelation(relation string, target []string) string {
 				return found
 			}
 		}
+	}
+	if universal, ok := englishRelations[relation]; ok {
+		return matchRelation(universal, target)
 	}
 	return ""
 }

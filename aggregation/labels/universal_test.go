@@ -31,6 +31,7 @@ func TestTheTargetsRelations(t *testing.T) {
 func TestRelationsMapAcrossSubtypesAndVersions(t *testing.T) {
 	for _, c := range []struct{ target, source, want string }{
 		{"nsubj:pass", "nsubj:pass aux:pass obl:tmod dobj nsubjpass auxpass nmod ROOT", "nsubj:pass aux obl obj nsubj:pass aux nmod root"},
+		{"acl:relcl", "ROOT relcl poss dative prt npadvmod", "root acl:relcl nmod iobj compound obl"},
 		{"dobj", "obj nsubj:pass obl:tmod flat:name advmod", "dobj nsubjpass nmod name advmod"},
 	} {
 		got, err := labels.Map(corpus.Dep, list(c.source), labels.Target(corpus.Dep, list(c.target)))

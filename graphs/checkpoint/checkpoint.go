@@ -4,7 +4,9 @@ package checkpoint
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +38,7 @@ type Checkpoint struct {
 	class     string // of transformers, if the configuration names one
 	rawConfig map[string]json.RawMessage
 	onnx      *onnxModel // nil for a model that polyview builds
+	adapter   *adapter   // nil for a model without one
 }
 
 // Open reads the configuration and tokenizer of a folder, or of a hub name with an optional @revision.
@@ -50,7 +53,11 @@ func Open(ctx context.Context, name string, progress hub.Progress) (*Checkpoint,
 // OpenSnapshot is Open for a name that has been resolved.
 func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	c := &Checkpoint{Name: name, Snapshot: snapshot}
+	// An adapter's folder may leave the configuration and the tokenizer to its base.
 	content, err := os.ReadFile(c.path(configFile))
+	if errors.Is(err, fs.ErrNotExist) && snapshot.BaseDir != "" {
+		content, err = os.ReadFile(filepath.Join(snapshot.BaseDir, configFile))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a model folder: %w", name, err)
 	}
@@ -60,11 +67,15 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	c.Config, err = encoder.ParseConfig(content)
 	_, noWeights := hub.WeightFiles(snapshot.Dir)
 	onnxFile, hasONNX := hub.ONNXFile(snapshot.Dir)
-	isONNX := hasONNX && (err != nil || noWeights != nil)
+	isONNX := hasONNX && snapshot.BaseDir == "" && (err != nil || noWeights != nil)
 	if err != nil && !isONNX {
 		return nil, fmt.Errorf("%s: %s: %w", name, configFile, err)
 	}
-	c.Tokenizer, err = subword.Load(snapshot.Dir)
+	tokenizerDir := snapshot.Dir
+	if snapshot.BaseDir != "" && !hub.HasTokenizer(snapshot.Dir) {
+		tokenizerDir = snapshot.BaseDir
+	}
+	c.Tokenizer, err = subword.Load(tokenizerDir)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -73,11 +84,39 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 			return nil, err
 		}
 	}
-	if c.Config.Vocabulary > 0 && c.Tokenizer.Size() > c.Config.Vocabulary {
+	if snapshot.BaseDir != "" {
+		if err := c.openAdapter(); err != nil {
+			return nil, fmt.Errorf("%s: its adapter: %w", name, err)
+		}
+	}
+	if c.Config.Vocabulary > 0 && !c.tokenizerFits() {
 		return nil, fmt.Errorf("%s: the tokenizer has %d pieces but the model only %d; use the tokenizer that it was trained with",
 			name, c.Tokenizer.Size(), c.Config.Vocabulary)
 	}
 	return c, nil
+}
+
+// tokenizerFits reports whether the model has a row for each piece that text can give. Special pieces
+// may lie past its table: transformers adds one to CamemBERT's tokenizer whenever it saves that.
+func (c *Checkpoint) tokenizerFits() bool {
+	t, rows := c.Tokenizer, c.Config.Vocabulary
+	if t.Size() <= rows {
+		return true
+	}
+	var saved struct {
+		Added []struct {
+			ID      int
+			Special bool
+		} `json:"added_tokens"`
+	}
+	_ = json.Unmarshal(t.Files()["tokenizer.json"], &saved) // or else none is special
+	special := map[int]bool{}
+	for _, token := range saved.Added {
+		if token.Special && token.ID >= rows {
+			special[token.ID] = true
+		}
+	}
+	return len(special) == t.Size()-rows && int(max(t.Start(), t.End(), t.Unknown())) < rows
 }
 
 // Encode returns a sentence as this model reads it.

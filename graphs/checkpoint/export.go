@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,15 +29,25 @@ func (c *Checkpoint) Export(dir string, precision graphs.Precision, limit int) e
 		return err
 	}
 	files := c.Head.Export(encoder.Encoder{Config: c.Config, Weights: weights, Precision: precision}).Files(exportedFile, limit)
-	for name, content := range tokenizer {
-		files[name] = bytes.NewReader(content)
-	}
+	records := map[string]fileRecord{}
 	for name, content := range files {
-		if err := writeFile(filepath.Join(dir, name), content); err != nil {
+		path := filepath.Join(dir, name)
+		if err := writeFile(path, content); err != nil {
+			return err
+		}
+		records[name], err = recordOf(path)
+		if err != nil {
 			return err
 		}
 	}
-	return WriteJSON(filepath.Join(dir, configFile), c.savedConfig(c.Head, c.Labels))
+	for name, content := range tokenizer {
+		if err := WriteFile(filepath.Join(dir, name), content); err != nil {
+			return err
+		}
+	}
+	config := c.savedConfig(c.Head, c.Labels)
+	config[checksumKey] = records
+	return WriteJSON(filepath.Join(dir, configFile), config)
 }
 
 // exportedTokenizer returns the files of a tokenizer that gives just the exported graph's inputs.

@@ -37,6 +37,9 @@ func (c *Checkpoint) ONNXTagger() (tagger onnxfile.Tagger, program graphs.Progra
 	if err := c.CheckTagger(); err != nil {
 		return tagger, program, err
 	}
+	if err := c.Verify(); err != nil {
+		return tagger, program, err
+	}
 	files, err := c.externalFiles()
 	if err != nil {
 		return tagger, program, err

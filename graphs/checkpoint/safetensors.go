@@ -15,6 +15,9 @@ import (
 
 // ReadTensors reads a whole safetensors file as float32.
 func ReadTensors(path string) (graphs.Tensors, error) {
+	if err := verifyTensors(path); err != nil {
+		return nil, err
+	}
 	tensors := graphs.Tensors{}
 	err := visitFile(path, func(name string, view safetensors.View) (err error) {
 		tensors[name], err = toFloat32(view)
@@ -23,7 +26,7 @@ func ReadTensors(path string) (graphs.Tensors, error) {
 	return tensors, err
 }
 
-// WriteTensors writes float32 tensors as a safetensors file, atomically.
+// WriteTensors writes float32 tensors as a safetensors file with a checksum, atomically.
 func WriteTensors(path string, tensors graphs.Tensors) error {
 	views := map[string]safetensors.TensorView{}
 	for name, tensor := range tensors {
@@ -42,8 +45,11 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
-	// transformers asks for this metadata.
-	if err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt"}, file); err != nil {
+	// transformers asks for the format.
+	if err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	if err := seal(file.File); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return file.CloseAtomicallyReplace()

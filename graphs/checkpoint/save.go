@@ -58,7 +58,7 @@ func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any
 		config[key] = setting
 	}
 	// These describe the encoder's own folder, head or precision.
-	for _, key := range []string{"_name_or_path", "_num_labels", "num_labels", "classifier_dropout", "dtype", "torch_dtype"} {
+	for _, key := range []string{"_name_or_path", "_num_labels", "num_labels", "dtype", "torch_dtype", crfKey, checksumKey} {
 		delete(config, key)
 	}
 	names, ids := map[int]string{}, map[string]int{}

@@ -33,6 +33,9 @@ func (c *Checkpoint) RelationWeights() (graphs.Tensors, error) {
 
 // CheckTagger reports whether the folder holds a whole tagger or parser, without reading its weights.
 func (c *Checkpoint) CheckTagger() error {
+	if err := c.checkPlainHead(); err != nil {
+		return err
+	}
 	if c.IsONNX() {
 		return c.checkONNXTagger()
 	}
@@ -82,7 +85,11 @@ func (c *Checkpoint) EncoderFingerprint() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return digest(frozen, c.Config.HiddenDropout, c.Config.AttentionDropout)
+	parts := []any{frozen, c.Config.HiddenDropout, c.Config.AttentionDropout}
+	if c.Config.HeadDropout() != c.Config.HiddenDropout {
+		parts = append(parts, c.Config.HeadDropout())
+	}
+	return digest(parts...)
 }
 
 func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
@@ -111,6 +118,9 @@ func (c *Checkpoint) taggerShapes() map[string][]int {
 }
 
 func (c *Checkpoint) read(shapes map[string][]int) (graphs.Tensors, error) {
+	if err := c.Verify(); err != nil {
+		return nil, err
+	}
 	weights := graphs.Tensors{}
 	err := c.visit(shapes, func(name string, view safetensors.View) (err error) {
 		weights[name], err = toFloat32(view)
@@ -124,6 +134,9 @@ func (c *Checkpoint) visit(wanted map[string][]int, use func(string, safetensors
 	if c.IsONNX() {
 		return fmt.Errorf("%s is an ONNX model, which can be a source but can't be trained; as --encoder, "+
 			"use a model of a built-in type with safetensors or PyTorch weights", c.Name)
+	}
+	if c.adapter != nil {
+		return c.adapter.visit(wanted, use)
 	}
 	files, err := hub.WeightFiles(c.Snapshot.Dir)
 	if err != nil {

@@ -27,9 +27,11 @@ type Config struct {
 	Epsilon          float64 `json:"layer_norm_eps"`
 	HiddenDropout    float64 `json:"hidden_dropout_prob"`
 	AttentionDropout float64 `json:"attention_probs_dropout_prob"`
-	Activation       string  `json:"hidden_act"`
-	PositionType     string  `json:"position_embedding_type"`
-	Decoder          bool    `json:"is_decoder"`
+	// ClassifierDropout is nil where the configuration sets none; see HeadDropout.
+	ClassifierDropout *float64 `json:"classifier_dropout,omitempty"`
+	Activation        string   `json:"hidden_act"`
+	PositionType      string   `json:"position_embedding_type"`
+	Decoder           bool     `json:"is_decoder"`
 }
 
 // ParseConfig reads a config.json. Absent keys take the defaults of transformers.
@@ -60,6 +62,9 @@ func ParseConfig(content []byte) (Config, error) {
 			return Config{}, err
 		}
 	}
+	if config.Activation == "gelu_python" { // the same function, written out
+		config.Activation = "gelu"
+	}
 	if !family.projectsEmbeddings {
 		config.Embedding = 0
 	}
@@ -81,10 +86,13 @@ func (c Config) validate() error {
 	check(c.Layers <= 1000, "num_hidden_layers %d is not plausible", c.Layers)
 	check(c.Heads <= 0 || c.Hidden%c.Heads == 0, "hidden_size is not a multiple of num_attention_heads")
 	check(c.Positions() >= ShortestWindow && c.firstPosition() >= 0, "max_position_embeddings leaves no room for a word")
-	check(min(c.HiddenDropout, c.AttentionDropout) >= 0 && max(c.HiddenDropout, c.AttentionDropout) < 1,
+	check(min(c.HiddenDropout, c.AttentionDropout, c.HeadDropout()) >= 0 && max(c.HiddenDropout, c.AttentionDropout, c.HeadDropout()) < 1,
 		"a dropout rate is outside [0, 1)")
 	return errors.Join(problems...)
 }
+
+// HeadDropout returns the rate of the dropout before a tagger's classifier.
+func (c Config) HeadDropout() float64 { return *cmp.Or(c.ClassifierDropout, &c.HiddenDropout) }
 
 // Family returns the model type's differences from BERT.
 func (c Config) Family() Family { return families[c.ModelType] }

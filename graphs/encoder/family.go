@@ -39,7 +39,7 @@ var families = map[string]Family{
 			"hidden_size": "dim", "num_hidden_layers": "n_layers", "num_attention_heads": "n_heads", "intermediate_size": "hidden_dim",
 			"hidden_act": "activation", "hidden_dropout_prob": "dropout", "attention_probs_dropout_prob": "attention_dropout",
 		},
-		fixed: `{"type_vocab_size": 0, "layer_norm_eps": 1e-12}`,
+		fixed: `{"type_vocab_size": 0, "layer_norm_eps": 1e-12, "classifier_dropout": null}`,
 		names: strings.NewReplacer(
 			"encoder.layer", "transformer.layer",
 			queryDense, "attention.q_lin", keyDense, "attention.k_lin", valueDense, "attention.v_lin",

@@ -31,9 +31,16 @@ def sentences() -> list[list[str]]:
     return [text.split() for text in ENGLISH] + [[line.split()[0] for line in block.splitlines()] for block in blocks]
 
 
-def compare(probe: Path, model: str, part: str, description: str, reference: str | None = None) -> None:
+def compare(
+    probe: Path,
+    model: str,
+    part: str,
+    description: str,
+    reference: str | None = None,
+    batch: list[list[str]] | None = None,
+) -> None:
     """Runs all sentences as one batch in polyview, and one by one in transformers, there from reference if given."""
-    batch = sentences()
+    batch = batch or sentences()
     output = run(probe, model, part, given=json.dumps(batch))
     tokenizer = AutoTokenizer.from_pretrained(model)
     loader: Any = AutoModelForTokenClassification if part == "logits" else AutoModel

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
+	"github.com/google/renameio/v2"
 )
 
 // The umask decides, as it does for huggingface_hub, so that a group can share a cache.
@@ -85,20 +85,23 @@ func (c cache) setRevision(revision, commit string) error {
 	return writeFile(c.path("refs", revision), commit)
 }
 
-// lock waits until no other process is writing the blob.
+// tryLock is a variable so that tests can stand in for other file systems.
+var tryLock = (*flock.Flock).TryLockContext
+
+// lock waits until no other process is writing the blob. It only spares a second download, so a file system may lack locks.
 func (c cache) lock(ctx context.Context, hash string) (unlock func(), err error) {
 	path := filepath.Join(c.root, ".locks", c.folder, hash+".lock")
 	if err := makeParent(path); err != nil {
 		return nil, err
 	}
 	lock := flock.New(path, flock.SetPermissions(fileMode))
-	if _, err := lock.TryLockContext(ctx, lockPollInterval); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", path, err)
+	if _, err := tryLock(lock, ctx, lockPollInterval); err != nil && ctx.Err() != nil {
+		return nil, err
 	}
 	return func() { _ = lock.Unlock() }, nil // The lock ends with the process at the latest.
 }
 
-// link adds a blob to a snapshot. The caller holds the blob's lock.
+// link adds a blob to a snapshot.
 func (c cache) link(commit, file, hash string) error {
 	if c.has(commit, file) {
 		return nil
@@ -107,12 +110,12 @@ func (c cache) link(commit, file, hash string) error {
 	if err := makeParent(path); err != nil {
 		return err
 	}
-	_ = os.Remove(path)                                 // a link whose blob was deleted
 	target, _ := filepath.Rel(filepath.Dir(path), blob) // both start with the root
-	if os.Symlink(target, path) == nil {
+	// This replaces a link whose blob was deleted, or one that another host has just made.
+	if renameio.Symlink(target, path) == nil {
 		return nil
 	}
-	// Without symbolic links, as on Windows by default, the snapshot holds the file itself.
+	// Without symbolic links, the snapshot holds the file itself.
 	return os.Rename(blob, path)
 }
 
@@ -132,5 +135,5 @@ func writeFile(path, content string) error {
 	if err := makeParent(path); err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, []byte(content), fileMode)
+	return renameio.WriteFile(path, []byte(content), fileMode)
 }

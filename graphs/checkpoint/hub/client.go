@@ -3,6 +3,7 @@ package hub
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,6 +19,8 @@ type client struct {
 	environment
 	http    *http.Client
 	lookups uint // attempts to describe a file
+	// tokenRefused is set once the hub has turned the token down. A public model needs none.
+	tokenRefused bool
 }
 
 func newClient(env environment) *client {
@@ -53,7 +56,8 @@ func (c *client) request(ctx context.Context, method, address string, offset int
 	}
 	request.Header.Set("User-Agent", "polyview")
 	request.Header.Set("Accept-Encoding", "identity") // Sizes and offsets are those of the file itself.
-	if c.token != "" {
+	sendsToken := c.token != "" && !c.tokenRefused
+	if sendsToken {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	if offset > 0 {
@@ -69,16 +73,21 @@ func (c *client) request(ctx context.Context, method, address string, offset int
 	}
 	if response.StatusCode >= http.StatusBadRequest {
 		_ = response.Body.Close()
+		if sendsToken && response.StatusCode == http.StatusUnauthorized && c.isHub(response.Request.URL) {
+			c.tokenRefused = true
+			return c.request(ctx, method, address, offset)
+		}
 		return nil, statusError(response)
 	}
 	return response, nil
 }
 
-// remoteFile is what the hub says about a file. Its commit and hash are safe as file names.
+// remoteFile is what the hub says about a file. Its commit and blob are safe as file names.
 type remoteFile struct {
 	address      string
-	commit, hash string
-	size         int64 // -1 if unknown
+	commit, etag string
+	blob         string // its name in the cache
+	size         int64  // -1 if unknown
 }
 
 func (c *client) describe(ctx context.Context, name, revision, file string) (remoteFile, error) {
@@ -98,11 +107,14 @@ func (c *client) describe(ctx context.Context, name, revision, file string) (rem
 	if err != nil {
 		return remoteFile{}, err
 	}
-	if !commitPattern.MatchString(remote.commit) || !hashPattern.MatchString(remote.hash) {
+	if !commitPattern.MatchString(remote.commit) || remote.etag == "" {
 		// A proxy's login page looks like this, and then the cache should serve.
-		return remoteFile{}, &transientError{cause: fmt.Errorf("the server gave no valid commit and hash for %s", file)}
+		return remoteFile{}, &transientError{cause: fmt.Errorf("the server gave no valid commit and ETag for %s", file)}
 	}
-	remote.address = address
+	remote.address, remote.blob = address, remote.etag
+	if !hashPattern.MatchString(remote.etag) { // A mirror's own tag may be the same for two files, or no file name.
+		remote.blob = fmt.Sprintf("unhashed-%x", sha256.Sum256([]byte(remote.commit+"/"+file)))
+	}
 	return remote, nil
 }
 
@@ -125,7 +137,7 @@ func describedBy(response *http.Response) remoteFile {
 	etag := cmp.Or(header("X-Linked-Etag"), header("ETag"))
 	return remoteFile{
 		commit: header("X-Repo-Commit"),
-		hash:   strings.Trim(strings.TrimPrefix(etag, "W/"), `"`),
+		etag:   strings.Trim(strings.TrimPrefix(etag, "W/"), `"`),
 		size:   max(size, -1),
 	}
 }

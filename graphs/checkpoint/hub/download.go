@@ -19,13 +19,12 @@ var (
 	errStalled = errors.New("the server stopped sending")
 )
 
-// download writes a file to path, by way of a partial file that a later call
-// resumes. The caller holds the blob's lock.
+// download writes a file to path, by way of a partial file that a later call resumes.
 func (c *client) download(ctx context.Context, remote remoteFile, path string, report func(done int64)) error {
 	if err := makeParent(path); err != nil {
 		return err
 	}
-	partial := path + ".incomplete"
+	partial := claimPartial(path, 2*c.stallTimeout)
 	file, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE|os.O_APPEND, fileMode)
 	if err != nil {
 		return err
@@ -37,13 +36,19 @@ func (c *client) download(ctx context.Context, remote remoteFile, path string, r
 	if resumed && errors.Is(err, errCorrupt) && t.restart() == nil { // The earlier part may have been at fault.
 		err = t.run(ctx)
 	}
-	switch err := errors.Join(err, file.Close()); {
+	err = errors.Join(err, file.Close())
+	if err == nil {
+		err = os.Rename(partial, path)
+	}
+	switch {
+	case isFile(path): // perhaps by another host's work
+		removePartials(path)
+		return nil
 	case errors.Is(err, errCorrupt):
 		return errors.Join(err, os.Remove(partial))
-	case err != nil:
-		return err
 	}
-	return os.Rename(partial, path)
+	handBackPartial(path, partial)
+	return err
 }
 
 // transfer is a download under way.
@@ -123,15 +128,18 @@ func (t *transfer) Write(part []byte) (int, error) {
 }
 
 func (t *transfer) verify() error {
+	if !hashPattern.MatchString(t.remote.etag) { // Only the size can tell, and that has been checked.
+		return t.file.Sync()
+	}
 	hash := sha256.New()
-	if len(t.remote.hash) == hex.EncodedLen(sha1.Size) {
+	if len(t.remote.etag) == hex.EncodedLen(sha1.Size) {
 		hash = sha1.New()
 		hash.Write(fmt.Appendf(nil, "blob %d\x00", t.done)) // as Git hashes a file
 	}
 	if _, err := io.Copy(hash, io.NewSectionReader(t.file, 0, t.done)); err != nil {
 		return err
 	}
-	if hex.EncodeToString(hash.Sum(nil)) != t.remote.hash {
+	if hex.EncodeToString(hash.Sum(nil)) != t.remote.etag {
 		return errCorrupt
 	}
 	return t.file.Sync()

@@ -15,7 +15,6 @@ var (
 	errNoRevision = errors.New("no such revision")
 	errDenied     = errors.New("access was refused")
 	errGated      = fmt.Errorf("it is gated, and %w", errDenied)
-	errBadToken   = fmt.Errorf("the hub doesn't accept the token, so %w", errDenied)
 	errRateLimit  = errors.New("the server answered 429 Too Many Requests")
 )
 
@@ -55,8 +54,6 @@ func statusError(response *http.Response) error {
 		err = fmt.Errorf("%w: %q", err, reason)
 	}
 	switch {
-	case reason == "Invalid credentials in Authorization header":
-		return errBadToken
 	case status == http.StatusForbidden && reason != "": // a disabled model, a token without the right, a quota
 		return fmt.Errorf("%w: %q", errDenied, reason)
 	case status == http.StatusNotFound:
@@ -74,15 +71,16 @@ func statusError(response *http.Response) error {
 }
 
 // explain adds the remedy to the hub's refusals.
-func explain(err error, ref reference) error {
+func (r *repository) explain(err error) error {
 	const signIn = "set HF_TOKEN to a token that can read it, or run `hf auth login`"
+	if r.client.tokenRefused && errors.Is(err, errDenied) {
+		err = fmt.Errorf("%w; the hub doesn't accept the token, which may have expired", err)
+	}
 	switch {
 	case errors.Is(err, errGated):
-		return fmt.Errorf("%w; accept its terms at %s/%s, then %s", err, defaultEndpoint, ref.name, signIn)
-	case errors.Is(err, errBadToken):
-		return fmt.Errorf("%w; %s", err, signIn)
+		return fmt.Errorf("%w; accept its terms at %s/%s, then %s", err, defaultEndpoint, r.name, signIn)
 	case errors.Is(err, errNoRevision):
-		return fmt.Errorf("it has no revision %q; put a branch, tag or commit of it after the @", ref.revision)
+		return fmt.Errorf("it has no revision %q; put a branch, tag or commit of it after the @", r.revision)
 	case errors.Is(err, errNoFile):
 		return errNoConfig
 	// To keep private names secret, the hub refuses access to models that don't exist.

@@ -56,12 +56,15 @@ func (g *gatherer) obtainAll(files []string) (some bool) {
 
 // gather obtains every file that a model needs. The weights come last, so a snapshot that has them has the optional files too.
 func (g *gatherer) gather() error {
-	if !g.obtain(configFile) {
+	hasConfig, hasAdapter := g.obtain(configFile), g.obtain(AdapterConfigFile)
+	if !hasConfig && !hasAdapter {
 		return cmp.Or(g.err, errNoConfig)
 	}
 	g.obtainAll(optionalFiles)
-	// Which vocabulary file counts depends on the tokenizer's class.
-	if !g.obtain(tokenizerFile) && !g.obtainAll(subword.VocabularyFiles()) {
+	if hasAdapter {
+		return g.gatherAdapter()
+	}
+	if !g.obtainTokenizer() {
 		return cmp.Or(g.err, errNoTokenizer)
 	}
 	var weights []string
@@ -79,6 +82,14 @@ func (g *gatherer) gather() error {
 	}
 	return nil
 }
+
+// obtainTokenizer takes every vocabulary file in place of tokenizer.json, since the tokenizer's class decides which counts.
+func (g *gatherer) obtainTokenizer() bool {
+	return g.obtain(tokenizerFile) || g.obtainAll(subword.VocabularyFiles())
+}
+
+// HasTokenizer reports whether dir has the files of a tokenizer.
+func HasTokenizer(dir string) bool { return (&gatherer{dir: dir}).obtainTokenizer() }
 
 func (g *gatherer) readJSON(file string, into any) error {
 	data, err := os.ReadFile(filepath.Join(g.dir, file))

@@ -16,6 +16,8 @@ type Snapshot struct {
 	Dir      string
 	Name     string // empty for a local folder
 	Revision string // the commit; empty for a local folder
+	// BaseDir, if Dir holds an adapter, is the folder of the model that it changes. That may be Dir.
+	BaseDir string
 }
 
 // Progress is told how many bytes of a file have been downloaded. The total is
@@ -26,10 +28,22 @@ type Progress func(file string, done, total int64)
 // name with an optional @revision. It downloads only the configuration, the
 // tokenizer and one form of the weights, and falls back on the cache when the hub
 // can't be reached. A model that has neither a built-in type nor an ONNX file
-// comes without weights. progress may be nil.
+// comes without weights, and an adapter with its base. progress may be nil.
 //
 // It honours huggingface_hub's environment variables, which docs/hub.md lists.
 func Resolve(ctx context.Context, model string, progress Progress) (Snapshot, error) {
+	snapshot, err := resolveAlone(ctx, model, progress)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	snapshot.BaseDir, err = findBase(ctx, snapshot, progress)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("model %s: %w", model, err)
+	}
+	return snapshot, nil
+}
+
+func resolveAlone(ctx context.Context, model string, progress Progress) (Snapshot, error) {
 	if info, err := os.Stat(model); err == nil {
 		if !info.IsDir() {
 			return Snapshot{}, fmt.Errorf("model %s is a file; give the folder that holds its %s", model, configFile)
@@ -44,10 +58,7 @@ func Resolve(ctx context.Context, model string, progress Progress) (Snapshot, er
 	if err != nil {
 		return Snapshot{}, err
 	}
-	if progress == nil {
-		progress = func(string, int64, int64) {}
-	}
-	repo := &repository{reference: ref, cache: newCache(env.cacheDir, ref.name), client: newClient(env), progress: progress}
+	repo := newRepository(ref, env, progress)
 	commit, err := repo.resolve(ctx, env.offline)
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("model %s: %w", model, err)
@@ -61,6 +72,13 @@ type repository struct {
 	cache    cache
 	client   *client
 	progress Progress
+}
+
+func newRepository(ref reference, env environment, progress Progress) *repository {
+	if progress == nil {
+		progress = func(string, int64, int64) {}
+	}
+	return &repository{reference: ref, cache: newCache(env.cacheDir, ref.name), client: newClient(env), progress: progress}
 }
 
 // resolve returns a commit whose snapshot is complete.
@@ -103,16 +121,19 @@ func (r *repository) resolve(ctx context.Context, offline bool) (string, error) 
 // update brings the cache up to the commit that the revision now names.
 func (r *repository) update(ctx context.Context) (string, error) {
 	commit := r.revision
-	if !r.cache.has(commit, configFile) {
+	if !r.cache.has(commit, configFile) && !r.cache.has(commit, AdapterConfigFile) {
 		config, err := r.client.describe(ctx, r.name, r.revision, configFile)
+		if errors.Is(err, errNoFile) || errors.Is(err, errNotFound) {
+			config, err = r.client.describe(ctx, r.name, r.revision, AdapterConfigFile)
+		}
 		if err != nil {
-			return "", explain(err, r.reference)
+			return "", r.explain(err)
 		}
 		commit = config.commit
 	}
 	snapshot := gatherer{dir: r.cache.snapshotDir(commit), fetch: func(file string) (bool, error) { return r.fetch(ctx, commit, file) }}
 	if err := snapshot.gather(); err != nil && !errors.Is(err, errNotRunnable) {
-		return "", explain(err, r.reference)
+		return "", r.explain(err)
 	}
 	// Last, so that an interrupted update leaves the revision on its complete snapshot.
 	return commit, r.cache.setRevision(r.revision, commit)
@@ -134,17 +155,17 @@ func (r *repository) fetch(ctx context.Context, commit, file string) (bool, erro
 		return false, err
 	}
 
-	unlock, err := r.cache.lock(ctx, remote.hash)
+	unlock, err := r.cache.lock(ctx, remote.blob)
 	if err != nil {
 		return false, err
 	}
 	defer unlock()
 	// Whoever held the lock may have left the blob, or without symbolic links, the file itself.
-	if blob := r.cache.blobPath(remote.hash); !isFile(blob) && !r.cache.has(commit, file) {
+	if blob := r.cache.blobPath(remote.blob); !isFile(blob) && !r.cache.has(commit, file) {
 		report := func(done int64) { r.progress(file, done, remote.size) }
 		if err := r.client.download(ctx, remote, blob, report); err != nil {
 			return false, fmt.Errorf("downloading %s: %w", file, err)
 		}
 	}
-	return true, r.cache.link(commit, file, remote.hash)
+	return true, r.cache.link(commit, file, remote.blob)
 }

@@ -18,7 +18,7 @@ func TestFetchesWhatIsNeededIntoTheStandardLayout(t *testing.T) {
 	f := newFakeHub(t, files)
 
 	got := mustResolve(t, modelName)
-	if want := (Snapshot{f.cached("snapshots", firstCommit), modelName, firstCommit}); got != want {
+	if want := (Snapshot{Dir: f.cached("snapshots", firstCommit), Name: modelName, Revision: firstCommit}); got != want {
 		t.Errorf("snapshot = %+v, want %+v", got, want)
 	}
 	checkFolder(t, got.Dir, modelFiles())
@@ -181,6 +181,7 @@ func TestRefusalsNameTheRemedy(t *testing.T) {
 		checkRefused(t, modelName, want)
 	}
 	f := newFakeHub(t, modelFiles())
+	t.Setenv("HF_TOKEN", "made-up")
 	checkRefused(t, "owner/mistyped", "check the spelling")
 	checkRefused(t, modelName+"@v9", `no revision "v9"`)
 	f.setInterceptor(func(w http.ResponseWriter, _ *http.Request) bool {
@@ -233,17 +234,14 @@ func TestNamesFromTheServerCannotEscape(t *testing.T) {
 		newFakeHub(t, files)
 		checkRefused(t, modelName, "not a .safetensors file inside")
 	}
-	for _, header := range []string{"X-Repo-Commit", "ETag"} {
-		f := newFakeHub(t, modelFiles())
-		f.setInterceptor(func(w http.ResponseWriter, _ *http.Request) bool {
-			w.Header().Set("X-Repo-Commit", firstCommit)
-			w.Header().Set("ETag", gitHash(""))
-			w.Header().Set(header, "../../../x")
-			return true
-		})
-		checkRefused(t, modelName, "no valid commit and hash")
-		checkFolder(t, filepath.Dir(f.cacheDir), map[string]string{})
-	}
+	f := newFakeHub(t, modelFiles())
+	f.setInterceptor(func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("X-Repo-Commit", "../../../x")
+		w.Header().Set("ETag", gitHash(""))
+		return true
+	})
+	checkRefused(t, modelName, "no valid commit")
+	checkFolder(t, filepath.Dir(f.cacheDir), map[string]string{})
 }
 
 func TestAcceptedReferencesStayInTheCache(t *testing.T) {
