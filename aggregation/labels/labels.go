@@ -69,6 +69,11 @@ func countsCitiesAsLocations(source []string) bool {
 	return match("LOC", types) != "" && match("GPE", types) == ""
 }
 
+// ArePlain reports whether a model's labels can be given out as they are. Those of entities may be in any scheme.
+func ArePlain(task corpus.Task, labels []string) bool {
+	return task != corpus.NER && !slices.ContainsFunc(labels, func(label string) bool { return universalTagIn(label) != label })
+}
+
 // TaskOf tells from a model's labels whether it tags entities or parts of speech. Most unnamed ones tag entities.
 func TaskOf(labels []string) corpus.Task {
 	ofEntities := func(label string) bool { return strings.EqualFold(label, Outside) || IsPlaceholder(label) }

@@ -87,6 +87,9 @@ func TestAPartOfSpeechKeepsItsTagInAnyDress(t *testing.T) {
 	if got, _ := labels.Map(corpus.POS, list("ADP+DET B-NN"), list("ADP ADP+DET NN")); !slices.Equal(got, []string{"ADP+DET", ""}) {
 		t.Errorf("with a target that has contractions: %q", got)
 	}
+	if labels.ArePlain(corpus.POS, source) || !labels.ArePlain(corpus.POS, target) {
+		t.Error("only the universal tags are plain")
+	}
 	if task := labels.TaskOf(list("B-NOUN I-NOUN B-VERB")); task != corpus.POS {
 		t.Errorf("the task is %s", task)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/polyview/polyview/orchestrator/training"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/install"
 	"github.com/polyview/polyview/runtime/orttraining"
@@ -24,7 +24,7 @@ func setupCommand() *cli.Command {
 			Name: "device", Value: "auto",
 			Usage: "auto, cpu, cuda or cuda:N; cuda fetches the GPU build, even on a machine without a GPU",
 		}, &cli.StringFlag{
-			Name: "engine", Value: string(training.Session),
+			Name: "engine", Value: string(settings.Session),
 			Usage: "session, or ort-training to fetch and check the library of ONNX Runtime's training API too",
 		}, &cli.StringFlag{
 			Name: "bundle", Usage: "only copy the CPU library and its notices into `DIR`, for an executable there",
@@ -38,14 +38,14 @@ func setup(c *cli.Context) error {
 		return install.Bundle(c.Context, c.String("bundle"))
 	}
 	device, err := runtime.NamedDevice(c.String("device"))
-	engine := training.Engine(c.String("engine"))
+	engine := settings.Engine(c.String("engine"))
 	switch {
 	case err != nil:
 		return usagef("--device: %v", err)
-	case engine == training.Session:
+	case engine == settings.Session:
 		return setupRuntime(c.Context, c.String("device"))
-	case engine != training.ORTTraining:
-		return usagef("--engine must be one of %s, %s, not %q", training.Session, training.ORTTraining, engine)
+	case engine != settings.ORTTraining:
+		return usagef("--engine must be one of %s, %s, not %q", settings.Session, settings.ORTTraining, engine)
 	}
 	if err := setupRuntime(c.Context, "cpu"); err != nil {
 		return err

@@ -52,7 +52,7 @@ func Open(ctx context.Context, name string, progress hub.Progress) (*Checkpoint,
 
 // OpenSnapshot is Open for a name that has been resolved.
 func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
-	c := &Checkpoint{Name: name, Snapshot: snapshot}
+	c := &Checkpoint{Name: name, Snapshot: snapshot, Head: task.Tagger}
 	// An adapter's folder may leave the configuration and the tokenizer to its base.
 	content, err := os.ReadFile(c.path(configFile))
 	if errors.Is(err, fs.ErrNotExist) && snapshot.BaseDir != "" {

@@ -24,7 +24,7 @@ import (
 // LibraryVariable is the environment variable that names a build of ONNX Runtime with the training API, in place of the one that Install fetches.
 const LibraryVariable = "POLYVIEW_ORT_TRAINING_LIB"
 
-const remedy = "set " + LibraryVariable + " to a library of your own with the training API (see docs/engines.md), or use --engine session"
+const remedy = "otherwise set " + LibraryVariable + " to a library of your own with the training API (docs/engines.md), or use --engine session"
 
 // Install fetches the library, unless it is in the user's cache or they name their own. If notify is not nil, it is told of the download.
 func Install(ctx context.Context, notify func(string)) error {

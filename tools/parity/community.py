@@ -84,6 +84,9 @@ def check_labels(polyview: Path, task: str, folder: Path) -> None:
     ours = [row[3] if task == "pos" and len(row) == 10 else row[-1] for row in rows]
     differing = sum(a != b for a, b in zip(ours, expected, strict=True))
     require(not differing, f"labels such as {list(meanings)[3:]}: {differing} of {len(ours)} words differ")
+    if task == "pos":
+        alone = run(polyview, "predict", f"--model={folder / 'source'}", f"--input={text}", "--format=tokens")
+        require(alone == output, "the source by itself writes the same universal tags")
 
 
 def main() -> None:
