@@ -3,6 +3,7 @@ package checkpoint_test
 import (
 	"bytes"
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
@@ -17,6 +18,8 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func zeroSecondHalf(content []byte) []byte {
 	clear(content[len(content)/2:])

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
@@ -25,13 +27,13 @@ func TestAHeadThatNeedsItsOwnDecodingIsRefusedByName(t *testing.T) {
 }
 
 func TestAModelTrainedFromACRFsEncoderHasNoCRF(t *testing.T) {
-	encoder, dir := must(reconfigure(t, tagger(t, unchanged), tnerCRF)), t.TempDir()
-	must(0, encoder.Save(dir, task.Tagger, must(tagger(t, unchanged).TaggerWeights()), labels))
+	start, dir := must(reconfigure(t, tagger(t, unchanged), tnerCRF)), t.TempDir()
+	must(0, start.Save(dir, task.Tagger, must(tagger(t, unchanged).TaggerWeights()), labels))
 	must(0, must(checkpoint.Open(t.Context(), dir, nil)).CheckTagger())
 
 	// Stored model folders may have the key still.
-	must(0, os.WriteFile(filepath.Join(encoder.Name, "polyview.json"), []byte("{}"), 0o644))
-	must(0, encoder.CheckTagger())
+	must(0, os.WriteFile(filepath.Join(start.Name, "polyview.json"), []byte("{}"), 0o644))
+	must(0, start.CheckTagger())
 }
 
 func TestOnlyASpecialPieceMayLiePastTheTable(t *testing.T) {
@@ -70,6 +72,17 @@ func TestClassifierDropoutCountsForTrainingAlone(t *testing.T) {
 		trainsAlike := must(model.EncoderFingerprint()) == must(plain.EncoderFingerprint())
 		if model.Config.HeadDropout() != want || trainsAlike != (want == 0.1) || must(model.Fingerprint()) != must(plain.Fingerprint()) {
 			t.Errorf("%s: the rate is %v; trains alike: %v", changes, model.Config.HeadDropout(), trainsAlike)
+		}
+	}
+}
+
+func TestATaggerTrainsWithClassifierDropout(t *testing.T) {
+	for rate, drops := range map[string]bool{"0": false, "0.5": true} {
+		model := must(reconfigure(t, tagger(t, unchanged), `{"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "classifier_dropout": `+rate+`}`))
+		tagged := task.Tagger.Forward(encoder.Encoder{Config: model.Config, Weights: must(model.TaggerWeights()), Dropout: graphs.NewDropout(1, 8)})
+		inputs := graphs.Target{}.Compile(graphs.Output{Name: "logits", Value: tagged.Logits}).Inputs
+		if slices.Contains(inputs, "dropout.keys") != drops {
+			t.Errorf("at the rate %s the graph takes %v", rate, inputs)
 		}
 	}
 }
