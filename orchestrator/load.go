@@ -104,7 +104,7 @@ func (l located) chooseLabels(reader *checkpoint.Checkpoint, labelMap string) (l
 	if asTrained && l.made != nil {
 		return model, nil
 	}
-	if err := source.CheckNamed(l.name, model.task, model.labels); err != nil || asTrained && model.task != corpus.NER {
+	if err := source.CheckNamed(l.name, model.task, model.labels); err != nil || asTrained && labels.ArePlain(model.task, model.labels) {
 		return model, err
 	}
 	if reader.Head == task.Parser {

@@ -62,8 +62,8 @@ func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any
 			config[key] = setting
 		}
 	}
-	// These describe the encoder's own head or precision.
-	for _, key := range []string{"_num_labels", "num_labels", "classifier_dropout", "dtype", "torch_dtype"} {
+	// These describe the encoder's own head, weights or precision.
+	for _, key := range []string{"_num_labels", "num_labels", "dtype", "torch_dtype", crfKey, checksumKey} {
 		delete(config, key)
 	}
 	names, ids := map[int]string{}, map[string]int{}

@@ -19,7 +19,7 @@ type tagger struct{}
 
 func (tagger) Forward(e encoder.Encoder) Tagged {
 	states := e.Forward()
-	words := e.Dropout.Apply(states.Words, e.Config.HiddenDropout)
+	words := e.Dropout.Apply(states.Words, e.Config.HeadDropout())
 	return Tagged{States: states, Logits: words.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))}
 }
 

@@ -10,7 +10,6 @@ from bench.output import paragraph
 from bench.paper import BATCH
 from bench.process import run_worker
 from bench.workspace import Workspace
-from common import ROOT
 from common import run as output_of
 
 # The first step allocates the optimizer's moments, and the second is the first to reuse memory.
@@ -18,11 +17,12 @@ WARM_UP_STEPS = 2
 TRAINING_LIBRARY = "POLYVIEW_ORT_TRAINING_LIB"
 
 
-def name_training_library() -> bool:
-    """Takes the tests' library unless the user names one, and says whether there is any."""
-    if not os.environ.get(TRAINING_LIBRARY) and (platform.system(), platform.machine()) == ("Linux", "x86_64"):
-        os.environ[TRAINING_LIBRARY] = output_of(ROOT / "tools/trainingapi/build.sh").strip()
-    return bool(os.environ.get(TRAINING_LIBRARY))
+def set_up_training_library(space: Workspace) -> bool:
+    """Says whether this machine can have one."""
+    possible = TRAINING_LIBRARY in os.environ or (platform.system(), platform.machine()) == ("Linux", "x86_64")
+    if possible:
+        output_of(space.program("cmd/polyview"), "setup", "--engine=ort-training")
+    return possible
 
 
 def measure(space: Workspace) -> None:
@@ -51,7 +51,7 @@ def measure(space: Workspace) -> None:
     partly_frozen = polyview(f"polyview auto, {options.freeze_layers} layers frozen", "auto", options.freeze_layers)
     peers = [peer("`transformers` float32", "float32"), peer("`transformers` bfloat16, sorted", "bfloat16")]
     training_api = polyview("polyview `--engine ort-training`", "fp32", engine="ort-training")
-    other_engine = [training_api] if name_training_library() else []
+    other_engine = [training_api] if set_up_training_library(space) else []
     contestants = [partly_frozen, *ours, *other_engine, *peers]
     files = []
     for number in range(options.rounds):
