@@ -37,7 +37,8 @@ func (e Export) Run(ctx context.Context) error {
 		if err := model.Export(dir, precision, graphs.InlineLimit); err != nil || found.made == nil {
 			return cmp.Or(err, ctx.Err())
 		}
-		return cmp.Or(checkpoint.WriteJSON(filepath.Join(dir, folder.ManifestFile), found.made.Exported()), ctx.Err())
+		manifestErr := checkpoint.WriteJSON(filepath.Join(dir, folder.ManifestFile), found.made.Exported())
+		return cmp.Or(manifestErr, exportCard(found.snapshot.Dir, dir, precision), ctx.Err())
 	})
 	if err == nil {
 		found.host.Say("the %s model is in %s", precision, e.Out)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/card"
 	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
@@ -19,6 +20,8 @@ type Training struct {
 	InMemory Sentences
 	// Labels declares the target's labels. Without it they follow from the labelled sentences.
 	Labels []string
+	// Language, if set, is the code that the model card gives, such as gl.
+	Language string
 	// Out is the model folder to make. It must be new or empty, or hold this same job, which then continues.
 	Out string
 	// DryRun stops after the checks, with a result that has only an Estimate. It writes neither Out nor the store.
@@ -53,6 +56,7 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 func (t Training) problems(more ...any) settings.Problems {
 	p := settings.Check(t.Options, append(more, &t.Learning)...)
 	p.Add("--task", checkTask(t.Task))
+	p.Add("--language", card.CheckLanguage(t.Language))
 	p.Require(t.Out != "", "--out is needed")
 	p.Require(t.Engine != settings.ORTTraining || t.Precision != graphs.INT8,
 		"--engine ort-training can't train in int8; leave out --precision, or use --engine session")

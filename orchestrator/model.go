@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -41,6 +42,7 @@ type Model struct {
 	host      host.Host
 	task      corpus.Task
 	labels    []string
+	made      *folder.Manifest       // nil for a model that polyview didn't make
 	reader    *checkpoint.Checkpoint // nil if the view needs no encoder
 	sources   source.Set
 	part      network.Part
@@ -75,7 +77,7 @@ func (l located) open(ctx context.Context, options ModelOptions) (_ *Model, err 
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, reader: loaded.reader, sources: loaded.sources, part: network.Target}
+	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, made: l.made, reader: loaded.reader, sources: loaded.sources, part: network.Target}
 	if loaded.Sources != nil {
 		m.part = network.Aggregated
 	}
@@ -92,6 +94,14 @@ func (m *Model) Task() corpus.Task { return m.task }
 
 // Labels returns the tags that the model can give.
 func (m *Model) Labels() []string { return slices.Clone(m.labels) }
+
+// Splitting returns the rules by which raw text is split for the model, or nil for the default ones.
+func (m *Model) Splitting() *corpus.Splitting {
+	if m.made == nil {
+		return nil
+	}
+	return m.made.Splitting
+}
 
 // Tag labels every word of each sentence, however long. A parser's labels are relations, and come with heads.
 func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error) {

@@ -82,6 +82,9 @@ func (t Transfer) run(ctx context.Context, defaults settings.All) (_ *Result, er
 	if err != nil {
 		return nil, err
 	}
+	if err := j.writeCard(ctx, result, t.Language); err != nil {
+		return nil, err
+	}
 	result.Estimate = estimate
 	return result, j.out.Finish(j.shared(*result))
 }

@@ -51,7 +51,7 @@ func newApp(screen *display) *cli.App {
 		Usage:   "train a tagger or parser for a language from other languages' models and a few labelled sentences",
 		Commands: []*cli.Command{
 			transferCommand(screen), finetuneCommand(screen), extractCommand(screen), experimentCommand(screen),
-			predictCommand(screen), evalCommand(screen), exportCommand(screen),
+			predictCommand(screen), serveCommand(screen), evalCommand(screen), exportCommand(screen),
 			inspectCommand(screen), pruneCommand(screen), setupCommand(), completionCommand(),
 		},
 		DisableSliceFlagSeparator: true, // file names may hold commas

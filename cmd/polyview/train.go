@@ -65,6 +65,7 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 		boolFlag("dry-run", &job.DryRun, "check everything, print the expected time and disk, and stop"),
 		textFlag("dev", &job.Dev.Path, "keep the epoch that does best on this `FILE`"),
 		textFlag("test", &job.Test.Path, "score this `FILE` at the end"),
+		textFlag("language", &job.Language, "the language's `CODE` for the model card, such as gl"),
 		listFlag("labels", "the model's labels or entity types, as a comma-separated `LIST`"),
 	}, settingFlags(settings.Of(&job.Learning)), corpusFlags())
 }

@@ -22,13 +22,14 @@ const (
 	MetricsFile    = "metrics.json"
 	LogFile        = "log.jsonl"
 	ReportFile     = "report.html"
+	CardFile       = "README.md"
 	StateFile      = "state.safetensors"
 	runFile        = "run.json"
 	// unfinishedFile marks a folder whose job has not ended. A running job holds a lock on it.
 	unfinishedFile = ".unfinished"
 )
 
-var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, runFile, StateFile}
+var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile}
 
 const chooseAnotherOut = "remove it, or choose another --out"
 

@@ -1,0 +1,108 @@
+package serve
+
+import (
+	"strings"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+// span is a stretch of a text. Start and End count code points.
+type span struct {
+	Score float32 `json:"score"`
+	Word  string  `json:"word"`
+	Start int     `json:"start"`
+	End   int     `json:"end"`
+}
+
+// group is an entity or a tagged word, as Hugging Face's token-classification task has it.
+type group struct {
+	Label string `json:"entity_group"`
+	span
+}
+
+// dependent is a parsed word. Its Head counts from 1 in its sentence, and 0 is the root.
+type dependent struct {
+	span
+	Head     int    `json:"head"`
+	Relation string `json:"relation"`
+}
+
+// answer returns a string for CoNLL-U, and otherwise a value to send as JSON.
+func (r request) answer(task corpus.Task, predictions []corpus.Prediction) any {
+	if r.conllu {
+		return r.treebank(task, predictions)
+	}
+	answers := make([]any, len(r.passages))
+	for i, passage := range r.passages {
+		count := len(passage.Sentences())
+		if task == corpus.Dep {
+			answers[i] = trees(passage, predictions[:count])
+		} else {
+			answers[i] = groups(task, passage, predictions[:count])
+		}
+		predictions = predictions[count:]
+	}
+	if r.isList {
+		return answers
+	}
+	return answers[0]
+}
+
+func (r request) treebank(task corpus.Task, predictions []corpus.Prediction) string {
+	var out strings.Builder
+	written := 0
+	for _, passage := range r.passages {
+		if r.isList && len(passage.Sentences()) > 0 {
+			out.WriteString("# newdoc\n")
+		}
+		for sentence := range passage.Sentences() {
+			out.WriteString(passage.CoNLLU(sentence, written+1, task, predictions[written]))
+			written++
+		}
+	}
+	return out.String()
+}
+
+func groups(task corpus.Task, passage corpus.Passage, predictions []corpus.Prediction) []group {
+	found, text := []group{}, []rune(passage.Text)
+	for sentence, predicted := range predictions {
+		offsets := passage.Offsets(sentence)
+		for _, words := range labeledSpans(task, predicted.Tags) {
+			found = append(found, group{words.Type, spanOf(text, offsets, predicted, words.Start, words.End)})
+		}
+	}
+	return found
+}
+
+// labeledSpans returns the entities, or else each word with its tag.
+func labeledSpans(task corpus.Task, tags []string) (spans []corpus.Span) {
+	if task == corpus.NER {
+		return corpus.Spans(tags)
+	}
+	for word, tag := range tags {
+		spans = append(spans, corpus.Span{Type: tag, Start: word, End: word + 1})
+	}
+	return spans
+}
+
+func trees(passage corpus.Passage, predictions []corpus.Prediction) [][]dependent {
+	found, text := make([][]dependent, len(predictions)), []rune(passage.Text)
+	for sentence, predicted := range predictions {
+		offsets := passage.Offsets(sentence)
+		for word, relation := range predicted.Tags {
+			found[sentence] = append(found[sentence], dependent{spanOf(text, offsets, predicted, word, word+1), predicted.Heads[word], relation})
+		}
+	}
+	return found
+}
+
+// spanOf covers the words from first up to end. Its score is their mean confidence.
+func spanOf(text []rune, offsets [][2]int, predicted corpus.Prediction, first, end int) span {
+	s := span{Start: offsets[first][0], End: offsets[end-1][1]}
+	s.Word = string(text[s.Start:s.End])
+	for _, confidence := range predicted.Confidences[first:end] {
+		s.Score += confidence
+	}
+	s.Score /= float32(end - first)
+	return s
+}

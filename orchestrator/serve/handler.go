@@ -1,0 +1,133 @@
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/polyview/polyview/orchestrator/internal/host"
+)
+
+type handler struct {
+	model    tagger
+	tagging  *queue
+	limits   limits
+	user     host.Host
+	places   chan struct{} // holds one for each request that is being tagged
+	loopback bool
+	origins  http.CrossOriginProtection
+}
+
+// refusal is an error with its HTTP status.
+type refusal struct {
+	status int
+	Cause  string `json:"error"`
+}
+
+func (r *refusal) Error() string { return r.Cause }
+
+func refuse(status int, format string, arguments ...any) error {
+	return &refusal{status, fmt.Sprintf(format, arguments...)}
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, err := h.answer(w, r)
+	refused, isRefusal := errors.AsType[*refusal](err)
+	switch {
+	case err == nil:
+		h.write(w, http.StatusOK, answer)
+	case isRefusal:
+		h.write(w, refused.status, refused)
+	case !errors.Is(err, context.Canceled): // or else the client has left
+		h.user.Say("a request failed: %v", err) // the model's errors quote no text
+		h.write(w, http.StatusInternalServerError, refusal{Cause: err.Error()})
+	}
+}
+
+// write drops its errors, which only say that the client has left.
+func (h *handler) write(w http.ResponseWriter, status int, answer any) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(h.limits.transfer))
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if text, isText := answer.(string); isText {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, text)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(answer)
+}
+
+func (h *handler) answer(w http.ResponseWriter, r *http.Request) (any, error) {
+	if err := h.checkCaller(r); err != nil {
+		return nil, err
+	}
+	switch {
+	case r.URL.Path == "/health" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+		return map[string]any{"status": "ok", "task": h.model.Task()}, nil
+	case r.URL.Path != "/":
+		return nil, refuse(http.StatusNotFound, "the routes are POST / and GET /health")
+	case r.Method != http.MethodPost:
+		w.Header().Set("Allow", http.MethodPost)
+		return nil, refuse(http.StatusMethodNotAllowed, "send a POST with %s", example)
+	}
+	// A request takes its place only once it has arrived, so a slow one keeps nobody out.
+	body, err := h.readBody(w, r)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case h.places <- struct{}{}:
+		defer func() { <-h.places }()
+	default:
+		w.Header().Set("Retry-After", "1")
+		return nil, refuse(http.StatusServiceUnavailable, "the queue is full, with %d requests; try again shortly", h.limits.requests)
+	}
+	asked, err := parseRequest(body, h.model.Splitting())
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "%v", err)
+	}
+	predictions, err := h.tagging.tag(r.Context(), asked.sentences())
+	if err != nil {
+		return nil, err
+	}
+	return asked.answer(h.model.Task(), predictions), nil
+}
+
+// checkCaller keeps out the web pages that the user has open. One may point a name of its own at 127.0.0.1.
+func (h *handler) checkCaller(r *http.Request) error {
+	if h.origins.Check(r) != nil {
+		return refuse(http.StatusForbidden, "web pages of other sites may not call this server")
+	}
+	name := (&url.URL{Host: r.Host}).Hostname()
+	if h.loopback && !strings.EqualFold(name, "localhost") && !net.ParseIP(name).IsLoopback() {
+		return refuse(http.StatusForbidden, "this server is for its own machine, so the Host header must be localhost or 127.0.0.1")
+	}
+	return nil
+}
+
+func (h *handler) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the request has more than %d bytes; send the text in parts", h.limits.bodyBytes)
+	if r.ContentLength > h.limits.bodyBytes {
+		return nil, tooLarge
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.limits.bodyBytes))
+	_, exceeded := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case exceeded:
+		return nil, tooLarge
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, refuse(http.StatusRequestTimeout, "the request took more than %v to arrive", h.limits.transfer)
+	case err != nil:
+		return nil, refuse(http.StatusBadRequest, "the request broke off: %v", err)
+	}
+	return body, nil
+}

@@ -1,0 +1,236 @@
+package serve
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+	"unicode"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/settings"
+)
+
+// capitals takes words with a capital for names, and hangs each word on the one before.
+// It fails at the word "fail", and at the word "wait" it waits for release.
+type capitals struct {
+	task             corpus.Task
+	waiting, release chan struct{}
+
+	mu      sync.Mutex
+	batches []string // the first word of each sentence
+}
+
+func newCapitals(task corpus.Task) *capitals {
+	return &capitals{task: task, waiting: make(chan struct{}, 100), release: make(chan struct{})}
+}
+
+func (c *capitals) Task() corpus.Task { return c.task }
+
+func (*capitals) Splitting() *corpus.Splitting { return &corpus.Splitting{Whole: []string{"dr."}} }
+
+func (c *capitals) Tag(_ context.Context, sentences [][]string) (all []corpus.Prediction, _ error) {
+	batch := ""
+	for _, words := range sentences {
+		if slices.Contains(words, "fail") {
+			return nil, errors.New("out of order")
+		}
+		if slices.Contains(words, "wait") {
+			c.waiting <- struct{}{}
+			<-c.release
+		}
+		var p corpus.Prediction
+		for i, word := range words {
+			tag := "O"
+			if unicode.IsUpper([]rune(word)[0]) {
+				tag = "I-PER"
+			}
+			p.Tags, p.Heads, p.Confidences = append(p.Tags, tag), append(p.Heads, i), append(p.Confidences, 1/float32(i+1))
+		}
+		all, batch = append(all, p), batch+words[0]
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.batches = append(c.batches, batch)
+	return all, nil
+}
+
+type site struct {
+	*testing.T
+	*capitals
+	address string
+	stop    func() error
+	log     chan string
+}
+
+var small = limits{bodyBytes: 10_000, requests: 2, batchBytes: 100, transfer: time.Minute}
+
+func newSite(t *testing.T, task corpus.Task, limits limits) site {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := site{T: t, capitals: newCapitals(task), address: listener.Addr().String(), log: make(chan string, 100)}
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() {
+		ended <- serve(ctx, listener, s.capitals, limits, host.New(settings.Options{Notify: func(message string) { s.log <- message }}))
+	}()
+	s.stop = sync.OnceValue(func() error {
+		cancel()
+		return <-ended
+	})
+	t.Cleanup(func() {
+		if err := s.stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return s
+}
+
+// send writes a request as it is, and returns the function that waits for its answer.
+func (s site) send(request string) (answer func() string) {
+	connection, err := net.Dial("tcp", s.address)
+	if err == nil {
+		_, err = io.WriteString(connection, request)
+	}
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(func() { _ = connection.Close() })
+	return func() string {
+		response, err := http.ReadResponse(bufio.NewReader(connection), nil)
+		if err != nil {
+			return err.Error()
+		}
+		content, err := io.ReadAll(response.Body)
+		return fmt.Sprintf("%d %s%v", response.StatusCode, content, errors.Join(err, response.Body.Close()))
+	}
+}
+
+const head = "POST / HTTP/1.1\r\nHost: localhost:80\r\n"
+
+func post(body string) string {
+	return fmt.Sprintf("%sContent-Length: %d\r\n\r\n%s", head, len(body), body)
+}
+
+func (s site) expect(request, start string, within ...string) {
+	s.Helper()
+	got := s.send(request)()
+	if !strings.HasPrefix(got, start) || !strings.Contains(got, strings.Join(within, "")) {
+		s.Errorf("%.200q\n got %s\nwant %s %s", request, got, start, within)
+	}
+}
+
+func TestEachTaskHasItsAnswer(t *testing.T) {
+	ner, pos, dep := newSite(t, corpus.NER, small), newSite(t, corpus.POS, small), newSite(t, corpus.Dep, small)
+	ner.expect(post(`{"inputs": "Dr.  Ñu 😀.\nBo", "parameters": {"aggregation_strategy": "simple"}, "options": {}}`),
+		`200 [{"entity_group":"PER","score":0.75,"word":"Dr.  Ñu","start":0,"end":7},{"entity_group":"PER","score":1,"word":"Bo","start":11,"end":13}]`)
+	ner.expect(post(`{"inputs": ["", "no one", "a B"]}`), `200 [[],[],[{"entity_group":"PER","score":0.5,"word":"B","start":2,"end":3}]]`)
+	ner.expect(post(`{"inputs": []}`), "200 []\n")
+	ner.expect(post(`{"words": ["a.b", "New York"]}`), `200 [{"entity_group":"PER","score":0.5,"word":"New York","start":4,"end":12}]`)
+	pos.expect(post(`{"words": [["a", "b"]]}`),
+		`200 [[{"entity_group":"O","score":1,"word":"a","start":0,"end":1},{"entity_group":"O","score":0.5,"word":"b","start":2,"end":3}]]`)
+	dep.expect(post(`{"inputs": "a\nb"}`),
+		`200 [[{"score":1,"word":"a","start":0,"end":1,"head":0,"relation":"O"}],[{"score":1,"word":"b","start":2,"end":3,"head":0,"relation":"O"}]]`)
+	dep.expect(post(`{"inputs": ["a!", "b"], "format": "conllu"}`), "200 # newdoc\n# sent_id = 1\n# text = a!\n1\ta\t_\t_\t_\t_\t0\tO\t_\tSpaceAfter=No\n"+
+		"2\t!\t_\t_\t_\t_\t1\tO\t_\t_\n\n# newdoc\n# sent_id = 2\n")
+	dep.expect("GET /health HTTP/1.1\r\nHost: [::1]\r\n\r\n", `200 {"status":"ok","task":"dep"}`)
+}
+
+func TestARefusalNamesItsCause(t *testing.T) {
+	s := newSite(t, corpus.NER, small)
+	for body, cause := range map[string]string{
+		`{"inputs": "a"`: "not JSON, at byte 14", `{"inputs": "a"} {}`: "not JSON", `{"text": "a"}`: `unknown field \"text\"`,
+		`{}`: "give raw text", `{"inputs": "a", "words": ["a"]}`: "give raw text", `{"inputs": null}`: "must be a string",
+		`{"inputs": [["a"]]}`: "split words go in", `{"words": "a"}`: "must be a list", `{"words": [["a"], ["b", "\t"]]}`: "input 2: word 2 is blank",
+		`{"inputs": "a", "format": "xml"}`: "json or conllu", "{\"inputs\": \"\xe9\"}": "not UTF-8",
+		`{"inputs": "a", "parameters": {"aggregation_strategy": "none"}}`: "whole words",
+		`{"inputs": "` + strings.Repeat("a,", 2600) + `"}`:                "more than 5000 words",
+	} {
+		s.expect(post(body), "400", cause)
+	}
+	s.expect(head+"Content-Length: 1000000000\r\n\r\n", "413", "more than 10000 bytes")
+	s.expect(head+"Transfer-Encoding: chunked\r\n\r\n2711\r\n"+strings.Repeat(" ", 10_001)+"\r\n0\r\n\r\n", "413")
+	s.expect("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n", "405", "send a POST")
+	s.expect("GET /other HTTP/1.1\r\nHost: localhost\r\n\r\n", "404")
+
+	asked := post(`{"inputs": "a"}`)
+	s.expect(strings.Replace(asked, "localhost", "rebound.example", 1), "403", "Host header")
+	s.expect(strings.Replace(asked, head, head+"Origin: https://other.example\r\n", 1), "403", "other sites")
+	s.expect(strings.Replace(asked, head, head+"Sec-Fetch-Site: cross-site\r\n", 1), "403", "other sites")
+
+	s.expect(post(`{"inputs": "fail Secret"}`), "500", "out of order")
+	if logged := []string{<-s.log, <-s.log}; logged[1] != "a request failed: out of order" || len(s.log) > 0 {
+		t.Errorf("the log has %q and %d more", logged, len(s.log))
+	}
+}
+
+func TestSlowAndLongRequestsHoldNobodyUpAndAreFinished(t *testing.T) {
+	s := newSite(t, corpus.NER, small)
+	for range 2 * small.requests {
+		s.send(head + "Content-Length: 100\r\n\r\n{")
+	}
+	long := s.send(post(`{"inputs": "wait ` + strings.Repeat("a ", longSentenceBytes/2) + `"}`))
+	<-s.waiting
+	s.expect(post(`{"inputs": "a"}`), "200")
+	short := s.send(post(`{"inputs": "wait"}`))
+	<-s.waiting
+	s.expect(post(`{"inputs": "a"}`), "503", "the queue is full")
+	s.expect("GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n", "200")
+
+	go func() { _ = s.stop() }() // the cleanup reports its error
+	for !strings.HasPrefix(<-s.log, "finishing") {
+	}
+	close(s.release)
+	if answers := long() + short(); strings.Count(answers, "200 []") != 2 {
+		t.Error(answers)
+	}
+}
+
+func TestARequestThatNeverArrivesIsDropped(t *testing.T) {
+	impatient := small
+	impatient.transfer = 500 * time.Millisecond
+	newSite(t, corpus.NER, impatient).expect(head+"Content-Length: 100\r\n\r\n{", "408")
+}
+
+func TestRequestsShareBatchesAndTakeTurns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		model := newCapitals(corpus.NER)
+		q := startQueue(t.Context(), model, 6) // three words of a letter
+		left, leave := context.WithCancel(t.Context())
+		var clients sync.WaitGroup
+		for _, words := range []string{"wait L L L L", "a", "gone", "B"} {
+			sentences, ctx := slices.Collect(slices.Chunk(strings.Fields(words), 1)), t.Context()
+			if words == "gone" {
+				ctx = left
+			}
+			clients.Go(func() {
+				got, err := q.tag(ctx, sentences)
+				isOwn := func(p corpus.Prediction, words []string) bool { return (p.Tags[0] == "O") == (words[0] >= "a") }
+				if err == nil && !slices.EqualFunc(got, sentences, isOwn) {
+					t.Errorf("%s got %v", words, got)
+				}
+			})
+			synctest.Wait()
+		}
+		leave()
+		synctest.Wait()
+		close(model.release)
+		clients.Wait()
+		q.close()
+		if order := strings.Join(model.batches, " "); order != "wait aB LLL L" && order != "wait aBLLL L" {
+			t.Errorf("the batches are %q", order)
+		}
+	})
+}
