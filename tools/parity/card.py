@@ -11,7 +11,7 @@ from parity import tiny
 
 TREE = "1\ta\t_\tDET\t_\t_\t2\tdet\t_\tNER=O\n2\te\t_\tNOUN\t_\t_\t0\troot\t_\tNER=B-PER\n\n"
 # Unquoted, Norwegian's code is false in YAML.
-CASES = [("ner", "no", "no", "f1"), ("pos", "pt-BR", "pt", "accuracy"), ("dep", "yor", "yor", "las")]
+CASES = [("ner", "no", "no", "f1"), ("pos", "pt-BR", "pt", "accuracy"), ("dep", "yor", "yo", "las")]
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
                 first = data.eval_results[0]
                 require(
                     (data.language, first.metric_type, first.metric_value) == (language, measure, round(score, 2)),
-                    f"the card of {folder.name} loads, with language {data.language} and {measure} {first.metric_value}",
+                    f"the card of {folder.name} loads, with {data.language} and {measure} {first.metric_value}",
                 )
 
 
