@@ -43,6 +43,7 @@ install: package
 test:
 	go run ./cmd/polyview setup
 	go test ./...
+	@go test -count=1 -v -run TestEverySetOfThisCPUIsTaken ./runtime/kernels | grep -o 'instruction sets tested.*'
 
 # Needs chromium on the PATH, or a browser of its family in POLYVIEW_CHROMIUM.
 test-browser:

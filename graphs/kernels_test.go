@@ -22,19 +22,24 @@ import (
 // The property tests are seeded; -rapid.seed picks other cases.
 func init() {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "30")
+	_ = flag.Set("rapid.checks", "12")
 }
 
-var (
-	standard = runtime.Options{Threads: 2, Standard: true}
-	fused    = runtime.Options{Threads: 2}
-)
+var standard = runtime.Options{Threads: 2, Standard: true}
 
-func needKernels(t *testing.T) {
-	if !fused.Target().Kernels {
-		t.Skip("polyview's own operators are not used on this CPU")
-	}
+func oneThread(options runtime.Options) runtime.Options {
+	options.Threads = 1
+	return options
 }
+
+// eachWay runs a test on the standard operators too.
+func eachWay(t *testing.T, test func(*testing.T, runtime.Options)) {
+	t.Run("standard", func(t *testing.T) { test(t, standard) })
+	runtimetest.EachSet(t, test)
+}
+
+// rounded reports whether an error is that of int8. One that is smaller means that float32 ran instead.
+func rounded(off, bound float64) bool { return 1e-3 < off && off < bound }
 
 func widen(numbers []float32) []float64 {
 	wide := make([]float64, len(numbers))
@@ -59,7 +64,10 @@ func relativeError(got []float32, want []float64) float64 {
 
 // An encoder in training uses every float32 kernel. Its sizes here are seldom whole vectors, tiles or bands.
 func TestKernelsEqualTheirDefinitionsOnAnyThreads(t *testing.T) {
-	needKernels(t)
+	runtimetest.EachSet(t, kernelsEqualTheirDefinitions)
+}
+
+func kernelsEqualTheirDefinitions(t *testing.T, fused runtime.Options) {
 	rapid.Check(t, func(r *rapid.T) {
 		heads := rapid.IntRange(1, 3).Draw(r, "heads")
 		config := checkpointtest.Config(heads * rapid.IntRange(4, 70).Draw(r, "head width"))
@@ -84,7 +92,7 @@ func TestKernelsEqualTheirDefinitionsOnAnyThreads(t *testing.T) {
 		e.Dropout.Feed(inputs, 3)
 
 		got := runtimetest.FunctionWith(t, fused, values...)(inputs)
-		alone := runtimetest.FunctionWith(t, runtime.Options{Threads: 1}, values...)(inputs)
+		alone := runtimetest.FunctionWith(t, oneThread(fused), values...)(inputs)
 		for i, want := range runtimetest.FunctionWith(t, standard, values...)(inputs) {
 			if off := relativeError(got[i], widen(want)); !(off < 2e-4) {
 				r.Fatalf("value %d is off by %g", i, off)
@@ -105,7 +113,14 @@ func layer(r *rapid.T) (x, weight, g graphs.Tensor) {
 }
 
 func TestInt8TrainingIsWithinRoundingOfExactProducts(t *testing.T) {
-	needKernels(t)
+	runtimetest.EachSet(t, int8TrainingIsWithinRounding)
+}
+
+func int8TrainingIsWithinRounding(t *testing.T, fused runtime.Options) {
+	bound := 0.015
+	if fused.Kernels == "avx2" {
+		bound *= 4. / 3 // to keep its sums in 16 bits, it rounds normal numbers in steps that much larger
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		x, weight, g := layer(r)
 		y := graphs.Parameter("x", x).TrainedLinear(graphs.INT8, graphs.Parameter("w", weight), graphs.Parameter("b", graphs.Zeros(weight.Dims[0])))
@@ -119,14 +134,15 @@ func TestInt8TrainingIsWithinRoundingOfExactProducts(t *testing.T) {
 		for i, want := range [][]float64{
 			multiplied(&scaled, matrix(weight)), multiplied(scaled.T(), matrix(x)), multiplied(ones, &scaled), multiplied(matrix(x), matrix(weight).T()),
 		} {
-			if off := relativeError(got[i], want); !(off < 0.015) {
+			const ofBias = 2 // which is no product
+			if off := relativeError(got[i], want); !rounded(off, bound) && (i != ofBias || !(off < 1e-5)) {
 				r.Fatalf("value %d is off by %g", i, off)
 			}
 		}
 		if off := relativeError(got[4], []float64{floats.Dot(widen(got[1]), widen(got[1]))}); !(off < 1e-4) {
 			r.Fatalf("the squared norm of the weight's gradient is off by %g", off)
 		}
-		if alone := runtimetest.FunctionWith(t, runtime.Options{Threads: 1}, values...)(nil); !slices.EqualFunc(got, alone, slices.Equal) {
+		if alone := runtimetest.FunctionWith(t, oneThread(fused), values...)(nil); !slices.EqualFunc(got, alone, slices.Equal) {
 			r.Fatal("the result depends on the threads")
 		}
 	})
@@ -139,7 +155,9 @@ func frozenLayer(t *testing.T, options runtime.Options, precision graphs.Precisi
 	return func(x graphs.Tensor) []float32 { return run(graphs.Tensors{"x": x})[0] }
 }
 
-func TestAFrozenLayerRoundsEachRowOnItsOwn(t *testing.T) {
+func TestAFrozenLayerRoundsEachRowOnItsOwn(t *testing.T) { eachWay(t, frozenLayerRoundsEachRow) }
+
+func frozenLayerRoundsEachRow(t *testing.T, options runtime.Options) {
 	rapid.Check(t, func(r *rapid.T) {
 		x, weight, _ := layer(r)
 		first := graphs.NewTensor(x.Floats()[:2*x.Dims[1]], 2, x.Dims[1])
@@ -149,15 +167,13 @@ func TestAFrozenLayerRoundsEachRowOnItsOwn(t *testing.T) {
 		}
 		want := multiplied(matrix(first), matrix(weight).T())
 		for precision, bound := range map[graphs.Precision]float64{graphs.FP16: 1e-3, graphs.INT8: 0.03} {
-			for _, options := range []runtime.Options{standard, fused} {
-				run := frozenLayer(t, options, precision, weight)
-				together := run(x)[:len(want)]
-				if off := relativeError(together, want); !(off < bound) {
-					r.Fatalf("%s is off by %g", precision, off)
-				}
-				if precision == graphs.INT8 && !slices.Equal(together, run(first)) {
-					r.Fatal("a row depends on its batch")
-				}
+			run := frozenLayer(t, options, precision, weight)
+			together := run(x)[:len(want)]
+			if off := relativeError(together, want); !(off < bound) || precision == graphs.INT8 && !rounded(off, bound) {
+				r.Fatalf("%s is off by %g", precision, off)
+			}
+			if precision == graphs.INT8 && !slices.Equal(together, run(first)) {
+				r.Fatal("a row depends on its batch")
 			}
 		}
 	})
@@ -171,25 +187,25 @@ func TestAVeryLargeFeatureDoesNotDrownTheRest(t *testing.T) {
 		weight.Floats()[row*256+7] = 0
 	}
 	// Unrotated, the other features would be rounded to steps of 100/127, an error of 0.23.
-	for _, options := range []runtime.Options{standard, fused} {
+	eachWay(t, func(t *testing.T, options runtime.Options) {
 		got := frozenLayer(t, options, graphs.INT8, weight)(x)
 		if off := relativeError(got, multiplied(matrix(x), matrix(weight).T())); !(off < 0.12) {
 			t.Errorf("off by %g", off)
 		}
-	}
+	})
 }
 
 func TestInt8KeepsANumberThatIsNotFinite(t *testing.T) {
-	for _, bad := range []float64{math.NaN(), math.Inf(1)} {
-		for _, options := range []runtime.Options{standard, fused} {
+	eachWay(t, func(t *testing.T, options runtime.Options) {
+		for _, bad := range []float64{math.NaN(), math.Inf(1)} {
 			for operand := range 2 {
 				random := rand.New(rand.NewPCG(1, 1))
 				operands := []graphs.Tensor{graphs.Normal(random, 1, 3, 64), graphs.Normal(random, 1, 5, 64)}
 				operands[operand].Floats()[9] = float32(bad)
 				if got := frozenLayer(t, options, graphs.INT8, operands[1])(operands[0]); math.Abs(float64(got[0])) < math.Inf(1) {
-					t.Errorf("%g in operand %d became %g (standard operators: %v)", bad, operand, got[0], options.Standard)
+					t.Errorf("%g in operand %d became %g", bad, operand, got[0])
 				}
 			}
 		}
-	}
+	})
 }

@@ -75,8 +75,10 @@ func linearRule(g, _ Value, x []Value) []Value {
 func int8LinearRule(g, y Value, x []Value) []Value {
 	fused := kernel("Int8LinearGradient", g, x[0], x[1])
 	gradients := fused.replaces(linearRule(g, y, x)...)
-	gradients[1].node.norms = fused.extra() // which saves clipping a pass over the weight's gradient
-	fused.extra()                           // its working memory
+	// The norms of its parts save clipping a pass over the weight's gradient.
+	gradients[1].node.norms = composite("Norms", gradients[1])
+	gradients[1].node.norms.node.fused = fused.extra()
+	fused.extra() // its working memory
 	return gradients
 }
 

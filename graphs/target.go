@@ -11,6 +11,8 @@ const (
 type Target struct {
 	// Kernels allows polyview's own operators, each of which replaces a group of standard ones.
 	Kernels bool
+	// Lacks, if set, names those of them that this CPU has to do without.
+	Lacks func(operator string) bool
 	// Pack, needed with Kernels, turns a frozen weight into the operand of PackedLinear.
 	Pack func(weight Tensor) Tensor
 	// Saturates is for x86 without VNNI, which adds pairs of int8 products in 16 bits. Weights then get 7 bits.
@@ -26,7 +28,7 @@ func (t Target) emitted(v Value) Value {
 		switch {
 		case t.substitutes[v.node].exists():
 			v = t.substitutes[v.node]
-		case t.Kernels && v.node.fused.exists() && v.output == 0:
+		case v.node.fused.exists() && v.output == 0 && t.has(v.node.fused.node.op):
 			return v.node.fused
 		case t.standard && v.node.plain.exists():
 			v = v.node.plain
@@ -37,6 +39,8 @@ func (t Target) emitted(v Value) Value {
 		}
 	}
 }
+
+func (t Target) has(kernel string) bool { return t.Kernels && (t.Lacks == nil || !t.Lacks(kernel)) }
 
 func (t Target) emittedInputs(n *node) []Value {
 	inputs := make([]Value, len(n.inputs))

@@ -19,7 +19,7 @@ type node struct {
 	derive func(Target) Tensor // of a leaf whose elements are made only if it is emitted
 	body   Value               // of a composite: what is emitted in its place
 	fused  Value               // what is emitted in its place for a target with kernels
-	norms  Value               // with fused, if set: a short vector that has the same norm
+	norms  Value               // if set: a value with the same norm, which a kernel makes short
 	plain  Value               // of ONNX Runtime's own operator: the same in standard ones
 }
 

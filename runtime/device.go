@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/polyview/polyview/runtime/kernels"
 )
 
 // Device is where sessions run. The zero value is the CPU.
@@ -73,8 +75,9 @@ func SelectNotifying(ctx context.Context, name string, notify func(string)) (dev
 	case device.CUDA:
 		description, err = selectCUDA(ctx, device, notify)
 	default:
-		description = device.String()
-		_, err = Load(ctx)
+		if _, err = Load(ctx); err == nil {
+			description, err = describeCPU()
+		}
 	}
 	if err != nil {
 		return Device{}, "", err
@@ -82,22 +85,34 @@ func SelectNotifying(ctx context.Context, name string, notify func(string)) (dev
 	return device, description, nil
 }
 
+func describeCPU() (string, error) {
+	set, err := Options{}.InstructionSet()
+	if set == kernels.Off {
+		return "cpu, standard operators", err
+	}
+	return "cpu, " + set, err
+}
+
 func selectAny(ctx context.Context) (Device, string, error) {
 	library, err := Load(ctx)
+	if err != nil {
+		return Device{}, "", err
+	}
+	cpu, err := describeCPU()
 	if err != nil {
 		return Device{}, "", err
 	}
 	first := Device{CUDA: true}
 	found, err := usableGPU(first)
 	if errors.Is(err, errNoDriver) || errors.Is(err, errNoDevice) {
-		return Device{}, "cpu", nil
+		return Device{}, cpu, nil
 	}
 	var description string
 	if err == nil {
 		description, err = start(library, first, found)
 	}
 	if err != nil {
-		return Device{}, fmt.Sprintf("cpu (the GPU is not used: %v)", err), nil
+		return Device{}, fmt.Sprintf("%s (the GPU is not used: %v)", cpu, err), nil
 	}
 	return first, description, nil
 }

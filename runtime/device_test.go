@@ -83,7 +83,7 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 			}
 			if c.autoTells {
 				expectChoice(t, "auto", Device{}, c.want)
-			} else if _, description, err := Select(t.Context(), "auto"); description != "cpu" {
+			} else if _, description, err := Select(t.Context(), "auto"); !strings.HasPrefix(description, "cpu, ") || strings.Contains(description, "GPU") {
 				t.Errorf("auto gives %q, error %v", description, err)
 			}
 			if index.gpuFetches() > 0 {

@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	goruntime "runtime"
 
@@ -14,7 +15,8 @@ import (
 	"github.com/polyview/polyview/runtime/kernels"
 )
 
-// KernelsVariable, set to "off", keeps polyview's own operators out of all graphs.
+// KernelsVariable holds polyview's own operators to an instruction set or a slower one: avx512,
+// avxvnni or avx2. Set to "off", it keeps them out of all graphs.
 const KernelsVariable = "POLYVIEW_KERNELS"
 
 // Options say how a session runs.
@@ -24,6 +26,8 @@ type Options struct {
 	Threads int
 	// Standard keeps to ONNX Runtime's own operators, as on any device that lacks polyview's.
 	Standard bool
+	// Kernels, if set, takes the place of KernelsVariable.
+	Kernels string
 	// Resident keeps weights and optimizer state in the provider's own memory, as is always done on CUDA.
 	Resident bool
 	// Exact keeps CUDA from multiplying float32 matrices in TensorFloat-32.
@@ -34,10 +38,33 @@ type Options struct {
 
 // Target says how to compile a program for these options.
 func (o Options) Target() graphs.Target {
-	if o.Device.CUDA || o.Standard || !kernels.Supported() || os.Getenv(KernelsVariable) == "off" {
-		return graphs.Target{Saturates: goruntime.GOARCH == "amd64" && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI}
+	var target graphs.Target
+	if choice, err := o.choice(); err == nil { // opening a session reports the error
+		target = choice.Target()
 	}
-	return graphs.Target{Kernels: true, Pack: kernels.Pack}
+	target.Saturates = goruntime.GOARCH == "amd64" && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI
+	return target
+}
+
+// InstructionSet names the set that polyview's own operators take, with any that had to step down from it, or is "off".
+// Results in int8 differ a little between sets.
+func (o Options) InstructionSet() (string, error) {
+	choice, err := o.choice()
+	if err != nil {
+		return "", err
+	}
+	return choice.String(), nil
+}
+
+func (o Options) choice() (*kernels.Choice, error) {
+	if o.Device.CUDA || o.Standard {
+		return kernels.Choose(kernels.Off)
+	}
+	choice, err := kernels.Choose(cmp.Or(o.Kernels, os.Getenv(KernelsVariable)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", KernelsVariable, err)
+	}
+	return choice, nil
 }
 
 // Cores returns the number of threads of a run. It asks Go, whose count respects a container's limit.
@@ -46,6 +73,10 @@ func (o Options) Cores() int { return cmp.Or(o.Threads, goruntime.GOMAXPROCS(0))
 func (o Options) resident() bool { return o.Resident || o.Device.CUDA }
 
 func (o Options) settings() (*ort.SessionOptions, error) {
+	choice, err := o.choice()
+	if err != nil {
+		return nil, err
+	}
 	settings, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -60,7 +91,7 @@ func (o Options) settings() (*ort.SessionOptions, error) {
 		o.Device.appendProvider(settings, o.Exact),
 	)
 	if o.Target().Kernels {
-		err = errors.Join(err, kernels.Register(capi.Handle(settings)))
+		err = errors.Join(err, choice.Register(capi.Handle(settings)))
 	}
 	if o.Profile != "" {
 		err = errors.Join(err, settings.EnableProfiling(o.Profile))

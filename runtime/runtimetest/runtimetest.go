@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/kernels"
 )
 
 // Function opens a session on two threads for the length of the test. The function that
@@ -43,6 +44,21 @@ func FunctionWith(t testing.TB, options runtime.Options, values ...graphs.Value)
 			elements[i] = results[output.Name].Floats()
 		}
 		return elements
+	}
+}
+
+// EachSet runs a subtest on two threads for each instruction set that this CPU has. It fails
+// unless every operator takes that set, so no test of theirs can pass on the standard ones.
+func EachSet(t *testing.T, test func(t *testing.T, options runtime.Options)) {
+	t.Helper()
+	for _, set := range kernels.Sets() {
+		t.Run(set, func(t *testing.T) {
+			options := runtime.Options{Threads: 2, Kernels: set}
+			if chosen, err := options.InstructionSet(); chosen != set {
+				t.Fatalf("the operators took %q, error %v", chosen, err)
+			}
+			test(t, options)
+		})
 	}
 }
 

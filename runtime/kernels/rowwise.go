@@ -1,0 +1,66 @@
+package kernels
+
+// Operators that make one pass over their rows.
+
+const (
+	stretch   = 1 << 14 // elements of a task
+	maskRows  = 16
+	tableRows = 256
+)
+
+func gelu(c *call) {
+	x, y := c.in[0].floats(), c.output(c.in[0].dims...).floats()
+	c.stretches(len(x), stretch, func(first, end int) { c.Gelu(y[first:end], x[first:end]) })
+}
+
+func geluGradient(c *call) {
+	x, g, forX := c.in[0].floats(), c.in[1].floats(), c.output(c.in[0].dims...).floats()
+	c.stretches(len(x), stretch, func(first, end int) { c.GeluGradient(forX[first:end], x[first:end], g[first:end]) })
+}
+
+func mask(c *call) {
+	x, table, rows, y := c.in[0], c.in[1], c.in[2].integers(), c.output(c.in[0].dims...)
+	c.stretches(x.rows, maskRows, func(first, end int) {
+		for i := first; i < end; i++ {
+			c.Multiply(y.row(i), x.row(i), table.row(int(rows[i])))
+		}
+	})
+}
+
+// sumRows gives each task a stretch of the table, so that no two threads add to one row.
+func sumRows(c *call) {
+	index, g, table := c.in[1].integers(), c.in[2], c.output(c.in[0].dims...)
+	c.stretches(table.rows, tableRows, func(first, end int) {
+		clear(table.floats()[first*table.width : end*table.width])
+		for i, row := range index {
+			if row := int(row); first <= row && row < end {
+				c.Add(table.row(row), table.row(row), g.row(i))
+			}
+		}
+	})
+}
+
+func sumSquares(c *call) {
+	x := c.in[0].floats()
+	sum, shares := c.output(1).floats(), c.output(parts(len(x), stretch)).floats()
+	c.stretches(len(x), stretch, func(first, end int) { shares[first/stretch] = c.Squares(x[first:end], 0) })
+	sum[0] = c.Sum(shares)
+}
+
+// adamW is fastest when each output is its input's own memory.
+func adamW(c *call) {
+	var state [3][]float32 // weight, first, second
+	for part := range state {
+		output := c.output(c.in[part].dims...)
+		state[part] = output.floats()
+		if output.data != c.in[part].data {
+			copy(state[part], c.in[part].floats())
+		}
+	}
+	gradient, betas := c.in[3].floats(), c.in[8].floats()
+	clip, stepSize, epsilon, kept := c.in[4].scalar(), c.in[5].scalar(), c.in[6].scalar(), c.in[7].scalar()
+	c.stretches(len(gradient), stretch, func(first, end int) {
+		c.AdamW(state[0][first:end], state[1][first:end], state[2][first:end], gradient[first:end],
+			clip, stepSize, epsilon, kept, betas[0], betas[1])
+	})
+}
