@@ -16,6 +16,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/polyview/polyview/runtime/capi"
+	"github.com/polyview/polyview/runtime/install"
 )
 
 // Numbers from cuda.h.
@@ -40,15 +43,15 @@ type gpu struct {
 
 // findGPU asks the driver about a device. It makes no context, so it takes none of the GPU's memory.
 func findGPU(index int) (gpu, error) {
-	driver, err := openSharedLibrary(driverLibrary)
+	symbol, err := capi.Open(driverLibrary)
 	if err != nil {
 		return gpu{}, errNoDriver
 	}
 	var version, count C.int
 	switch status := cmp.Or(
-		C.cu_init(driver.symbol("cuInit")),
-		C.cu_get_number(driver.symbol("cuDriverGetVersion"), &version),
-		C.cu_get_number(driver.symbol("cuDeviceGetCount"), &count),
+		C.cu_init(symbol("cuInit")),
+		C.cu_get_number(symbol("cuDriverGetVersion"), &version),
+		C.cu_get_number(symbol("cuDeviceGetCount"), &count),
 	); {
 	case status == statusStubLibrary:
 		return gpu{}, errNoDriver
@@ -62,12 +65,12 @@ func findGPU(index int) (gpu, error) {
 
 	var device, major, minor C.int
 	var name [256]C.char
-	if status := C.cu_get_device(driver.symbol("cuDeviceGet"), &device, C.int(index)); status != 0 {
+	if status := C.cu_get_device(symbol("cuDeviceGet"), &device, C.int(index)); status != 0 {
 		return gpu{}, driverFailure(status)
 	}
-	attribute := driver.symbol("cuDeviceGetAttribute")
+	attribute := symbol("cuDeviceGetAttribute")
 	if status := cmp.Or(
-		C.cu_get_name(driver.symbol("cuDeviceGetName"), &name[0], C.int(len(name)-1), device),
+		C.cu_get_name(symbol("cuDeviceGetName"), &name[0], C.int(len(name)-1), device),
 		C.cu_get_attribute(attribute, &major, capabilityMajor, device),
 		C.cu_get_attribute(attribute, &minor, capabilityMinor, device),
 	); status != 0 {
@@ -80,15 +83,22 @@ func driverFailure(status C.int) error {
 	return fmt.Errorf("NVIDIA's driver failed with CUDA error %d; see whether `nvidia-smi` works", status)
 }
 
+// What the pinned GPU build asks of a machine.
+const (
+	neededCUDA       = 13_000 // as the driver counts: 1000 × major + 10 × minor
+	neededDriver     = 580
+	neededCapability = 75 // 10 × major + minor
+)
+
 // checkPinnedBuild says why the build that polyview fetches can't run on g, if it can't.
 func (g gpu) checkPinnedBuild() error {
 	if g.capability < neededCapability {
 		return fmt.Errorf("%s has compute capability %.1f, and the GPU build needs %.1f; "+
-			"%s, built for that GPU", g.name, float64(g.capability)/10, float64(neededCapability)/10, manualRemedy)
+			"%s, built for that GPU", g.name, float64(g.capability)/10, float64(neededCapability)/10, install.ManualRemedy)
 	}
 	if g.driverCUDA < neededCUDA {
 		return fmt.Errorf("the driver of %s runs CUDA %d.%d, and the GPU build needs %d; update the driver to %d or later, or "+
-			"%s, built for that CUDA", g.name, g.driverCUDA/1000, g.driverCUDA%1000/10, neededCUDA/1000, neededDriver, manualRemedy)
+			"%s, built for that CUDA", g.name, g.driverCUDA/1000, g.driverCUDA%1000/10, neededCUDA/1000, neededDriver, install.ManualRemedy)
 	}
 	return nil
 }

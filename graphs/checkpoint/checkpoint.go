@@ -49,7 +49,7 @@ func Open(ctx context.Context, name string, progress hub.Progress) (*Checkpoint,
 
 // OpenSnapshot is Open for a name that has been resolved.
 func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
-	c := &Checkpoint{Name: name, Snapshot: snapshot}
+	c := &Checkpoint{Name: name, Snapshot: snapshot, Head: task.Tagger}
 	content, err := os.ReadFile(c.path(configFile))
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a model folder: %w", name, err)
@@ -59,11 +59,13 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	}
 	c.Config, err = encoder.ParseConfig(content)
 	_, noWeights := hub.WeightFiles(snapshot.Dir)
-	onnxFile, isONNX := hub.ONNXFile(snapshot.Dir)
-	if isONNX = isONNX && (err != nil || noWeights != nil); err != nil && !isONNX {
+	onnxFile, hasONNX := hub.ONNXFile(snapshot.Dir)
+	isONNX := hasONNX && (err != nil || noWeights != nil)
+	if err != nil && !isONNX {
 		return nil, fmt.Errorf("%s: %s: %w", name, configFile, err)
 	}
-	if c.Tokenizer, err = subword.Load(snapshot.Dir); err != nil {
+	c.Tokenizer, err = subword.Load(snapshot.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if isONNX {
