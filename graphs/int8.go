@@ -3,12 +3,13 @@ package graphs
 import (
 	"math"
 	"math/bits"
+	"sync"
 )
 
 // int8Product is v · weightᵀ in ONNX Runtime's own operators.
-func (v Value) int8Product(weight Tensor) Value {
+func (v Value) int8Product(weight Value) Value {
 	const zero = 128 // activations are unsigned, which every CPU multiplies fast
-	out, in := Fixed(weight.Dims[0]), Fixed(weight.Dims[1])
+	out, in := weight.Shape()[0], weight.Shape()[1]
 	rotation := newRotation(in.size)
 	rotated := v.Reshape(Free("merged"), Fixed(rotation.size)).MatMul(Constant(rotation.matrix())).Reshape(v.Shape()...)
 
@@ -16,12 +17,16 @@ func (v Value) int8Product(weight Tensor) Value {
 	scales := peaks.AtLeast(1e-30).Scale(1.0 / 127)
 	rows := operator("QuantizeLinear", v.Shape(), rotated.Div(scales), scalar[float32](1), scalar[uint8](zero)).typed(Uint8)
 
-	var weightScales Tensor // known once the columns have been derived, which as an earlier input they are
-	columns := derived(opConstant, "", Int8, Shape{in, out}, func(t Target) (rounded Tensor) {
-		rounded, weightScales = rotation.round(weight, float32(int(127)>>bit(t.Saturates)))
-		return rounded
-	})
-	columnScales := derived(opConstant, "", Float32, Shape{out}, func(Target) Tensor { return weightScales })
+	var once sync.Once // one rounding gives both
+	var rounded [2]Tensor
+	part := func(which int) derivation {
+		return func(t Target, source Tensor) Tensor {
+			once.Do(func() { rounded[0], rounded[1] = rotation.round(source, float32(int(127)>>bit(t.Saturates))) })
+			return rounded[which]
+		}
+	}
+	columns := weight.derived(opConstant, "", Int8, Shape{in, out}, part(0))
+	columnScales := weight.derived(opConstant, "", Float32, Shape{out}, part(1))
 	y := operator("MatMulIntegerToFloat", v.Shape().withLast(out), rows, columns, scalar[float32](1), columnScales, scalar[uint8](zero))
 	y.node.domain = runtimeDomain
 	y.node.plain = operator("MatMulInteger", y.Shape(), rows, columns, scalar[uint8](zero)).typed(Int32).Float().Mul(columnScales)

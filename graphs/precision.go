@@ -31,8 +31,8 @@ func (v Value) FrozenLinear(precision Precision, weight, bias Value) Value {
 	case FP16:
 		return composite("FrozenLinear", v.Cast(Float16).MatMulT(weight.halved()).Float().Add(bias), v, weight, bias)
 	case INT8:
-		packed := derived(opResident, name, Uint8, Shape{Free(name)}, func(t Target) Tensor { return t.Pack(weight.Tensor()) })
-		y = composite("FrozenLinear", v.int8Product(weight.Tensor()).Add(bias), v, weight, bias)
+		packed := weight.derived(opResident, name, Uint8, Shape{Free(name)}, func(t Target, source Tensor) Tensor { return t.Pack(source) })
+		y = composite("FrozenLinear", v.int8Product(weight).Add(bias), v, weight, bias)
 		return kernel("PackedLinear", v, packed, bias).withScratch().replaces(y)[0]
 	default:
 		return y
@@ -53,13 +53,18 @@ func (v Value) FrozenRows(precision Precision, index Value) Value {
 		}
 		return Constant(NewTensor(rounded, rows, width)).Rows(index).Float().Mul(Constant(scales).Rows(index))
 	default:
-		return v.Rows(index)
+		rows := v.Rows(index)
+		if v.Tensor().Stored != nil && index.node.op == opInput && len(index.Shape()) == 1 {
+			rows.node.onHost = Input(v.Name()+".rows", Float32, rows.Shape()...)
+			rows.node.onHost.node.lookup = &Lookup{Table: v.Tensor(), Index: index.Name()}
+		}
+		return rows
 	}
 }
 
 // halved returns a parameter in float16.
 func (v Value) halved() Value {
-	return derived(opResident, v.Name()+"."+string(FP16), Float16, v.Shape(), func(Target) Tensor {
-		return NewTensor(Halve(v.Tensor().Floats()), v.Tensor().Dims...)
+	return v.derived(opResident, v.Name()+"."+string(FP16), Float16, v.Shape(), func(_ Target, source Tensor) Tensor {
+		return NewTensor(Halve(source.Floats()), source.Dims...)
 	})
 }

@@ -37,11 +37,16 @@ func Export(inputs []Value, outputs ...Output) Standalone {
 	for _, input := range inputs {
 		s.model.addInput(input)
 	}
-	for _, n := range s.model.nodes() {
+	nodes := s.model.nodes()
+	elements, err := target.elements(withElements(nodes))
+	if err != nil {
+		panic("graphs: an exported model's weights must be loaded first: " + err.Error())
+	}
+	for _, n := range nodes {
 		switch n.op {
 		case opInput:
 		case opConstant, opParameter, opResident:
-			if tensor := target.elements(n); len(tensor.Bytes) < smallestWeight {
+			if tensor := elements[n]; len(tensor.Bytes) < smallestWeight {
 				s.model.addConstant(n, tensor)
 			} else {
 				s.weights = append(s.weights, exportedWeight{s.model.tensorHeader(n, tensor), tensor.Bytes})

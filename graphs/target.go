@@ -17,6 +17,10 @@ type Target struct {
 	Pack func(weight Tensor) Tensor
 	// Saturates is for x86 without VNNI, which adds pairs of int8 products in 16 bits. Weights then get 7 bits.
 	Saturates bool
+	// LooksUp is for a session that reads the rows of a stored table for each run, and never the whole.
+	LooksUp bool
+	// Threads is how many weights are rounded at a time.
+	Threads int
 
 	standard    bool            // not even ONNX Runtime's own operators
 	substitutes map[*node]Value // what is emitted in the place of some leaves
@@ -30,6 +34,8 @@ func (t Target) emitted(v Value) Value {
 			v = t.substitutes[v.node]
 		case v.node.fused.exists() && v.output == 0 && t.has(v.node.fused.node.op):
 			return v.node.fused
+		case t.LooksUp && v.node.onHost.exists():
+			v = v.node.onHost
 		case t.standard && v.node.plain.exists():
 			v = v.node.plain
 		case v.node.body.exists():

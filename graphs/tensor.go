@@ -33,6 +33,8 @@ type Tensor struct {
 	Type  Type
 	Dims  []int
 	Bytes []byte
+	// Stored, if set, stands in for Bytes. Such a tensor can be loaded, or be a frozen graph's parameter.
+	Stored Storage
 }
 
 // NewTensor wraps elements without copying them.
@@ -50,7 +52,7 @@ func NewTensor[E Element](elements []E, dims ...int) Tensor {
 func Vector[E Element](elements ...E) Tensor { return NewTensor(elements, len(elements)) }
 
 // Zeros returns a new float32 tensor.
-func Zeros(dims ...int) Tensor { return NewTensor(make([]float32, count(dims)), dims...) }
+func Zeros(dims ...int) Tensor { return NewTensor(View[float32](Allocate(4*count(dims))), dims...) }
 
 // Normal returns a float32 tensor drawn from a normal distribution around zero.
 func Normal(random *rand.Rand, deviation float64, dims ...int) Tensor {
@@ -65,6 +67,9 @@ func Normal(random *rand.Rand, deviation float64, dims ...int) Tensor {
 func (t Tensor) Floats() []float32 {
 	if t.Type != Float32 {
 		panic(fmt.Sprintf("graphs: tensor has element type %d, not float32", t.Type))
+	}
+	if t.Stored != nil {
+		panic("graphs: a stored tensor must be loaded first")
 	}
 	return View[float32](t.Bytes)
 }

@@ -14,13 +14,15 @@ type node struct {
 	kind       Type
 	shapes     []Shape // one per output
 
-	name   string              // of a leaf
-	tensor Tensor              // of a leaf that brings its own elements
-	derive func(Target) Tensor // of a leaf whose elements are made only if it is emitted
-	body   Value               // of a composite: what is emitted in its place
-	fused  Value               // what is emitted in its place for a target with kernels
-	norms  Value               // if set: a value with the same norm, which a kernel makes short
-	plain  Value               // of ONNX Runtime's own operator: the same in standard ones
+	name   string     // of a leaf
+	tensor Tensor     // of a leaf that brings its own elements
+	derive derivation // of a leaf whose elements are made from its tensor, and only if it is emitted
+	lookup *Lookup    // of an input that a session reads from a stored table
+	onHost Value      // what is emitted in its place for a target that looks rows up
+	body   Value      // of a composite: what is emitted in its place
+	fused  Value      // what is emitted in its place for a target with kernels
+	norms  Value      // if set: a value with the same norm, which a kernel makes short
+	plain  Value      // of ONNX Runtime's own operator: the same in standard ones
 }
 
 // The leaves. The lower-case names can't clash with an ONNX operator.
@@ -49,9 +51,12 @@ func Constant(tensor Tensor) Value { return leaf(opConstant, "", tensor) }
 // resident is like Parameter, but has no gradient.
 func resident(name string, tensor Tensor) Value { return leaf(opResident, name, tensor) }
 
-// derived returns a constant or resident value that is computed as the graph is compiled.
-func derived(op, name string, kind Type, shape Shape, derive func(Target) Tensor) Value {
-	return Value{node: &node{op: op, name: name, kind: kind, shapes: []Shape{shape}, derive: derive}}
+// derivation makes a tensor from another, which it must not keep.
+type derivation func(target Target, source Tensor) Tensor
+
+// derived returns a constant or resident value that is computed from a parameter as the graph is compiled.
+func (v Value) derived(op, name string, kind Type, shape Shape, derive derivation) Value {
+	return Value{node: &node{op: op, name: name, kind: kind, shapes: []Shape{shape}, tensor: v.Tensor(), derive: derive}}
 }
 
 func scalar[E Element](element E) Value { return Constant(NewTensor([]E{element})) }

@@ -43,6 +43,7 @@ func (o Options) Target() graphs.Target {
 		target = choice.Target()
 	}
 	target.Saturates = goruntime.GOARCH == "amd64" && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI
+	target.LooksUp, target.Threads = !o.Device.CUDA, o.Cores()
 	return target
 }
 

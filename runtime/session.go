@@ -15,6 +15,7 @@ import (
 // Session runs one program. Runs may be concurrent.
 type Session struct {
 	inputs, outputs []string // of each run
+	lookups         map[string]graphs.Lookup
 	session         *ort.DynamicAdvancedSession
 	resident        []ort.Value // come before the inputs
 	written         []ort.Value // come before the outputs
@@ -38,7 +39,10 @@ func Open(ctx context.Context, program graphs.Program, options Options) (*Sessio
 
 // openIn takes the place of some resident inputs, and of the outputs that every run writes in place.
 func openIn(memory memory, program graphs.Program, options Options, placed map[string]ort.Value) (_ *Session, err error) {
-	s := &Session{inputs: program.Inputs}
+	if program.Err != nil {
+		return nil, program.Err
+	}
+	s := &Session{inputs: program.Inputs, lookups: program.Lookups}
 	resident := slices.Sorted(maps.Keys(program.Resident))
 	for _, name := range resident {
 		value := placed[name]
@@ -76,6 +80,10 @@ func openIn(memory memory, program graphs.Program, options Options, placed map[s
 
 // Run computes the program's outputs. Inputs that the program doesn't use are ignored.
 func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
+	inputs, err := s.lookUp(inputs)
+	if err != nil {
+		return nil, err
+	}
 	fed, err := wrapAll(inputs, s.inputs)
 	if err != nil {
 		return nil, err
@@ -95,6 +103,20 @@ func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
 		}
 	}
 	return results, nil
+}
+
+// lookUp returns the inputs with the rows that they need of each stored table.
+func (s *Session) lookUp(inputs graphs.Tensors) (graphs.Tensors, error) {
+	all := graphs.Tensors{}
+	maps.Copy(all, inputs)
+	for name, lookup := range s.lookups {
+		rows, err := lookup.Rows(inputs)
+		if err != nil {
+			return nil, err
+		}
+		all[name] = rows
+	}
+	return all, nil
 }
 
 func (s *Session) run(fed, outputs []ort.Value) error {

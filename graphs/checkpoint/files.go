@@ -20,10 +20,14 @@ func visitFile(path string, use func(string, safetensors.View) error) error {
 	if filepath.Ext(path) == ".bin" {
 		list = listPickled
 	}
+	reader, err := newWeightsReader(path)
+	if err != nil {
+		return err
+	}
 	return withContent(path, func(content []byte) error {
 		names, views, err := list(path, content)
 		for i := 0; err == nil && i < len(names); i++ {
-			if err = use(names[i], views[i]); err != nil {
+			if err = use(names[i], mappedView{views[i], content, reader}); err != nil {
 				err = fmt.Errorf("%s: %s: %w", path, names[i], err)
 			}
 		}

@@ -1,14 +1,11 @@
 package checkpoint
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"
-	"github.com/x448/float16"
 
 	"github.com/polyview/polyview/graphs"
 )
@@ -50,24 +47,20 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 }
 
 func toFloat32(view safetensors.View) (graphs.Tensor, error) {
+	tensor, err := toStored(view)
+	if err != nil {
+		return graphs.Tensor{}, err
+	}
+	return tensor.Load()
+}
+
+// toStored returns a float32 tensor whose elements have not been read yet.
+func toStored(view safetensors.View) (graphs.Tensor, error) {
 	if err := checkType(view); err != nil {
 		return graphs.Tensor{}, err
 	}
-	tensor, stored := graphs.Zeros(dimsOf(view)...), view.Data()
-	elements := tensor.Floats()
-	switch view.DType() {
-	case safetensors.F16:
-		for i := range elements {
-			elements[i] = float16.Frombits(binary.LittleEndian.Uint16(stored[2*i:])).Float32()
-		}
-	case safetensors.BF16:
-		for i := range elements {
-			elements[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(stored[2*i:])) << 16)
-		}
-	default:
-		copy(tensor.Bytes, stored)
-	}
-	return tensor, nil
+	stored, err := store(view)
+	return graphs.Tensor{Type: graphs.Float32, Dims: dimsOf(view), Stored: stored}, err
 }
 
 func checkType(view safetensors.View) error {

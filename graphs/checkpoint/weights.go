@@ -1,34 +1,47 @@
 package checkpoint
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/nlpodyssey/safetensors"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
 // EncoderWeights reads the encoder's weights as float32. Any head is left out.
-func (c *Checkpoint) EncoderWeights() (graphs.Tensors, error) { return c.read(c.Config.Shapes()) }
+func (c *Checkpoint) EncoderWeights() (graphs.Tensors, error) { return c.read(c.Config.Shapes(), all) }
 
 // TaggerWeights reads the weights of the encoder and of its trained head.
 func (c *Checkpoint) TaggerWeights() (graphs.Tensors, error) {
 	if err := c.CheckTagger(); err != nil {
 		return nil, err
 	}
-	return c.read(c.taggerShapes())
+	return c.read(c.taggerShapes(), all)
+}
+
+// FrozenWeights is TaggerWeights for a network that only reads. The large weights stay in their files:
+// a graph rounds each as it is compiled, and on a CPU reads just the embedding rows of each batch.
+func (c *Checkpoint) FrozenWeights() (graphs.Tensors, error) {
+	if err := c.CheckTagger(); err != nil {
+		return nil, err
+	}
+	return c.read(c.taggerShapes(), func(name string) bool { return !encoder.IsLarge(name) })
 }
 
 // RelationWeights reads the part of a parser that turns its roles into relations.
 func (c *Checkpoint) RelationWeights() (graphs.Tensors, error) {
-	return c.read(task.RelationShapes(len(c.Labels)))
+	return c.read(task.RelationShapes(len(c.Labels)), all)
 }
 
 // CheckTagger reports whether the folder holds a whole tagger or parser, without reading its weights.
@@ -86,12 +99,23 @@ func (c *Checkpoint) EncoderFingerprint() (string, error) {
 }
 
 func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
-	digests := map[string]string{}
+	digests := map[string]*string{}
+	var hashing errgroup.Group
+	hashing.SetLimit(runtime.GOMAXPROCS(0))
 	err := c.visit(shapes, func(name string, view safetensors.View) error {
-		digests[name] = fmt.Sprintf("%v %x", view.DType(), sha256.Sum256(view.Data()))
+		weight, err := store(view)
+		if err != nil {
+			return err
+		}
+		described := new("")
+		digests[name] = described
+		hashing.Go(func() (err error) {
+			*described, err = weight.digest()
+			return err
+		})
 		return nil
 	})
-	if err != nil {
+	if err := cmp.Or(err, hashing.Wait()); err != nil {
 		return "", err
 	}
 	// Stores and model folders hold this hash, so its recipe must not change.
@@ -110,13 +134,19 @@ func (c *Checkpoint) taggerShapes() map[string][]int {
 	return shapes
 }
 
-func (c *Checkpoint) read(shapes map[string][]int) (graphs.Tensors, error) {
+func all(string) bool { return true }
+
+// read leaves the weights that are not wanted in memory in their files.
+func (c *Checkpoint) read(shapes map[string][]int, inMemory func(name string) bool) (graphs.Tensors, error) {
 	weights := graphs.Tensors{}
 	err := c.visit(shapes, func(name string, view safetensors.View) (err error) {
-		weights[name], err = toFloat32(view)
+		weights[name], err = toStored(view)
 		return err
 	})
-	return weights, err
+	if err != nil {
+		return nil, err
+	}
+	return weights, weights.Load(runtime.GOMAXPROCS(0), inMemory)
 }
 
 // visit calls use on each wanted weight. One that is missing or has another shape is an error.

@@ -25,6 +25,12 @@ const (
 // IsEmbedding reports whether a weight belongs to the embedding layer.
 func IsEmbedding(name string) bool { return strings.HasPrefix(name, "embeddings.") }
 
+// IsLarge reports whether a weight is the piece table or that of one of the layers' products.
+func IsLarge(name string) bool {
+	ofProduct := strings.HasSuffix(name, ".weight") && !strings.HasSuffix(name, "LayerNorm.weight")
+	return name == PieceTable || strings.HasPrefix(name, "encoder.layer.") && ofProduct
+}
+
 func layerPrefix(layer int) string { return fmt.Sprintf("encoder.layer.%d.", layer) }
 
 // Shapes lists the weights that the encoder needs.

@@ -25,7 +25,7 @@ func Load(model *checkpoint.Checkpoint, precision graphs.Precision) (Network, er
 		tagger, program, err := model.ONNXTagger()
 		return Network{Head: model.Head, Imported: &Imported{tagger, program}}, err
 	}
-	weights, err := model.TaggerWeights()
+	weights, err := model.FrozenWeights()
 	return Network{Head: model.Head, Target: &encoder.Encoder{Config: model.Config, Weights: weights, Precision: precision}}, err
 }
 

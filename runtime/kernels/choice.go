@@ -105,7 +105,7 @@ func (c *Choice) Pack(weight graphs.Tensor) graphs.Tensor {
 
 func pack(set *loops.Set, weight graphs.Tensor) []byte {
 	p := byRows(set, right, weight.Dims[0], weight.Dims[1])
-	memory := make([]byte, p.size())
+	memory := graphs.Allocate(p.size())
 	p.place(memory)
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
