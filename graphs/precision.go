@@ -13,30 +13,66 @@ const (
 	AutoPrecision Precision = "auto"
 )
 
-// TrainedLinear is Linear. With INT8 on a target with kernels, it and both its gradients
-// round their operands to int8 at each run. In all other cases it is float32.
+// Dense is the weight [out, in] and the bias [out] of a dense layer.
+type Dense struct{ Weight, Bias Value }
+
+// TrainedLinear is TrainedLinears for one layer.
 func (v Value) TrainedLinear(precision Precision, weight, bias Value) Value {
-	y := v.Linear(weight, bias)
-	if precision != INT8 {
-		return y
-	}
-	return kernel("Int8Linear", v, weight, bias).withScratch().replaces(composite("Int8Linear", y, v, weight, bias))[0]
+	return v.TrainedLinears(precision, Dense{weight, bias})[0]
 }
 
-// FrozenLinear is Linear for a parameter that never changes. Below FP32 it rounds a copy of
-// the weight once, and has no gradient rule. Each row of v is rounded on its own.
+// FrozenLinear is FrozenLinears for one layer.
 func (v Value) FrozenLinear(precision Precision, weight, bias Value) Value {
-	y, name := v.Linear(weight, bias), weight.Name()+"."+string(precision)
-	switch precision {
-	case FP16:
-		return composite("FrozenLinear", v.Cast(Float16).MatMulT(weight.halved()).Float().Add(bias), v, weight, bias)
-	case INT8:
-		packed := weight.derived(opResident, name, Uint8, Shape{Free(name)}, func(t Target, source Tensor) Tensor { return t.Pack(source) })
-		y = composite("FrozenLinear", v.int8Product(weight).Add(bias), v, weight, bias)
-		return kernel("PackedLinear", v, packed, bias).withScratch().replaces(y)[0]
-	default:
-		return y
+	return v.FrozenLinears(precision, Dense{weight, bias})[0]
+}
+
+// TrainedLinears applies one layer or three to v. With INT8 on a target with kernels, a layer and both its
+// gradients round their operands to int8 at each run. In all other cases it is float32.
+func (v Value) TrainedLinears(precision Precision, layers ...Dense) (ys []Value) {
+	if precision != INT8 {
+		return v.FrozenLinears(FP32, layers...)
 	}
+	operands := []Value{v}
+	for _, l := range layers {
+		ys = append(ys, composite("Int8Linear", v.Linear(l.Weight, l.Bias), v, l.Weight, l.Bias))
+		operands = append(operands, l.Weight, l.Bias)
+	}
+	return kernel("Int8Linear"+several[len(layers)], operands...).withScratch().replaces(ys...)
+}
+
+// several ends the name of a kernel that rounds its input once for that many layers.
+var several = map[int]string{1: "", 3: "Triple"}
+
+// FrozenLinears applies one layer or three, whose parameters never change. Below FP32 it rounds a copy of
+// each weight once, and has no gradient rule. Each row of v is rounded on its own.
+func (v Value) FrozenLinears(precision Precision, layers ...Dense) (ys []Value) {
+	operands := []Value{v}
+	for _, l := range layers {
+		y := v.Linear(l.Weight, l.Bias)
+		switch precision {
+		case FP16:
+			y = composite("FrozenLinear", v.Cast(Float16).MatMulT(l.Weight.halved()).Float().Add(l.Bias), v, l.Weight, l.Bias)
+		case INT8:
+			y = composite("FrozenLinear", v.int8Product(l.Weight).Add(l.Bias), v, l.Weight, l.Bias)
+			operands = append(operands, l.Weight.packed(), l.Bias)
+		default:
+		}
+		ys = append(ys, y)
+	}
+	if precision != INT8 {
+		return ys
+	}
+	op := "PackedLinear" + several[len(layers)]
+	if v.node.op == "Gelu" && len(layers) == 1 { // a layer's widest states then never pass through memory again
+		op, operands[0] = "GeluPackedLinear", v.node.inputs[0]
+	}
+	return kernel(op, operands...).withScratch().replaces(ys...)
+}
+
+// packed returns a parameter in the layout of the kernel PackedLinear.
+func (v Value) packed() Value {
+	name := v.Name() + "." + string(INT8)
+	return v.derived(opResident, name, Uint8, Shape{Free(name)}, func(t Target, source Tensor) Tensor { return t.Pack(source) })
 }
 
 // FrozenRows is Rows for a parameter that never changes. Below FP32 it reads a rounded copy.

@@ -37,7 +37,16 @@ func (v Value) LayerNorm(gain, bias Value, epsilon float64) Value {
 	// The gradient reuses the operator's other outputs: the mean and 1/deviation.
 	statistic := v.Shape().withLast(one)
 	normalized.node.shapes = append(normalized.node.shapes, statistic, statistic)
-	return kernel("LayerNorm", v, gain, scalar(float32(epsilon)), bias).replaces(normalized)[0]
+	return v.normKernel("AddLayerNorm", gain, scalar(float32(epsilon)), bias).replaces(normalized)[0]
+}
+
+// normKernel takes v's two addends, since a transformer normalizes sums. Any other v has no kernel.
+func (v Value) normKernel(op string, inputs ...Value) kernelCall {
+	isWhole := func(addend Value) bool { return slices.Equal(addend.Shape(), v.Shape()) }
+	if v.node.op != "Add" || !isWhole(v.node.inputs[0]) || !isWhole(v.node.inputs[1]) {
+		return kernelCall{}
+	}
+	return kernel(op, slices.Concat(v.node.inputs, inputs)...)
 }
 
 // sumOfSquares gives shape [1] or none.

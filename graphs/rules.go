@@ -88,7 +88,7 @@ func layerNormRule(g, y Value, x []Value) []Value {
 	standard := input.Sub(mean).Mul(inverseDeviation)
 	h := g.Mul(gain)
 	forInput := h.Sub(h.meanLast()).Sub(standard.Mul(h.Mul(standard).meanLast())).Mul(inverseDeviation)
-	fused := kernel("LayerNormGradient", input, gain, scalar(y.node.attributes["epsilon"].(float32)), g).withScratch()
+	fused := input.normKernel("AddLayerNormGradient", gain, scalar(y.node.attributes["epsilon"].(float32)), g).withScratch()
 	return fused.replaces(forInput, g.Mul(standard).sumTo(gain.Shape()), g.sumTo(bias.Shape()))
 }
 

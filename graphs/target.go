@@ -56,7 +56,7 @@ func (t Target) emittedInputs(n *node) []Value {
 	return inputs
 }
 
-// kernelCall is one of polyview's own operators with its inputs.
+// kernelCall is one of polyview's own operators with its inputs. The zero value replaces nothing.
 type kernelCall struct {
 	node    *node
 	scratch bool
@@ -72,6 +72,9 @@ func (k kernelCall) withScratch() kernelCall { return kernelCall{k.node, true} }
 // replaces lets the operator's outputs stand in for values that were just made, and returns
 // those. They remain the definition: of the gradient, on other targets, and in tests.
 func (k kernelCall) replaces(standard ...Value) []Value {
+	if k.node == nil {
+		return standard
+	}
 	for output, value := range standard {
 		value.node.fused = Value{k.node, output}
 		k.node.shapes = append(k.node.shapes, value.Shape())

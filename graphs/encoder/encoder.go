@@ -60,8 +60,9 @@ func (e Encoder) transform(in inputs, x graphs.Value) graphs.Value {
 // attend returns the context of each piece, before the output projection.
 func (e Encoder) attend(layout layout, weights scope, x graphs.Value) graphs.Value {
 	// The key's bias adds the same to all scores of a query, so it has no effect.
-	key := weights.linear(x, keyDense, graphs.Constant(graphs.Zeros(e.Config.Hidden)))
-	return layout.Attention(weights.dense(queryDense, x), key, weights.dense(valueDense, x), e.Dropout, e.Config.AttentionDropout)
+	key := graphs.Dense{Weight: weights.parameter(keyDense + ".weight"), Bias: graphs.Constant(graphs.Zeros(e.Config.Hidden))}
+	projected := weights.apply(x, weights.layer(queryDense), key, weights.layer(valueDense))
+	return layout.Attention(projected[0], projected[1], projected[2], e.Dropout, e.Config.AttentionDropout)
 }
 
 // embed reads the piece table in the given precision.

@@ -69,15 +69,17 @@ type scope struct {
 
 func (s scope) parameter(name string) graphs.Value { return s.weights.Parameter(s.prefix + name) }
 
-func (s scope) dense(name string, x graphs.Value) graphs.Value {
-	return s.linear(x, name, s.parameter(name+".bias"))
+func (s scope) layer(name string) graphs.Dense {
+	return graphs.Dense{Weight: s.parameter(name + ".weight"), Bias: s.parameter(name + ".bias")}
 }
 
-func (s scope) linear(x graphs.Value, name string, bias graphs.Value) graphs.Value {
+func (s scope) dense(name string, x graphs.Value) graphs.Value { return s.apply(x, s.layer(name))[0] }
+
+func (s scope) apply(x graphs.Value, layers ...graphs.Dense) []graphs.Value {
 	if s.frozen {
-		return x.FrozenLinear(s.precision, s.parameter(name+".weight"), bias)
+		return x.FrozenLinears(s.precision, layers...)
 	}
-	return x.TrainedLinear(s.precision, s.parameter(name+".weight"), bias)
+	return x.TrainedLinears(s.precision, layers...)
 }
 
 func (s scope) norm(name string, x graphs.Value) graphs.Value {

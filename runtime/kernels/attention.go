@@ -104,18 +104,13 @@ func (h *head) eachBand(visit func(first, count int)) {
 
 // read copies the head's part of a tensor.
 func (h *head) read(t tensor) matrix {
-	part, elements := h.newMatrix(h.length, h.width), t.floats()[h.offset:]
-	for i := range h.length {
-		copy(part.data[i*part.down:][:h.width], elements[i*t.width:])
-	}
+	part := h.newMatrix(h.length, h.width)
+	h.CopyRows(part.data, part.down, t.floats()[h.offset:], t.width, h.length, h.width)
 	return part
 }
 
 func (h *head) write(t tensor, part matrix) {
-	elements := t.floats()[h.offset:]
-	for i := range h.length {
-		copy(elements[i*t.width:][:h.width], part.data[i*part.down:])
-	}
+	h.CopyRows(t.floats()[h.offset:], t.width, part.data, part.down, h.length, h.width)
 }
 
 func (h *head) scale() float32 { return float32(1 / math.Sqrt(float64(h.width))) }

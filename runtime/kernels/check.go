@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime/kernels/internal/loops"
@@ -66,11 +67,15 @@ func withGradient(example func(*examples) []tensor) func(*examples) []tensor {
 	return func(e *examples) []tensor { return append(example(e), e.states()...) }
 }
 
+func thrice(layer func(*examples) []tensor) func(*examples) []tensor {
+	return func(e *examples) []tensor { return slices.Concat(layer(e), layer(e)[1:], layer(e)[1:]) }
+}
+
 func (e *examples) states() []tensor { return []tensor{e.normal(examplePieces, exampleWidth)} }
 func (e *examples) lookup() []tensor { return append(e.states(), vectorOf[int64](2, 0, 2)) }
 func (e *examples) mask() []tensor   { return append(e.states(), e.lookup()...) }
 func (e *examples) norm() []tensor {
-	return append(e.states(), e.normal(exampleWidth), vectorOf[float32](1e-5))
+	return append(e.states(), e.states()[0], e.normal(exampleWidth), vectorOf[float32](1e-5))
 }
 func (e *examples) layerNorm() []tensor { return append(e.norm(), e.normal(exampleWidth)) }
 

@@ -64,9 +64,24 @@ func choose(sets []*loops.Set) *Choice {
 	if len(sets) > 0 {
 		c.best = sets[0].Name
 	}
-	for name, o := range operators {
-		if at := slices.IndexFunc(sets, o.agrees); at >= 0 {
-			c.kernels[name] = kernel{o, sets[at]}
+	// Operators that read one layout of weights must take one set.
+	groups := map[string][]string{}
+	for name := range operators {
+		group := name
+		if strings.Contains(name, packedLinear) {
+			group = packedLinear
+		}
+		groups[group] = append(groups[group], name)
+	}
+	for _, names := range groups {
+		at := slices.IndexFunc(sets, func(set *loops.Set) bool {
+			return !slices.ContainsFunc(names, func(name string) bool { return !operators[name].agrees(set) })
+		})
+		if at < 0 {
+			continue
+		}
+		for _, name := range names {
+			c.kernels[name] = kernel{operators[name], sets[at]}
 		}
 	}
 	return c
@@ -100,7 +115,7 @@ func (c *Choice) Target() graphs.Target {
 
 // Pack turns a float32 weight [out, in] into the operand of PackedLinear.
 func (c *Choice) Pack(weight graphs.Tensor) graphs.Tensor {
-	return graphs.Vector(pack(c.kernels["PackedLinear"].set, weight)...)
+	return graphs.Vector(pack(c.kernels[packedLinear].set, weight)...)
 }
 
 func pack(set *loops.Set, weight graphs.Tensor) []byte {

@@ -65,7 +65,7 @@ func TestNoProductOverflows(t *testing.T) {
 			for _, c := range []struct {
 				run func(*call)
 				in  []tensor
-			}{{int8LinearGradient, []tensor{x, x, x}}, {int8Linear, []tensor{x, x, vectorOf(make([]float32, size)...)}}} {
+			}{{int8LinearGradient, []tensor{x, x, x}}, {linear{}.run, []tensor{x, x, vectorOf(make([]float32, size)...)}}} {
 				var got, exact alone
 				c.run(&call{Set: set, host: &got, in: c.in})
 				definition := *set

@@ -1,37 +1,52 @@
 package kernels
 
-import "github.com/polyview/polyview/runtime/kernels/internal/loops"
+import (
+	"slices"
+
+	"github.com/polyview/polyview/runtime/kernels/internal/loops"
+)
 
 // Dense layers and their gradients as int8 products. Sums are exact, and results float32.
 
-// int8Linear is y = x · weightᵀ + bias.
-func int8Linear(c *call) {
-	x, weight, bias := c.in[0], c.in[1], c.in[2]
-	y := newForward(c, x, bias)
-	y.right.place(y.left.place(c.output(y.left.size() + y.right.size()).bytes()))
-	c.parallel(y.right.panels(), func(panel int, s *scratch) { y.right.packRows(panel, rowsOf(weight), true, s) })
-	y.forward(c, x)
+// linear is y = x · weightᵀ + bias, for x and then the weight and bias of each layer that reads it.
+type linear struct {
+	packed bool // whether [Choice.Pack] has rounded the weights
+	gelu   bool // whether x passes through GELU first
 }
 
-// packedLinear is int8Linear for a weight that [Choice.Pack] has rounded.
-func packedLinear(c *call) {
-	x, weight, bias := c.in[0], c.in[1], c.in[2]
-	y := newForward(c, x, bias)
-	y.left.place(c.output(y.left.size()).bytes())
-	y.right.place(weight.bytes())
-	y.forward(c, x)
-}
-
-func newForward(c *call, x, bias tensor) *product {
-	return &product{
-		left: byRows(c.Set, left, x.rows, x.width), right: byRows(c.Set, right, bias.width, x.width),
-		bias: bias.floats(), result: c.output(x.rows, bias.width).floats(),
+func (l linear) run(c *call) {
+	x, layers := c.in[0], c.in[1:]
+	rounded := byRows(c.Set, left, x.rows, x.width)
+	var products []*product
+	weightSize := 0
+	for layer := range slices.Chunk(layers, 2) {
+		bias := layer[1]
+		p := &product{left: rounded, right: byRows(c.Set, right, bias.width, x.width), bias: bias.floats()}
+		p.result = c.output(x.rows, bias.width).floats()
+		products = append(products, p)
+		if !l.packed {
+			weightSize = max(weightSize, p.right.size())
+		}
 	}
-}
+	forWeight := rounded.place(c.output(rounded.size() + weightSize).bytes())
 
-func (p *product) forward(c *call, x tensor) {
-	c.parallel(parts(x.rows, c.Lanes), func(panel int, s *scratch) { p.left.packRows(panel, rowsOf(x), true, s) })
-	c.parallel(p.tasks(), p.multiply)
+	source := rowsOf(x)
+	if l.gelu {
+		source = func(row int, buffer []float32) []float32 {
+			c.Gelu(buffer[:x.width], x.row(row))
+			return buffer[:x.width]
+		}
+	}
+	c.parallel(parts(x.rows, c.Lanes), func(panel int, s *scratch) { rounded.packRows(panel, source, true, s) })
+	for i, p := range products {
+		if weight := layers[2*i]; l.packed {
+			p.right.place(weight.bytes())
+		} else {
+			p.right.place(forWeight)
+			c.parallel(p.right.panels(), func(panel int, s *scratch) { p.right.packRows(panel, rowsOf(weight), true, s) })
+		}
+		c.parallel(p.tasks(), p.multiply)
+	}
 }
 
 // int8LinearGradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias.

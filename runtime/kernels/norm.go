@@ -11,35 +11,40 @@ func moments(c *call, row []float32, epsilon float32) (mean, inverse float32) {
 	return mean, 1 / float32(math.Sqrt(float64(c.Squares(row, mean)/width+epsilon)))
 }
 
-func layerNorm(c *call) {
-	x, gain, epsilon, bias := c.in[0], c.in[1].floats(), c.in[2].scalar(), c.in[3].floats()
-	y := c.output(x.dims...)
-	c.stretches(x.rows, normRows, func(first, end int) {
+// addLayerNorm keeps each row's sum where its result will be.
+func addLayerNorm(c *call) {
+	a, b, gain, epsilon, bias := c.in[0], c.in[1], c.in[2].floats(), c.in[3].scalar(), c.in[4].floats()
+	y := c.output(a.dims...)
+	c.stretches(a.rows, normRows, func(first, end int) {
 		for i := first; i < end; i++ {
-			mean, inverse := moments(c, x.row(i), epsilon)
-			c.Normalize(y.row(i), x.row(i), gain, bias, mean, inverse)
+			x := y.row(i)
+			c.Add(x, a.row(i), b.row(i))
+			mean, inverse := moments(c, x, epsilon)
+			c.Normalize(x, x, gain, bias, mean, inverse)
 		}
 	})
 }
 
-func layerNormGradient(c *call) {
-	x, gain, epsilon, g := c.in[0], c.in[1].floats(), c.in[2].scalar(), c.in[3]
-	forX, forGain, forBias := c.output(x.dims...), c.output(x.width).floats(), c.output(x.width).floats()
-	shares := c.output(parts(x.rows, normRows), 2*x.width) // each task's, of the gain's gradient and then the bias's
-	width := float32(x.width)
-	c.stretches(x.rows, normRows, func(first, end int) {
+func addLayerNormGradient(c *call) {
+	a, b, gain, epsilon, g := c.in[0], c.in[1], c.in[2].floats(), c.in[3].scalar(), c.in[4]
+	forX, forGain, forBias := c.output(a.dims...), c.output(a.width).floats(), c.output(a.width).floats()
+	shares := c.output(parts(a.rows, normRows), 2*a.width) // each task's, of the gain's gradient and then the bias's
+	width := float32(a.width)
+	c.stretches(a.rows, normRows, func(first, end int) {
 		share := shares.row(first / normRows)
 		clear(share)
 		for i := first; i < end; i++ {
-			mean, inverse := moments(c, x.row(i), epsilon)
-			level, slope := c.NormShares(share[:x.width], share[x.width:], x.row(i), g.row(i), gain, mean, inverse)
-			c.NormGradient(forX.row(i), x.row(i), g.row(i), gain, mean, inverse, level/width, slope/width)
+			x := forX.row(i)
+			c.Add(x, a.row(i), b.row(i))
+			mean, inverse := moments(c, x, epsilon)
+			level, slope := c.NormShares(share[:a.width], share[a.width:], x, g.row(i), gain, mean, inverse)
+			c.NormGradient(x, x, g.row(i), gain, mean, inverse, level/width, slope/width)
 		}
 	})
 	clear(forGain)
 	clear(forBias)
 	for task := range shares.rows {
 		c.Add(forGain, forGain, shares.row(task))
-		c.Add(forBias, forBias, shares.row(task)[x.width:])
+		c.Add(forBias, forBias, shares.row(task)[a.width:])
 	}
 }

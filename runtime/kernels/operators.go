@@ -9,11 +9,17 @@ type operator struct {
 	example func(*examples) []tensor
 }
 
+// packedLinear is in the name of each operator that reads what [Choice.Pack] makes.
+const packedLinear = "PackedLinear"
+
 // The "work" outputs are scratch memory, which the runtime's arena thereby reuses.
 var operators = map[string]operator{
-	// x, weight, bias → y, work
-	"Int8Linear":   {int8Linear, "fff", "fb", (*examples).linear},
-	"PackedLinear": {packedLinear, "fbf", "fb", (*examples).packedLinear},
+	// x, then each layer's weight and bias → each layer's y, work
+	"Int8Linear":         {linear{}.run, "fff", "fb", (*examples).linear},
+	"Int8LinearTriple":   {linear{}.run, "fffffff", "fffb", thrice((*examples).linear)},
+	packedLinear:         {linear{packed: true}.run, "fbf", "fb", (*examples).packedLinear},
+	"PackedLinearTriple": {linear{packed: true}.run, "fbfbfbf", "fffb", thrice((*examples).packedLinear)},
+	"GeluPackedLinear":   {linear{packed: true, gelu: true}.run, "fbf", "fb", (*examples).packedLinear},
 	// g, x, weight → the gradients of x, weight and bias, the norms of the second's parts, work
 	"Int8LinearGradient": {int8LinearGradient, "fff", "ffffb", (*examples).linearGradient},
 	// query, key, value, windows, places, [mask table, mask rows], [g] → context, or the three gradients
@@ -21,9 +27,9 @@ var operators = map[string]operator{
 	"MaskedAttention":         {attention, "fffllfl", "f", (*examples).maskedAttention},
 	"AttentionGradient":       {attentionGradient, "fffllf", "fff", withGradient((*examples).attention)},
 	"MaskedAttentionGradient": {attentionGradient, "fffllflf", "fff", withGradient((*examples).maskedAttention)},
-	// x, gain, epsilon, then bias → y, or g → the gradients of x, gain and bias, work
-	"LayerNorm":         {layerNorm, "ffff", "f", (*examples).layerNorm},
-	"LayerNormGradient": {layerNormGradient, "ffff", "ffff", withGradient((*examples).norm)},
+	// two addends, gain, epsilon, then bias → y, or g → the gradients of their sum, gain and bias, work
+	"AddLayerNorm":         {addLayerNorm, "fffff", "f", (*examples).layerNorm},
+	"AddLayerNormGradient": {addLayerNormGradient, "fffff", "ffff", withGradient((*examples).norm)},
 	// x, [g] → y, or the gradient of x
 	"Gelu":         {gelu, "f", "f", (*examples).states},
 	"GeluGradient": {geluGradient, "ff", "f", withGradient((*examples).states)},

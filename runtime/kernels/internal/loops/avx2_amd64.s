@@ -3,34 +3,37 @@
 #include "textflag.h"
 
 // func avx2Add(y []float32, a []float32, b []float32)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·avx2Add(SB), NOSPLIT, $0-72
-	MOVQ y_len+8(FP), AX
-	MOVQ y_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ CX, CX
+	MOVQ y_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ y_len+8(FP), BX
+	XORQ SI, SI
 	JMP  test2
 
 loop1:
-	VMOVUPS (BX)(CX*1), Y0
-	VMOVUPS (SI)(CX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DX)(CX*1)
-	ADDQ    $+32, CX
-	SUBQ    $+8, AX
+	PREFETCHT1 4096(AX)(SI*1)
+	PREFETCHT1 4096(CX)(SI*1)
+	PREFETCHT1 4096(DX)(SI*1)
+	VMOVUPS    (CX)(SI*1), Y0
+	VMOVUPS    (DX)(SI*1), Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVUPS    Y0, (AX)(SI*1)
+	ADDQ       $+32, SI
+	SUBQ       $+8, BX
 
 test2:
-	CMPQ       AX, $+8
+	CMPQ       BX, $+8
 	JGE        loop1
-	NEGQ       AX
+	NEGQ       BX
 	JE         after3
 	LEAQ       table0<>+0(SB), DI
-	VMOVUPS    32(DI)(AX*4), Y0
-	VMASKMOVPS (BX)(CX*1), Y0, Y1
-	VMASKMOVPS (SI)(CX*1), Y0, Y2
+	VMOVUPS    32(DI)(BX*4), Y0
+	VMASKMOVPS (CX)(SI*1), Y0, Y1
+	VMASKMOVPS (DX)(SI*1), Y0, Y2
 	VADDPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
+	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
 after3:
 	VZEROUPPER
@@ -55,397 +58,365 @@ DATA table0<>+60(SB)/4, $0x00000000
 GLOBL table0<>(SB), RODATA|NOPTR, $64
 
 // func avx2Multiply(y []float32, a []float32, b []float32)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·avx2Multiply(SB), NOSPLIT, $0-72
-	MOVQ y_len+8(FP), AX
-	MOVQ y_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ CX, CX
+	MOVQ y_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ y_len+8(FP), BX
+	XORQ SI, SI
 	JMP  test5
 
 loop4:
-	VMOVUPS (BX)(CX*1), Y0
-	VMOVUPS (SI)(CX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DX)(CX*1)
-	ADDQ    $+32, CX
-	SUBQ    $+8, AX
+	PREFETCHT1 4096(AX)(SI*1)
+	PREFETCHT1 4096(CX)(SI*1)
+	PREFETCHT1 4096(DX)(SI*1)
+	VMOVUPS    (CX)(SI*1), Y0
+	VMOVUPS    (DX)(SI*1), Y1
+	VMULPS     Y1, Y0, Y0
+	VMOVUPS    Y0, (AX)(SI*1)
+	ADDQ       $+32, SI
+	SUBQ       $+8, BX
 
 test5:
-	CMPQ       AX, $+8
+	CMPQ       BX, $+8
 	JGE        loop4
-	NEGQ       AX
+	NEGQ       BX
 	JE         after6
 	LEAQ       table0<>+0(SB), DI
-	VMOVUPS    32(DI)(AX*4), Y0
-	VMASKMOVPS (BX)(CX*1), Y0, Y1
-	VMASKMOVPS (SI)(CX*1), Y0, Y2
+	VMOVUPS    32(DI)(BX*4), Y0
+	VMASKMOVPS (CX)(SI*1), Y0, Y1
+	VMASKMOVPS (DX)(SI*1), Y0, Y2
 	VMULPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (DX)(CX*1)
+	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
 after6:
 	VZEROUPPER
 	RET
 
 // func avx2Gelu(y []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2Gelu(SB), NOSPLIT, $0-48
-	MOVQ y_len+8(FP), AX
-	MOVQ y_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	XORQ CX, CX
-	JMP  test8
+	VXORPS Y0, Y0, Y0
+	MOVQ   y_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   y_len+8(FP), DX
+	XORQ   BX, BX
+	JMP    test8
 
 loop7:
-	VMOVUPS      (BX)(CX*1), Y0
-	VMULPS       Y0, Y0, Y1
+	PREFETCHT1   4096(AX)(BX*1)
+	PREFETCHT1   4096(CX)(BX*1)
+	VMOVUPS      (CX)(BX*1), Y1
 	VBROADCASTSS table1<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS table2<>+0(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS table3<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y2
+	VBROADCASTSS table2<>+0(SB), Y3
+	VBROADCASTSS table3<>+0(SB), Y4
+	VFMADD231PS  Y2, Y3, Y4
 	VBROADCASTSS table4<>+0(SB), Y3
-	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS table3<>+0(SB), Y3
-	VSUBPS       Y3, Y2, Y3
+	VFMADD231PS  Y2, Y4, Y3
 	VBROADCASTSS table5<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS table6<>+0(SB), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS table7<>+0(SB), Y3
-	VBROADCASTSS table8<>+0(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VBROADCASTSS table6<>+0(SB), Y3
+	VFMADD231PS  Y2, Y4, Y3
+	VBROADCASTSS table7<>+0(SB), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VBROADCASTSS table8<>+0(SB), Y3
+	VFMADD231PS  Y2, Y4, Y3
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y3, Y3, Y3
+	VMAXPS       Y1, Y0, Y1
+	VDIVPS       Y3, Y2, Y2
 	VBROADCASTSS table9<>+0(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS table10<>+0(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS table11<>+0(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS table12<>+0(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS table12<>+0(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VPSLLD       $0x17, Y2, Y1
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS table13<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS table12<>+0(SB), Y2
-	VBROADCASTSS table14<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
-	VBROADCASTSS table15<>+0(SB), Y4
-	VBROADCASTSS table12<>+0(SB), Y5
-	VFMADD231PS  Y3, Y4, Y5
-	VDIVPS       Y5, Y2, Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS table16<>+0(SB), Y3
-	VBROADCASTSS table17<>+0(SB), Y4
-	VFMADD231PS  Y2, Y3, Y4
-	VBROADCASTSS table18<>+0(SB), Y3
-	VFMADD231PS  Y2, Y4, Y3
-	VBROADCASTSS table19<>+0(SB), Y4
-	VFMADD231PS  Y2, Y3, Y4
-	VBROADCASTSS table20<>+0(SB), Y3
-	VFMADD231PS  Y2, Y4, Y3
-	VMULPS       Y3, Y1, Y1
-	VBROADCASTSS table12<>+0(SB), Y2
-	VSUBPS       Y1, Y2, Y2
-	VBLENDVPS    Y0, Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (DX)(CX*1)
-	ADDQ         $+32, CX
-	SUBQ         $+8, AX
+	VFMADD231PS  Y3, Y2, Y1
+	VMOVUPS      Y1, (AX)(BX*1)
+	ADDQ         $+32, BX
+	SUBQ         $+8, DX
 
 test8:
-	CMPQ         AX, $+8
+	CMPQ         DX, $+8
 	JGE          loop7
-	NEGQ         AX
+	NEGQ         DX
 	JE           after9
 	LEAQ         table0<>+0(SB), SI
-	VMOVUPS      32(SI)(AX*4), Y0
-	VMASKMOVPS   (BX)(CX*1), Y0, Y1
-	VMULPS       Y1, Y1, Y2
+	VMOVUPS      32(SI)(DX*4), Y1
+	VMASKMOVPS   (CX)(BX*1), Y1, Y2
 	VBROADCASTSS table1<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS table2<>+0(SB), Y3
-	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS table3<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y3
+	VBROADCASTSS table2<>+0(SB), Y4
+	VBROADCASTSS table3<>+0(SB), Y5
+	VFMADD231PS  Y3, Y4, Y5
 	VBROADCASTSS table4<>+0(SB), Y4
-	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS table3<>+0(SB), Y4
-	VSUBPS       Y4, Y3, Y4
+	VFMADD231PS  Y3, Y5, Y4
 	VBROADCASTSS table5<>+0(SB), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS table6<>+0(SB), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS table7<>+0(SB), Y4
-	VBROADCASTSS table8<>+0(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table9<>+0(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS table10<>+0(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table11<>+0(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS table12<>+0(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table12<>+0(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VPSLLD       $0x17, Y3, Y2
-	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS table13<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS table12<>+0(SB), Y3
-	VBROADCASTSS table14<>+0(SB), Y4
-	VANDPS       Y4, Y1, Y4
-	VBROADCASTSS table15<>+0(SB), Y5
-	VBROADCASTSS table12<>+0(SB), Y6
-	VFMADD231PS  Y4, Y5, Y6
-	VDIVPS       Y6, Y3, Y3
-	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS table16<>+0(SB), Y4
-	VBROADCASTSS table17<>+0(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VBROADCASTSS table18<>+0(SB), Y4
+	VBROADCASTSS table6<>+0(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
-	VBROADCASTSS table19<>+0(SB), Y5
+	VBROADCASTSS table7<>+0(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VBROADCASTSS table20<>+0(SB), Y4
+	VBROADCASTSS table8<>+0(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
-	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS table12<>+0(SB), Y3
-	VSUBPS       Y2, Y3, Y3
-	VBLENDVPS    Y1, Y2, Y3, Y2
-	VMULPS       Y2, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (DX)(CX*1)
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VMAXPS       Y2, Y0, Y0
+	VDIVPS       Y4, Y3, Y2
+	VBROADCASTSS table9<>+0(SB), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VMASKMOVPS   Y0, Y1, (AX)(BX*1)
 
 after9:
 	VZEROUPPER
 	RET
 
-DATA table1<>+0(SB)/4, $0xbf000000
+DATA table1<>+0(SB)/4, $0x7fffffff
 GLOBL table1<>(SB), RODATA|NOPTR, $4
 
-DATA table2<>+0(SB)/4, $0xc2ae0000
+DATA table2<>+0(SB)/4, $0x36b49f9e
 GLOBL table2<>(SB), RODATA|NOPTR, $4
 
-DATA table3<>+0(SB)/4, $0x4b40007f
+DATA table3<>+0(SB)/4, $0x384d0fe2
 GLOBL table3<>(SB), RODATA|NOPTR, $4
 
-DATA table4<>+0(SB)/4, $0x3fb8aa3b
+DATA table4<>+0(SB)/4, $0x381f660e
 GLOBL table4<>(SB), RODATA|NOPTR, $4
 
-DATA table5<>+0(SB)/4, $0xbf318000
+DATA table5<>+0(SB)/4, $0x3b56cd72
 GLOBL table5<>(SB), RODATA|NOPTR, $4
 
-DATA table6<>+0(SB)/4, $0x395e8083
+DATA table6<>+0(SB)/4, $0x3cad2fe7
 GLOBL table6<>(SB), RODATA|NOPTR, $4
 
-DATA table7<>+0(SB)/4, $0x3ab60b61
+DATA table7<>+0(SB)/4, $0x3d4c41b4
 GLOBL table7<>(SB), RODATA|NOPTR, $4
 
-DATA table8<>+0(SB)/4, $0x3c088889
+DATA table8<>+0(SB)/4, $0x3f800000
 GLOBL table8<>(SB), RODATA|NOPTR, $4
 
-DATA table9<>+0(SB)/4, $0x3d2aaaab
+DATA table9<>+0(SB)/4, $0xbf000000
 GLOBL table9<>(SB), RODATA|NOPTR, $4
 
-DATA table10<>+0(SB)/4, $0x3e2aaaab
-GLOBL table10<>(SB), RODATA|NOPTR, $4
-
-DATA table11<>+0(SB)/4, $0x3f000000
-GLOBL table11<>(SB), RODATA|NOPTR, $4
-
-DATA table12<>+0(SB)/4, $0x3f800000
-GLOBL table12<>(SB), RODATA|NOPTR, $4
-
-DATA table13<>+0(SB)/4, $0x3ecc422a
-GLOBL table13<>(SB), RODATA|NOPTR, $4
-
-DATA table14<>+0(SB)/4, $0x7fffffff
-GLOBL table14<>(SB), RODATA|NOPTR, $4
-
-DATA table15<>+0(SB)/4, $0x3e6d3389
-GLOBL table15<>(SB), RODATA|NOPTR, $4
-
-DATA table16<>+0(SB)/4, $0x3faa466f
-GLOBL table16<>(SB), RODATA|NOPTR, $4
-
-DATA table17<>+0(SB)/4, $0xbfe91eea
-GLOBL table17<>(SB), RODATA|NOPTR, $4
-
-DATA table18<>+0(SB)/4, $0x3fe40778
-GLOBL table18<>(SB), RODATA|NOPTR, $4
-
-DATA table19<>+0(SB)/4, $0xbeb68f87
-GLOBL table19<>(SB), RODATA|NOPTR, $4
-
-DATA table20<>+0(SB)/4, $0x3ea385fa
-GLOBL table20<>(SB), RODATA|NOPTR, $4
-
 // func avx2GeluGradient(forX []float32, x []float32, grad []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·avx2GeluGradient(SB), NOSPLIT, $0-72
-	MOVQ forX_len+8(FP), AX
-	MOVQ forX_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ grad_base+48(FP), SI
-	XORQ CX, CX
+	MOVQ forX_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ grad_base+48(FP), DX
+	MOVQ forX_len+8(FP), BX
+	XORQ SI, SI
 	JMP  test11
 
 loop10:
-	VMOVUPS      (BX)(CX*1), Y0
+	PREFETCHT1   4096(AX)(SI*1)
+	PREFETCHT1   4096(CX)(SI*1)
+	PREFETCHT1   4096(DX)(SI*1)
+	VMOVUPS      (CX)(SI*1), Y0
 	VMULPS       Y0, Y0, Y1
-	VBROADCASTSS table1<>+0(SB), Y2
+	VBROADCASTSS table9<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS table2<>+0(SB), Y2
+	VBROADCASTSS table10<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS table3<>+0(SB), Y2
-	VBROADCASTSS table4<>+0(SB), Y3
+	VBROADCASTSS table11<>+0(SB), Y2
+	VBROADCASTSS table12<>+0(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS table3<>+0(SB), Y3
+	VBROADCASTSS table11<>+0(SB), Y3
 	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS table5<>+0(SB), Y4
+	VBROADCASTSS table13<>+0(SB), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS table6<>+0(SB), Y4
+	VBROADCASTSS table14<>+0(SB), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS table7<>+0(SB), Y3
+	VBROADCASTSS table15<>+0(SB), Y3
+	VBROADCASTSS table16<>+0(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS table17<>+0(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS table18<>+0(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS table19<>+0(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS table8<>+0(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS table9<>+0(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS table10<>+0(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS table11<>+0(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS table12<>+0(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS table12<>+0(SB), Y3
+	VBROADCASTSS table8<>+0(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VPSLLD       $0x17, Y2, Y1
 	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS table13<>+0(SB), Y2
+	VBROADCASTSS table20<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS table12<>+0(SB), Y2
-	VBROADCASTSS table14<>+0(SB), Y3
+	VBROADCASTSS table8<>+0(SB), Y2
+	VBROADCASTSS table1<>+0(SB), Y3
 	VANDPS       Y3, Y0, Y3
-	VBROADCASTSS table15<>+0(SB), Y4
-	VBROADCASTSS table12<>+0(SB), Y5
+	VBROADCASTSS table21<>+0(SB), Y4
+	VBROADCASTSS table8<>+0(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
 	VDIVPS       Y5, Y2, Y2
 	VMULPS       Y2, Y1, Y3
-	VBROADCASTSS table16<>+0(SB), Y4
-	VBROADCASTSS table17<>+0(SB), Y5
+	VBROADCASTSS table22<>+0(SB), Y4
+	VBROADCASTSS table23<>+0(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table18<>+0(SB), Y4
+	VBROADCASTSS table24<>+0(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS table19<>+0(SB), Y5
+	VBROADCASTSS table25<>+0(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table20<>+0(SB), Y4
+	VBROADCASTSS table26<>+0(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VMULPS       Y4, Y3, Y2
-	VBROADCASTSS table12<>+0(SB), Y3
+	VBROADCASTSS table8<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VBLENDVPS    Y0, Y2, Y3, Y2
-	VMOVUPS      (SI)(CX*1), Y3
+	VMOVUPS      (DX)(SI*1), Y3
 	VFMADD231PS  Y1, Y0, Y2
 	VMULPS       Y2, Y3, Y0
-	VMOVUPS      Y0, (DX)(CX*1)
-	ADDQ         $+32, CX
-	SUBQ         $+8, AX
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $+32, SI
+	SUBQ         $+8, BX
 
 test11:
-	CMPQ         AX, $+8
+	CMPQ         BX, $+8
 	JGE          loop10
-	NEGQ         AX
+	NEGQ         BX
 	JE           after12
 	LEAQ         table0<>+0(SB), DI
-	VMOVUPS      32(DI)(AX*4), Y0
-	VMASKMOVPS   (BX)(CX*1), Y0, Y1
+	VMOVUPS      32(DI)(BX*4), Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VMULPS       Y1, Y1, Y2
-	VBROADCASTSS table1<>+0(SB), Y3
+	VBROADCASTSS table9<>+0(SB), Y3
 	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS table2<>+0(SB), Y3
+	VBROADCASTSS table10<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS table3<>+0(SB), Y3
-	VBROADCASTSS table4<>+0(SB), Y4
+	VBROADCASTSS table11<>+0(SB), Y3
+	VBROADCASTSS table12<>+0(SB), Y4
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS table3<>+0(SB), Y4
+	VBROADCASTSS table11<>+0(SB), Y4
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS table5<>+0(SB), Y5
+	VBROADCASTSS table13<>+0(SB), Y5
 	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS table6<>+0(SB), Y5
+	VBROADCASTSS table14<>+0(SB), Y5
 	VFMADD231PS  Y5, Y4, Y2
-	VBROADCASTSS table7<>+0(SB), Y4
+	VBROADCASTSS table15<>+0(SB), Y4
+	VBROADCASTSS table16<>+0(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS table17<>+0(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS table18<>+0(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS table19<>+0(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS table8<>+0(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table9<>+0(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS table10<>+0(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table11<>+0(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS table12<>+0(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS table12<>+0(SB), Y4
+	VBROADCASTSS table8<>+0(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VPSLLD       $0x17, Y3, Y2
 	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS table13<>+0(SB), Y3
+	VBROADCASTSS table20<>+0(SB), Y3
 	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS table12<>+0(SB), Y3
-	VBROADCASTSS table14<>+0(SB), Y4
+	VBROADCASTSS table8<>+0(SB), Y3
+	VBROADCASTSS table1<>+0(SB), Y4
 	VANDPS       Y4, Y1, Y4
-	VBROADCASTSS table15<>+0(SB), Y5
-	VBROADCASTSS table12<>+0(SB), Y6
+	VBROADCASTSS table21<>+0(SB), Y5
+	VBROADCASTSS table8<>+0(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
 	VDIVPS       Y6, Y3, Y3
 	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS table16<>+0(SB), Y5
-	VBROADCASTSS table17<>+0(SB), Y6
+	VBROADCASTSS table22<>+0(SB), Y5
+	VBROADCASTSS table23<>+0(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS table18<>+0(SB), Y5
+	VBROADCASTSS table24<>+0(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS table19<>+0(SB), Y6
+	VBROADCASTSS table25<>+0(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS table20<>+0(SB), Y5
+	VBROADCASTSS table26<>+0(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
 	VMULPS       Y5, Y4, Y3
-	VBROADCASTSS table12<>+0(SB), Y4
+	VBROADCASTSS table8<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VBLENDVPS    Y1, Y3, Y4, Y3
-	VMASKMOVPS   (SI)(CX*1), Y0, Y4
+	VMASKMOVPS   (DX)(SI*1), Y0, Y4
 	VFMADD231PS  Y2, Y1, Y3
 	VMULPS       Y3, Y4, Y1
-	VMASKMOVPS   Y1, Y0, (DX)(CX*1)
+	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
 after12:
 	VZEROUPPER
 	RET
 
+DATA table10<>+0(SB)/4, $0xc2ae0000
+GLOBL table10<>(SB), RODATA|NOPTR, $4
+
+DATA table11<>+0(SB)/4, $0x4b40007f
+GLOBL table11<>(SB), RODATA|NOPTR, $4
+
+DATA table12<>+0(SB)/4, $0x3fb8aa3b
+GLOBL table12<>(SB), RODATA|NOPTR, $4
+
+DATA table13<>+0(SB)/4, $0xbf318000
+GLOBL table13<>(SB), RODATA|NOPTR, $4
+
+DATA table14<>+0(SB)/4, $0x395e8083
+GLOBL table14<>(SB), RODATA|NOPTR, $4
+
+DATA table15<>+0(SB)/4, $0x3ab60b61
+GLOBL table15<>(SB), RODATA|NOPTR, $4
+
+DATA table16<>+0(SB)/4, $0x3c088889
+GLOBL table16<>(SB), RODATA|NOPTR, $4
+
+DATA table17<>+0(SB)/4, $0x3d2aaaab
+GLOBL table17<>(SB), RODATA|NOPTR, $4
+
+DATA table18<>+0(SB)/4, $0x3e2aaaab
+GLOBL table18<>(SB), RODATA|NOPTR, $4
+
+DATA table19<>+0(SB)/4, $0x3f000000
+GLOBL table19<>(SB), RODATA|NOPTR, $4
+
+DATA table20<>+0(SB)/4, $0x3ecc422a
+GLOBL table20<>(SB), RODATA|NOPTR, $4
+
+DATA table21<>+0(SB)/4, $0x3e6d3389
+GLOBL table21<>(SB), RODATA|NOPTR, $4
+
+DATA table22<>+0(SB)/4, $0x3faa466f
+GLOBL table22<>(SB), RODATA|NOPTR, $4
+
+DATA table23<>+0(SB)/4, $0xbfe91eea
+GLOBL table23<>(SB), RODATA|NOPTR, $4
+
+DATA table24<>+0(SB)/4, $0x3fe40778
+GLOBL table24<>(SB), RODATA|NOPTR, $4
+
+DATA table25<>+0(SB)/4, $0xbeb68f87
+GLOBL table25<>(SB), RODATA|NOPTR, $4
+
+DATA table26<>+0(SB)/4, $0x3ea385fa
+GLOBL table26<>(SB), RODATA|NOPTR, $4
+
 // func avx2Sum(x []float32) float32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·avx2Sum(SB), NOSPLIT, $0-28
 	VXORPS Y0, Y0, Y0
-	MOVQ   x_len+8(FP), AX
-	MOVQ   x_base+0(FP), DX
-	XORQ   CX, CX
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	XORQ   DX, DX
 	JMP    test14
 
 loop13:
-	VMOVUPS (DX)(CX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	ADDQ    $+32, CX
-	SUBQ    $+8, AX
+	PREFETCHT1 4096(AX)(DX*1)
+	VMOVUPS    (AX)(DX*1), Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       $+32, DX
+	SUBQ       $+8, CX
 
 test14:
-	CMPQ       AX, $+8
+	CMPQ       CX, $+8
 	JGE        loop13
-	NEGQ       AX
+	NEGQ       CX
 	JE         after15
 	LEAQ       table0<>+0(SB), BX
-	VMOVUPS    32(BX)(AX*4), Y1
-	VMASKMOVPS (DX)(CX*1), Y1, Y2
+	VMOVUPS    32(BX)(CX*4), Y1
+	VMASKMOVPS (AX)(DX*1), Y1, Y2
 	VANDPS     Y1, Y2, Y1
 	VADDPS     Y1, Y0, Y0
 
@@ -461,31 +432,32 @@ after15:
 	RET
 
 // func avx2Squares(x []float32, mean float32) float32
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·avx2Squares(SB), NOSPLIT, $0-36
 	VXORPS       Y0, Y0, Y0
 	VBROADCASTSS mean+24(FP), Y1
-	MOVQ         x_len+8(FP), AX
-	MOVQ         x_base+0(FP), DX
-	XORQ         CX, CX
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
 	JMP          test17
 
 loop16:
-	VMOVUPS (DX)(CX*1), Y2
-	VSUBPS  Y1, Y2, Y2
-	VMULPS  Y2, Y2, Y2
-	VADDPS  Y2, Y0, Y0
-	ADDQ    $+32, CX
-	SUBQ    $+8, AX
+	PREFETCHT1 4096(AX)(DX*1)
+	VMOVUPS    (AX)(DX*1), Y2
+	VSUBPS     Y1, Y2, Y2
+	VMULPS     Y2, Y2, Y2
+	VADDPS     Y2, Y0, Y0
+	ADDQ       $+32, DX
+	SUBQ       $+8, CX
 
 test17:
-	CMPQ       AX, $+8
+	CMPQ       CX, $+8
 	JGE        loop16
-	NEGQ       AX
+	NEGQ       CX
 	JE         after18
 	LEAQ       table0<>+0(SB), BX
-	VMOVUPS    32(BX)(AX*4), Y2
-	VMASKMOVPS (DX)(CX*1), Y2, Y3
+	VMOVUPS    32(BX)(CX*4), Y2
+	VMASKMOVPS (AX)(DX*1), Y2, Y3
 	VSUBPS     Y1, Y3, Y1
 	VMULPS     Y1, Y1, Y1
 	VANDPS     Y2, Y1, Y1
@@ -503,102 +475,111 @@ after18:
 	RET
 
 // func avx2Normalize(y []float32, x []float32, gain []float32, bias []float32, mean float32, inverse float32)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2Normalize(SB), NOSPLIT, $0-104
 	VBROADCASTSS mean+96(FP), Y0
 	VBROADCASTSS inverse+100(FP), Y1
-	MOVQ         y_len+8(FP), AX
-	MOVQ         y_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         gain_base+48(FP), SI
-	MOVQ         bias_base+72(FP), DI
-	XORQ         CX, CX
+	MOVQ         y_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         gain_base+48(FP), DX
+	MOVQ         bias_base+72(FP), BX
+	MOVQ         y_len+8(FP), SI
+	XORQ         DI, DI
 	JMP          test20
 
 loop19:
-	VMOVUPS     (DI)(CX*1), Y2
-	VMOVUPS     (BX)(CX*1), Y3
+	PREFETCHT1  4096(AX)(DI*1)
+	PREFETCHT1  4096(CX)(DI*1)
+	PREFETCHT1  4096(DX)(DI*1)
+	PREFETCHT1  4096(BX)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y2
+	VMOVUPS     (CX)(DI*1), Y3
 	VSUBPS      Y0, Y3, Y3
 	VMULPS      Y1, Y3, Y3
-	VMOVUPS     (SI)(CX*1), Y4
+	VMOVUPS     (DX)(DI*1), Y4
 	VFMADD231PS Y4, Y3, Y2
-	VMOVUPS     Y2, (DX)(CX*1)
-	ADDQ        $+32, CX
-	SUBQ        $+8, AX
+	VMOVUPS     Y2, (AX)(DI*1)
+	ADDQ        $+32, DI
+	SUBQ        $+8, SI
 
 test20:
-	CMPQ        AX, $+8
+	CMPQ        SI, $+8
 	JGE         loop19
-	NEGQ        AX
+	NEGQ        SI
 	JE          after21
 	LEAQ        table0<>+0(SB), R8
-	VMOVUPS     32(R8)(AX*4), Y2
-	VMASKMOVPS  (DI)(CX*1), Y2, Y3
-	VMASKMOVPS  (BX)(CX*1), Y2, Y4
+	VMOVUPS     32(R8)(SI*4), Y2
+	VMASKMOVPS  (BX)(DI*1), Y2, Y3
+	VMASKMOVPS  (CX)(DI*1), Y2, Y4
 	VSUBPS      Y0, Y4, Y0
 	VMULPS      Y1, Y0, Y0
-	VMASKMOVPS  (SI)(CX*1), Y2, Y1
+	VMASKMOVPS  (DX)(DI*1), Y2, Y1
 	VFMADD231PS Y1, Y0, Y3
-	VMASKMOVPS  Y3, Y2, (DX)(CX*1)
+	VMASKMOVPS  Y3, Y2, (AX)(DI*1)
 
 after21:
 	VZEROUPPER
 	RET
 
 // func avx2NormShares(forGain []float32, forBias []float32, x []float32, grad []float32, gain []float32, mean float32, inverse float32) (float32, float32)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·avx2NormShares(SB), NOSPLIT, $0-136
 	VBROADCASTSS mean+120(FP), Y0
 	VBROADCASTSS inverse+124(FP), Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         forGain_len+8(FP), AX
-	MOVQ         forGain_base+0(FP), DX
-	MOVQ         forBias_base+24(FP), BX
-	MOVQ         x_base+48(FP), SI
-	MOVQ         grad_base+72(FP), DI
-	MOVQ         gain_base+96(FP), R8
-	XORQ         CX, CX
+	MOVQ         forGain_base+0(FP), AX
+	MOVQ         forBias_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	MOVQ         grad_base+72(FP), BX
+	MOVQ         gain_base+96(FP), SI
+	MOVQ         forGain_len+8(FP), DI
+	XORQ         R8, R8
 	JMP          test23
 
 loop22:
-	VMOVUPS     (SI)(CX*1), Y4
+	PREFETCHT1  4096(AX)(R8*1)
+	PREFETCHT1  4096(CX)(R8*1)
+	PREFETCHT1  4096(DX)(R8*1)
+	PREFETCHT1  4096(BX)(R8*1)
+	PREFETCHT1  4096(SI)(R8*1)
+	VMOVUPS     (DX)(R8*1), Y4
 	VSUBPS      Y0, Y4, Y4
 	VMULPS      Y1, Y4, Y4
-	VMOVUPS     (DI)(CX*1), Y5
-	VMOVUPS     (R8)(CX*1), Y6
+	VMOVUPS     (BX)(R8*1), Y5
+	VMOVUPS     (SI)(R8*1), Y6
 	VMULPS      Y6, Y5, Y6
-	VMOVUPS     (DX)(CX*1), Y7
+	VMOVUPS     (AX)(R8*1), Y7
 	VFMADD231PS Y4, Y5, Y7
-	VMOVUPS     Y7, (DX)(CX*1)
-	VMOVUPS     (BX)(CX*1), Y7
+	VMOVUPS     Y7, (AX)(R8*1)
+	VMOVUPS     (CX)(R8*1), Y7
 	VADDPS      Y5, Y7, Y5
-	VMOVUPS     Y5, (BX)(CX*1)
+	VMOVUPS     Y5, (CX)(R8*1)
 	VADDPS      Y6, Y2, Y2
 	VMULPS      Y4, Y6, Y4
 	VADDPS      Y4, Y3, Y3
-	ADDQ        $+32, CX
-	SUBQ        $+8, AX
+	ADDQ        $+32, R8
+	SUBQ        $+8, DI
 
 test23:
-	CMPQ        AX, $+8
+	CMPQ        DI, $+8
 	JGE         loop22
-	NEGQ        AX
+	NEGQ        DI
 	JE          after24
 	LEAQ        table0<>+0(SB), R9
-	VMOVUPS     32(R9)(AX*4), Y4
-	VMASKMOVPS  (SI)(CX*1), Y4, Y5
+	VMOVUPS     32(R9)(DI*4), Y4
+	VMASKMOVPS  (DX)(R8*1), Y4, Y5
 	VSUBPS      Y0, Y5, Y0
 	VMULPS      Y1, Y0, Y0
-	VMASKMOVPS  (DI)(CX*1), Y4, Y1
-	VMASKMOVPS  (R8)(CX*1), Y4, Y5
+	VMASKMOVPS  (BX)(R8*1), Y4, Y1
+	VMASKMOVPS  (SI)(R8*1), Y4, Y5
 	VMULPS      Y5, Y1, Y5
-	VMASKMOVPS  (DX)(CX*1), Y4, Y6
+	VMASKMOVPS  (AX)(R8*1), Y4, Y6
 	VFMADD231PS Y0, Y1, Y6
-	VMASKMOVPS  Y6, Y4, (DX)(CX*1)
-	VMASKMOVPS  (BX)(CX*1), Y4, Y6
+	VMASKMOVPS  Y6, Y4, (AX)(R8*1)
+	VMASKMOVPS  (CX)(R8*1), Y4, Y6
 	VADDPS      Y1, Y6, Y1
-	VMASKMOVPS  Y1, Y4, (BX)(CX*1)
+	VMASKMOVPS  Y1, Y4, (CX)(R8*1)
 	VANDPS      Y4, Y5, Y1
 	VADDPS      Y1, Y2, Y2
 	VMULPS      Y0, Y5, Y0
@@ -624,54 +605,58 @@ after24:
 	RET
 
 // func avx2NormGradient(forX []float32, x []float32, grad []float32, gain []float32, mean float32, inverse float32, level float32, slope float32)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·avx2NormGradient(SB), NOSPLIT, $0-112
 	VBROADCASTSS mean+96(FP), Y0
 	VBROADCASTSS inverse+100(FP), Y1
 	VBROADCASTSS inverse+100(FP), Y2
 	VBROADCASTSS level+104(FP), Y3
 	VBROADCASTSS slope+108(FP), Y4
-	MOVQ         forX_len+8(FP), AX
-	MOVQ         forX_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         grad_base+48(FP), SI
-	MOVQ         gain_base+72(FP), DI
-	XORQ         CX, CX
+	MOVQ         forX_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         grad_base+48(FP), DX
+	MOVQ         gain_base+72(FP), BX
+	MOVQ         forX_len+8(FP), SI
+	XORQ         DI, DI
 	JMP          test26
 
 loop25:
-	VMOVUPS (SI)(CX*1), Y5
-	VMOVUPS (DI)(CX*1), Y6
-	VMULPS  Y6, Y5, Y5
-	VSUBPS  Y3, Y5, Y5
-	VMOVUPS (BX)(CX*1), Y6
-	VSUBPS  Y0, Y6, Y6
-	VMULPS  Y1, Y6, Y6
-	VMULPS  Y4, Y6, Y6
-	VSUBPS  Y6, Y5, Y5
-	VMULPS  Y2, Y5, Y5
-	VMOVUPS Y5, (DX)(CX*1)
-	ADDQ    $+32, CX
-	SUBQ    $+8, AX
+	PREFETCHT1 4096(AX)(DI*1)
+	PREFETCHT1 4096(CX)(DI*1)
+	PREFETCHT1 4096(DX)(DI*1)
+	PREFETCHT1 4096(BX)(DI*1)
+	VMOVUPS    (DX)(DI*1), Y5
+	VMOVUPS    (BX)(DI*1), Y6
+	VMULPS     Y6, Y5, Y5
+	VSUBPS     Y3, Y5, Y5
+	VMOVUPS    (CX)(DI*1), Y6
+	VSUBPS     Y0, Y6, Y6
+	VMULPS     Y1, Y6, Y6
+	VMULPS     Y4, Y6, Y6
+	VSUBPS     Y6, Y5, Y5
+	VMULPS     Y2, Y5, Y5
+	VMOVUPS    Y5, (AX)(DI*1)
+	ADDQ       $+32, DI
+	SUBQ       $+8, SI
 
 test26:
-	CMPQ       AX, $+8
+	CMPQ       SI, $+8
 	JGE        loop25
-	NEGQ       AX
+	NEGQ       SI
 	JE         after27
 	LEAQ       table0<>+0(SB), R8
-	VMOVUPS    32(R8)(AX*4), Y5
-	VMASKMOVPS (SI)(CX*1), Y5, Y6
-	VMASKMOVPS (DI)(CX*1), Y5, Y7
+	VMOVUPS    32(R8)(SI*4), Y5
+	VMASKMOVPS (DX)(DI*1), Y5, Y6
+	VMASKMOVPS (BX)(DI*1), Y5, Y7
 	VMULPS     Y7, Y6, Y6
 	VSUBPS     Y3, Y6, Y3
-	VMASKMOVPS (BX)(CX*1), Y5, Y6
+	VMASKMOVPS (CX)(DI*1), Y5, Y6
 	VSUBPS     Y0, Y6, Y0
 	VMULPS     Y1, Y0, Y0
 	VMULPS     Y4, Y0, Y0
 	VSUBPS     Y0, Y3, Y0
 	VMULPS     Y2, Y0, Y0
-	VMASKMOVPS Y0, Y5, (DX)(CX*1)
+	VMASKMOVPS Y0, Y5, (AX)(DI*1)
 
 after27:
 	VZEROUPPER
@@ -686,69 +671,111 @@ TEXT ·avx2AdamW(SB), NOSPLIT, $0-120
 	VBROADCASTSS kept+108(FP), Y3
 	VBROADCASTSS beta1+112(FP), Y4
 	VBROADCASTSS beta2+116(FP), Y5
-	MOVQ         weight_len+8(FP), AX
-	MOVQ         weight_base+0(FP), DX
-	MOVQ         first_base+24(FP), BX
-	MOVQ         second_base+48(FP), SI
-	MOVQ         gradient_base+72(FP), DI
-	XORQ         CX, CX
+	MOVQ         weight_base+0(FP), AX
+	MOVQ         first_base+24(FP), CX
+	MOVQ         second_base+48(FP), DX
+	MOVQ         gradient_base+72(FP), BX
+	MOVQ         weight_len+8(FP), SI
+	XORQ         DI, DI
 	JMP          test29
 
 loop28:
-	PREFETCHT1  2048(DX)(CX*1)
-	PREFETCHT1  2048(BX)(CX*1)
-	PREFETCHT1  2048(SI)(CX*1)
-	PREFETCHT1  2048(DI)(CX*1)
-	VMOVUPS     (DI)(CX*1), Y6
+	PREFETCHT1  4096(AX)(DI*1)
+	PREFETCHT1  4096(CX)(DI*1)
+	PREFETCHT1  4096(DX)(DI*1)
+	PREFETCHT1  4096(BX)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y6
 	VMULPS      Y0, Y6, Y6
 	VMULPS      Y6, Y6, Y7
-	VMOVUPS     (SI)(CX*1), Y8
+	VMOVUPS     (DX)(DI*1), Y8
 	VFMADD231PS Y5, Y8, Y7
-	VMOVUPS     (BX)(CX*1), Y8
+	VMOVUPS     (CX)(DI*1), Y8
 	VFMADD231PS Y4, Y8, Y6
 	VSQRTPS     Y7, Y8
 	VADDPS      Y2, Y8, Y8
 	VDIVPS      Y8, Y6, Y8
-	VMOVUPS     (DX)(CX*1), Y9
+	VMOVUPS     (AX)(DI*1), Y9
 	VMULPS      Y3, Y9, Y9
 	VMULPS      Y1, Y8, Y8
 	VSUBPS      Y8, Y9, Y8
-	VMOVUPS     Y8, (DX)(CX*1)
-	VMOVUPS     Y6, (BX)(CX*1)
-	VMOVUPS     Y7, (SI)(CX*1)
-	ADDQ        $+32, CX
-	SUBQ        $+8, AX
+	VMOVUPS     Y8, (AX)(DI*1)
+	VMOVUPS     Y6, (CX)(DI*1)
+	VMOVUPS     Y7, (DX)(DI*1)
+	ADDQ        $+32, DI
+	SUBQ        $+8, SI
 
 test29:
-	CMPQ        AX, $+8
+	CMPQ        SI, $+8
 	JGE         loop28
-	NEGQ        AX
+	NEGQ        SI
 	JE          after30
 	LEAQ        table0<>+0(SB), R8
-	VMOVUPS     32(R8)(AX*4), Y6
-	PREFETCHT1  2048(DX)(CX*1)
-	PREFETCHT1  2048(BX)(CX*1)
-	PREFETCHT1  2048(SI)(CX*1)
-	PREFETCHT1  2048(DI)(CX*1)
-	VMASKMOVPS  (DI)(CX*1), Y6, Y7
+	VMOVUPS     32(R8)(SI*4), Y6
+	VMASKMOVPS  (BX)(DI*1), Y6, Y7
 	VMULPS      Y0, Y7, Y0
 	VMULPS      Y0, Y0, Y7
-	VMASKMOVPS  (SI)(CX*1), Y6, Y8
+	VMASKMOVPS  (DX)(DI*1), Y6, Y8
 	VFMADD231PS Y5, Y8, Y7
-	VMASKMOVPS  (BX)(CX*1), Y6, Y5
+	VMASKMOVPS  (CX)(DI*1), Y6, Y5
 	VFMADD231PS Y4, Y5, Y0
 	VSQRTPS     Y7, Y4
 	VADDPS      Y2, Y4, Y2
 	VDIVPS      Y2, Y0, Y2
-	VMASKMOVPS  (DX)(CX*1), Y6, Y4
+	VMASKMOVPS  (AX)(DI*1), Y6, Y4
 	VMULPS      Y3, Y4, Y3
 	VMULPS      Y1, Y2, Y1
 	VSUBPS      Y1, Y3, Y1
-	VMASKMOVPS  Y1, Y6, (DX)(CX*1)
-	VMASKMOVPS  Y0, Y6, (BX)(CX*1)
-	VMASKMOVPS  Y7, Y6, (SI)(CX*1)
+	VMASKMOVPS  Y1, Y6, (AX)(DI*1)
+	VMASKMOVPS  Y0, Y6, (CX)(DI*1)
+	VMASKMOVPS  Y7, Y6, (DX)(DI*1)
 
 after30:
+	VZEROUPPER
+	RET
+
+// func avx2CopyRows(to []float32, toStride int, from []float32, fromStride int, rows int, width int)
+// Requires: AVX, MMX+
+TEXT ·avx2CopyRows(SB), NOSPLIT, $0-80
+	MOVQ to_base+0(FP), AX
+	MOVQ toStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ from_base+32(FP), DX
+	MOVQ fromStride+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ rows+64(FP), SI
+	JMP  test32
+
+loop31:
+	MOVQ width+72(FP), DI
+	XORQ R8, R8
+	JMP  test34
+
+loop33:
+	PREFETCHT1 256(AX)(R8*1)
+	PREFETCHT1 256(DX)(R8*1)
+	VMOVUPS    (DX)(R8*1), Y0
+	VMOVUPS    Y0, (AX)(R8*1)
+	ADDQ       $+32, R8
+	SUBQ       $+8, DI
+
+test34:
+	CMPQ       DI, $+8
+	JGE        loop33
+	NEGQ       DI
+	JE         after35
+	LEAQ       table0<>+0(SB), R9
+	VMOVUPS    32(R9)(DI*4), Y0
+	VMASKMOVPS (DX)(R8*1), Y0, Y1
+	VMASKMOVPS Y1, Y0, (AX)(R8*1)
+
+after35:
+	ADDQ CX, AX
+	ADDQ BX, DX
+	SUBQ $+1, SI
+
+test32:
+	CMPQ SI, $+1
+	JGE  loop31
 	VZEROUPPER
 	RET
 
@@ -825,7 +852,7 @@ TEXT ·avx2Transpose(SB), NOSPLIT, $0-64
 TEXT ·avx2FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   width+104(FP), AX
 	CMPQ   AX, $+8
-	JNE    after31
+	JNE    after36
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -841,9 +868,9 @@ TEXT ·avx2FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test33
+	JMP    test38
 
-loop32:
+loop37:
 	VMOVUPS      (SI), Y6
 	LEAQ         (CX)(DX*2), R9
 	ADDQ         DX, R9
@@ -863,16 +890,16 @@ loop32:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test33:
+test38:
 	CMPQ   R8, $+1
-	JGE    loop32
+	JGE    loop37
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after34
+	JE     after39
 	VADDPS (CX), Y0, Y0
 	VADDPS (CX)(DX*1), Y1, Y1
 	VADDPS (CX)(DX*2), Y2, Y2
@@ -880,7 +907,7 @@ test33:
 	VADDPS (BX)(DX*1), Y4, Y4
 	VADDPS (BX)(DX*2), Y5, Y5
 
-after34:
+after39:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	VMOVUPS Y2, (CX)(DX*2)
@@ -888,9 +915,9 @@ after34:
 	VMOVUPS Y4, (BX)(DX*1)
 	VMOVUPS Y5, (BX)(DX*2)
 
-after31:
+after36:
 	CMPQ   AX, $+16
-	JNE    after35
+	JNE    after40
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -912,9 +939,9 @@ after31:
 	MOVQ   bStride+96(FP), SI
 	SHLQ   $0x02, SI
 	MOVQ   depth+112(FP), DI
-	JMP    test37
+	JMP    test42
 
-loop36:
+loop41:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	LEAQ         (AX)(CX*2), R8
@@ -941,16 +968,16 @@ loop36:
 	ADDQ         SI, BX
 	SUBQ         $+1, DI
 
-test37:
+test42:
 	CMPQ   DI, $+1
-	JGE    loop36
+	JGE    loop41
 	MOVQ   c_base+0(FP), AX
 	MOVQ   cStride+24(FP), CX
 	SHLQ   $0x02, CX
 	LEAQ   (AX)(CX*2), DX
 	ADDQ   CX, DX
 	CMPB   adding+120(FP), $0x00
-	JE     after38
+	JE     after43
 	VADDPS (AX), Y0, Y0
 	VADDPS 32(AX), Y1, Y1
 	VADDPS (AX)(CX*1), Y2, Y2
@@ -964,7 +991,7 @@ test37:
 	VADDPS (DX)(CX*2), Y10, Y10
 	VADDPS 32(DX)(CX*2), Y11, Y11
 
-after38:
+after43:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, (AX)(CX*1)
@@ -978,7 +1005,7 @@ after38:
 	VMOVUPS Y10, (DX)(CX*2)
 	VMOVUPS Y11, 32(DX)(CX*2)
 
-after35:
+after40:
 	VZEROUPPER
 	RET
 
@@ -991,47 +1018,47 @@ TEXT ·avx2Softmax(SB), NOSPLIT, $0-36
 	VBROADCASTSS scale+32(FP), Y2
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test40
+	JMP          test45
 
-loop39:
+loop44:
 	VMAXPS (AX), Y0, Y0
 	ADDQ   $+256, AX
 	SUBQ   $+1, CX
 
-test40:
+test45:
 	CMPQ CX, $+1
-	JGE  loop39
+	JGE  loop44
 	MOVQ p_base+0(FP), AX
 	MOVQ rows+24(FP), CX
-	JMP  test42
+	JMP  test47
 
-loop41:
+loop46:
 	VMOVUPS      (AX), Y3
 	VSUBPS       Y0, Y3, Y3
 	VMULPS       Y2, Y3, Y3
-	VBROADCASTSS table2<>+0(SB), Y4
+	VBROADCASTSS table10<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS table3<>+0(SB), Y4
-	VBROADCASTSS table4<>+0(SB), Y5
+	VBROADCASTSS table11<>+0(SB), Y4
+	VBROADCASTSS table12<>+0(SB), Y5
 	VFMADD231PS  Y5, Y3, Y4
-	VBROADCASTSS table3<>+0(SB), Y5
+	VBROADCASTSS table11<>+0(SB), Y5
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS table5<>+0(SB), Y6
+	VBROADCASTSS table13<>+0(SB), Y6
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS table6<>+0(SB), Y6
+	VBROADCASTSS table14<>+0(SB), Y6
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS table7<>+0(SB), Y5
+	VBROADCASTSS table15<>+0(SB), Y5
+	VBROADCASTSS table16<>+0(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS table17<>+0(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS table18<>+0(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS table19<>+0(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
 	VBROADCASTSS table8<>+0(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS table9<>+0(SB), Y5
-	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS table10<>+0(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS table11<>+0(SB), Y5
-	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS table12<>+0(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS table12<>+0(SB), Y5
+	VBROADCASTSS table8<>+0(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
 	VPSLLD       $0x17, Y4, Y3
 	VMULPS       Y3, Y5, Y3
@@ -1040,24 +1067,24 @@ loop41:
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
 
-test42:
+test47:
 	CMPQ         CX, $+1
-	JGE          loop41
-	VBROADCASTSS table12<>+0(SB), Y0
+	JGE          loop46
+	VBROADCASTSS table8<>+0(SB), Y0
 	VDIVPS       Y1, Y0, Y0
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test44
+	JMP          test49
 
-loop43:
+loop48:
 	VMULPS  (AX), Y0, Y1
 	VMOVUPS Y1, (AX)
 	ADDQ    $+256, AX
 	SUBQ    $+1, CX
 
-test44:
+test49:
 	CMPQ CX, $+1
-	JGE  loop43
+	JGE  loop48
 	VZEROUPPER
 	RET
 
@@ -1069,24 +1096,24 @@ TEXT ·avx2SoftmaxGradient(SB), NOSPLIT, $0-60
 	MOVQ         d_base+0(FP), AX
 	MOVQ         p_base+24(FP), CX
 	MOVQ         rows+48(FP), DX
-	JMP          test46
+	JMP          test51
 
-loop45:
+loop50:
 	VMOVUPS     (AX), Y2
 	VFMADD231PS (CX), Y2, Y0
 	ADDQ        $+256, AX
 	ADDQ        $+256, CX
 	SUBQ        $+1, DX
 
-test46:
+test51:
 	CMPQ DX, $+1
-	JGE  loop45
+	JGE  loop50
 	MOVQ d_base+0(FP), AX
 	MOVQ p_base+24(FP), CX
 	MOVQ rows+48(FP), DX
-	JMP  test48
+	JMP  test53
 
-loop47:
+loop52:
 	VMOVUPS (AX), Y2
 	VSUBPS  Y0, Y2, Y2
 	VMULPS  (CX), Y2, Y2
@@ -1096,9 +1123,9 @@ loop47:
 	ADDQ    $+256, CX
 	SUBQ    $+1, DX
 
-test48:
+test53:
 	CMPQ DX, $+1
-	JGE  loop47
+	JGE  loop52
 	VZEROUPPER
 	RET
 
@@ -1108,9 +1135,9 @@ TEXT ·avx2Rotate(SB), NOSPLIT, $0-48
 	MOVQ y_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_len+8(FP), DX
-	JMP  test50
+	JMP  test55
 
-loop49:
+loop54:
 	PREFETCHT1  4096(CX)
 	PREFETCHT1  4160(CX)
 	PREFETCHT1  4224(CX)
@@ -1159,7 +1186,7 @@ loop49:
 	VSUBPS      Y2, Y6, Y2
 	VADDPS      Y1, Y0, Y6
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPS     table21<>+0(SB), Y1
+	VMOVUPS     table27<>+0(SB), Y1
 	VPERM2F128  $0x01, Y3, Y3, Y9
 	VFMADD231PS Y1, Y3, Y9
 	VPERM2F128  $0x01, Y7, Y7, Y3
@@ -1176,7 +1203,7 @@ loop49:
 	VFMADD231PS Y1, Y6, Y2
 	VPERM2F128  $0x01, Y0, Y0, Y6
 	VFMADD231PS Y1, Y0, Y6
-	VMOVUPS     table22<>+0(SB), Y0
+	VMOVUPS     table28<>+0(SB), Y0
 	VPERMILPS   $0x4e, Y9, Y1
 	VFMADD231PS Y0, Y9, Y1
 	VPERMILPS   $0x4e, Y3, Y9
@@ -1193,7 +1220,7 @@ loop49:
 	VFMADD231PS Y0, Y2, Y5
 	VPERMILPS   $0x4e, Y6, Y2
 	VFMADD231PS Y0, Y6, Y2
-	VMOVUPS     table23<>+0(SB), Y0
+	VMOVUPS     table29<>+0(SB), Y0
 	VPERMILPS   $0xb1, Y1, Y6
 	VFMADD231PS Y0, Y1, Y6
 	VPERMILPS   $0xb1, Y9, Y1
@@ -1258,7 +1285,7 @@ loop49:
 	VSUBPS      Y2, Y6, Y2
 	VADDPS      Y1, Y0, Y6
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPS     table21<>+0(SB), Y1
+	VMOVUPS     table27<>+0(SB), Y1
 	VPERM2F128  $0x01, Y3, Y3, Y9
 	VFMADD231PS Y1, Y3, Y9
 	VPERM2F128  $0x01, Y7, Y7, Y3
@@ -1275,7 +1302,7 @@ loop49:
 	VFMADD231PS Y1, Y6, Y2
 	VPERM2F128  $0x01, Y0, Y0, Y6
 	VFMADD231PS Y1, Y0, Y6
-	VMOVUPS     table22<>+0(SB), Y0
+	VMOVUPS     table28<>+0(SB), Y0
 	VPERMILPS   $0x4e, Y9, Y1
 	VFMADD231PS Y0, Y9, Y1
 	VPERMILPS   $0x4e, Y3, Y9
@@ -1292,7 +1319,7 @@ loop49:
 	VFMADD231PS Y0, Y2, Y5
 	VPERMILPS   $0x4e, Y6, Y2
 	VFMADD231PS Y0, Y6, Y2
-	VMOVUPS     table23<>+0(SB), Y0
+	VMOVUPS     table29<>+0(SB), Y0
 	VPERMILPS   $0xb1, Y1, Y6
 	VFMADD231PS Y0, Y1, Y6
 	VPERMILPS   $0xb1, Y9, Y1
@@ -1321,44 +1348,44 @@ loop49:
 	ADDQ        $+512, CX
 	SUBQ        $+128, DX
 
-test50:
+test55:
 	CMPQ DX, $+128
-	JGE  loop49
+	JGE  loop54
 	VZEROUPPER
 	RET
 
-DATA table21<>+0(SB)/4, $0x3f800000
-DATA table21<>+4(SB)/4, $0x3f800000
-DATA table21<>+8(SB)/4, $0x3f800000
-DATA table21<>+12(SB)/4, $0x3f800000
-DATA table21<>+16(SB)/4, $0xbf800000
-DATA table21<>+20(SB)/4, $0xbf800000
-DATA table21<>+24(SB)/4, $0xbf800000
-DATA table21<>+28(SB)/4, $0xbf800000
-GLOBL table21<>(SB), RODATA|NOPTR, $32
+DATA table27<>+0(SB)/4, $0x3f800000
+DATA table27<>+4(SB)/4, $0x3f800000
+DATA table27<>+8(SB)/4, $0x3f800000
+DATA table27<>+12(SB)/4, $0x3f800000
+DATA table27<>+16(SB)/4, $0xbf800000
+DATA table27<>+20(SB)/4, $0xbf800000
+DATA table27<>+24(SB)/4, $0xbf800000
+DATA table27<>+28(SB)/4, $0xbf800000
+GLOBL table27<>(SB), RODATA|NOPTR, $32
 
-DATA table22<>+0(SB)/4, $0x3f800000
-DATA table22<>+4(SB)/4, $0x3f800000
-DATA table22<>+8(SB)/4, $0xbf800000
-DATA table22<>+12(SB)/4, $0xbf800000
-DATA table22<>+16(SB)/4, $0x3f800000
-DATA table22<>+20(SB)/4, $0x3f800000
-DATA table22<>+24(SB)/4, $0xbf800000
-DATA table22<>+28(SB)/4, $0xbf800000
-GLOBL table22<>(SB), RODATA|NOPTR, $32
+DATA table28<>+0(SB)/4, $0x3f800000
+DATA table28<>+4(SB)/4, $0x3f800000
+DATA table28<>+8(SB)/4, $0xbf800000
+DATA table28<>+12(SB)/4, $0xbf800000
+DATA table28<>+16(SB)/4, $0x3f800000
+DATA table28<>+20(SB)/4, $0x3f800000
+DATA table28<>+24(SB)/4, $0xbf800000
+DATA table28<>+28(SB)/4, $0xbf800000
+GLOBL table28<>(SB), RODATA|NOPTR, $32
 
-DATA table23<>+0(SB)/4, $0x3f800000
-DATA table23<>+4(SB)/4, $0xbf800000
-DATA table23<>+8(SB)/4, $0x3f800000
-DATA table23<>+12(SB)/4, $0xbf800000
-DATA table23<>+16(SB)/4, $0x3f800000
-DATA table23<>+20(SB)/4, $0xbf800000
-DATA table23<>+24(SB)/4, $0x3f800000
-DATA table23<>+28(SB)/4, $0xbf800000
-GLOBL table23<>(SB), RODATA|NOPTR, $32
+DATA table29<>+0(SB)/4, $0x3f800000
+DATA table29<>+4(SB)/4, $0xbf800000
+DATA table29<>+8(SB)/4, $0x3f800000
+DATA table29<>+12(SB)/4, $0xbf800000
+DATA table29<>+16(SB)/4, $0x3f800000
+DATA table29<>+20(SB)/4, $0xbf800000
+DATA table29<>+24(SB)/4, $0x3f800000
+DATA table29<>+28(SB)/4, $0xbf800000
+GLOBL table29<>(SB), RODATA|NOPTR, $32
 
 // func avx2MeasureRow(x []float32, partner float32) (float32, float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·avx2MeasureRow(SB), NOSPLIT, $0-40
 	MOVQ         x_base+0(FP), AX
 	VBROADCASTSS partner+24(FP), Y0
@@ -1366,33 +1393,35 @@ TEXT ·avx2MeasureRow(SB), NOSPLIT, $0-40
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         x_len+8(FP), CX
-	JMP          test52
+	JMP          test57
 
-loop51:
+loop56:
+	PREFETCHT1   4096(AX)
+	PREFETCHT1   4160(AX)
 	VXORPS       Y4, Y4, Y4
 	VMOVUPS      (AX), Y5
-	VBROADCASTSS table14<>+0(SB), Y6
+	VBROADCASTSS table1<>+0(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y4
 	VPERMILPS    $0xb1, Y5, Y6
 	VFMADD231PS  Y6, Y0, Y5
 	VPMAXUD      Y5, Y1, Y1
 	VMOVUPS      32(AX), Y5
-	VBROADCASTSS table14<>+0(SB), Y6
+	VBROADCASTSS table1<>+0(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y4
 	VPERMILPS    $0xb1, Y5, Y6
 	VFMADD231PS  Y6, Y0, Y5
 	VPMAXUD      Y5, Y2, Y2
 	VMOVUPS      64(AX), Y5
-	VBROADCASTSS table14<>+0(SB), Y6
+	VBROADCASTSS table1<>+0(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y4
 	VPERMILPS    $0xb1, Y5, Y6
 	VFMADD231PS  Y6, Y0, Y5
 	VPMAXUD      Y5, Y1, Y1
 	VMOVUPS      96(AX), Y5
-	VBROADCASTSS table14<>+0(SB), Y6
+	VBROADCASTSS table1<>+0(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y4
 	VPERMILPS    $0xb1, Y5, Y6
@@ -1406,9 +1435,9 @@ loop51:
 	ADDQ         $+128, AX
 	SUBQ         $+32, CX
 
-test52:
+test57:
 	CMPQ       CX, $+32
-	JGE        loop51
+	JGE        loop56
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y0
@@ -1434,11 +1463,11 @@ TEXT ·avx2RoundRow(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS inverse+48(FP), Y0
 	VBROADCASTSS flip+52(FP), Y1
-	VMOVUPS      table24<>+0(SB), Y2
+	VMOVUPS      table30<>+0(SB), Y2
 	MOVQ         x_len+32(FP), DX
-	JMP          test54
+	JMP          test59
 
-loop53:
+loop58:
 	VMULPS    (CX), Y0, Y3
 	VCVTPS2DQ Y3, Y3
 	VMULPS    32(CX), Y0, Y4
@@ -1457,21 +1486,21 @@ loop53:
 	ADDQ      $+256, AX
 	SUBQ      $+32, DX
 
-test54:
+test59:
 	CMPQ DX, $+32
-	JGE  loop53
+	JGE  loop58
 	VZEROUPPER
 	RET
 
-DATA table24<>+0(SB)/4, $0x00000000
-DATA table24<>+4(SB)/4, $0x00000004
-DATA table24<>+8(SB)/4, $0x00000001
-DATA table24<>+12(SB)/4, $0x00000005
-DATA table24<>+16(SB)/4, $0x00000002
-DATA table24<>+20(SB)/4, $0x00000006
-DATA table24<>+24(SB)/4, $0x00000003
-DATA table24<>+28(SB)/4, $0x00000007
-GLOBL table24<>(SB), RODATA|NOPTR, $32
+DATA table30<>+0(SB)/4, $0x00000000
+DATA table30<>+4(SB)/4, $0x00000004
+DATA table30<>+8(SB)/4, $0x00000001
+DATA table30<>+12(SB)/4, $0x00000005
+DATA table30<>+16(SB)/4, $0x00000002
+DATA table30<>+20(SB)/4, $0x00000006
+DATA table30<>+24(SB)/4, $0x00000003
+DATA table30<>+28(SB)/4, $0x00000007
+GLOBL table30<>(SB), RODATA|NOPTR, $32
 
 // func avx2MeasureColumns(statistics []float32, x []float32, stride int, width int, partner float32)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1484,9 +1513,9 @@ TEXT ·avx2MeasureColumns(SB), NOSPLIT, $0-68
 	SHLQ         $0x02, BX
 	IMUL3Q       $+8, BX, SI
 	ADDQ         DX, SI
-	JMP          test56
+	JMP          test61
 
-loop55:
+loop60:
 	LEAQ         (SI)(BX*2), DI
 	ADDQ         BX, DI
 	PREFETCHT1   (SI)
@@ -1501,9 +1530,9 @@ loop55:
 	VMOVUPS      (DX)(BX*1), Y4
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y4, Y1, Y1
-	VBROADCASTSS table14<>+0(SB), Y5
+	VBROADCASTSS table1<>+0(SB), Y5
 	VANDPS       Y5, Y3, Y3
-	VBROADCASTSS table14<>+0(SB), Y5
+	VBROADCASTSS table1<>+0(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VMOVUPS      2304(AX), Y5
 	VFMADD231PS  Y3, Y3, Y5
@@ -1512,7 +1541,7 @@ loop55:
 	VPMAXUD      1536(AX), Y5, Y5
 	VMOVUPS      Y5, 1536(AX)
 	VMULPS       Y0, Y4, Y5
-	VBROADCASTSS table12<>+0(SB), Y6
+	VBROADCASTSS table8<>+0(SB), Y6
 	VFMADD231PS  Y6, Y3, Y5
 	VPMAXUD      Y5, Y2, Y2
 	VFMADD231PS  Y0, Y3, Y4
@@ -1521,9 +1550,9 @@ loop55:
 	VMOVUPS      (DI), Y4
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y4, Y1, Y1
-	VBROADCASTSS table14<>+0(SB), Y5
+	VBROADCASTSS table1<>+0(SB), Y5
 	VANDPS       Y5, Y3, Y3
-	VBROADCASTSS table14<>+0(SB), Y5
+	VBROADCASTSS table1<>+0(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VMOVUPS      3072(AX), Y5
 	VFMADD231PS  Y3, Y3, Y5
@@ -1532,7 +1561,7 @@ loop55:
 	VPMAXUD      1536(AX), Y5, Y5
 	VMOVUPS      Y5, 1536(AX)
 	VMULPS       Y0, Y4, Y5
-	VBROADCASTSS table12<>+0(SB), Y6
+	VBROADCASTSS table8<>+0(SB), Y6
 	VFMADD231PS  Y6, Y3, Y5
 	VPMAXUD      Y5, Y2, Y2
 	VFMADD231PS  Y0, Y3, Y4
@@ -1544,9 +1573,9 @@ loop55:
 	ADDQ         $+32, SI
 	SUBQ         $+8, CX
 
-test56:
+test61:
 	CMPQ CX, $+8
-	JGE  loop55
+	JGE  loop60
 	VZEROUPPER
 	RET
 
@@ -1557,16 +1586,16 @@ TEXT ·avx2RoundColumns(SB), NOSPLIT, $0-92
 	MOVQ         panelSize+24(FP), CX
 	MOVQ         inverses_base+64(FP), DX
 	VBROADCASTSS flip+88(FP), Y0
-	VMOVUPS      table25<>+0(SB), Y1
+	VMOVUPS      table31<>+0(SB), Y1
 	MOVQ         inverses_len+72(FP), BX
 	MOVQ         x_base+32(FP), SI
 	MOVQ         stride+56(FP), DI
 	SHLQ         $0x02, DI
 	IMUL3Q       $-8, DI, R8
 	ADDQ         SI, R8
-	JMP          test58
+	JMP          test63
 
-loop57:
+loop62:
 	LEAQ       (R8)(DI*2), R9
 	ADDQ       DI, R9
 	PREFETCHT1 (R8)
@@ -1596,33 +1625,33 @@ loop57:
 	ADDQ       $+32, R8
 	SUBQ       $+8, BX
 
-test58:
+test63:
 	CMPQ BX, $+8
-	JGE  loop57
+	JGE  loop62
 	VZEROUPPER
 	RET
 
-DATA table25<>+0(SB)/4, $0x0c080400
-DATA table25<>+4(SB)/4, $0x0d090501
-DATA table25<>+8(SB)/4, $0x0e0a0602
-DATA table25<>+12(SB)/4, $0x0f0b0703
-DATA table25<>+16(SB)/4, $0x0c080400
-DATA table25<>+20(SB)/4, $0x0d090501
-DATA table25<>+24(SB)/4, $0x0e0a0602
-DATA table25<>+28(SB)/4, $0x0f0b0703
-GLOBL table25<>(SB), RODATA|NOPTR, $32
+DATA table31<>+0(SB)/4, $0x0c080400
+DATA table31<>+4(SB)/4, $0x0d090501
+DATA table31<>+8(SB)/4, $0x0e0a0602
+DATA table31<>+12(SB)/4, $0x0f0b0703
+DATA table31<>+16(SB)/4, $0x0c080400
+DATA table31<>+20(SB)/4, $0x0d090501
+DATA table31<>+24(SB)/4, $0x0e0a0602
+DATA table31<>+28(SB)/4, $0x0f0b0703
+GLOBL table31<>(SB), RODATA|NOPTR, $32
 
 // func avx2Offsets(offsets []int32, panel []uint8)
 // Requires: AVX, AVX2
 TEXT ·avx2Offsets(SB), NOSPLIT, $0-48
 	MOVQ         offsets_base+0(FP), AX
 	MOVQ         panel_base+24(FP), CX
-	VBROADCASTSS table26<>+0(SB), Y0
+	VBROADCASTSS table32<>+0(SB), Y0
 	VXORPS       Y1, Y1, Y1
 	MOVQ         panel_len+32(FP), DX
-	JMP          test60
+	JMP          test65
 
-loop59:
+loop64:
 	VXORPS     Y1, Y1, Y1
 	VPMADDUBSW (CX), Y0, Y2
 	VPSUBW     Y2, Y1, Y1
@@ -1645,14 +1674,14 @@ loop59:
 	ADDQ       $+256, CX
 	SUBQ       $+256, DX
 
-test60:
+test65:
 	CMPQ DX, $+256
-	JGE  loop59
+	JGE  loop64
 	VZEROUPPER
 	RET
 
-DATA table26<>+0(SB)/4, $0x80808080
-GLOBL table26<>(SB), RODATA|NOPTR, $4
+DATA table32<>+0(SB)/4, $0x80808080
+GLOBL table32<>(SB), RODATA|NOPTR, $4
 
 // func avx2Int8Tiles(result []float32, stride int, left []uint8, right []uint8, offsets []int32, leftScales []float32, rightScales []float32, bias []float32, depth int, pace int) float32
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1666,9 +1695,9 @@ TEXT ·avx2Int8Tiles(SB), NOSPLIT, $448-196
 	ADDQ    right_base+56(FP), CX
 	XORQ    DX, DX
 	MOVQ    leftScales_len+112(FP), BX
-	JMP     test62
+	JMP     test67
 
-loop61:
+loop66:
 	MOVQ       DX, SI
 	MOVQ       stride+24(FP), DI
 	SHLQ       $0x02, DI
@@ -1725,9 +1754,9 @@ loop61:
 	VMOVUPS    Y0, 352(AX)
 	VMOVUPS    Y0, 384(AX)
 	MOVQ       depth+176(FP), R13
-	JMP        test64
+	JMP        test69
 
-loop63:
+loop68:
 	PREFETCHT1   (CX)
 	ADDQ         pace+184(FP), CX
 	VMOVUPS      (SI), Y0
@@ -1970,7 +1999,7 @@ loop63:
 	VPADDW       Y14, Y3, Y14
 	VPMADDUBSW   224(R9), Y2, Y3
 	VPADDW       Y15, Y3, Y15
-	VPBROADCASTD table27<>+0(SB), Y0
+	VPBROADCASTD table33<>+0(SB), Y0
 	VPMADDWD     Y0, Y4, Y4
 	VPADDD       32(AX), Y4, Y4
 	VMOVUPS      Y4, 32(AX)
@@ -2016,9 +2045,9 @@ loop63:
 	ADDQ         $+256, DI
 	SUBQ         $+32, R13
 
-test64:
+test69:
 	CMPQ         R13, $+32
-	JGE          loop63
+	JGE          loop68
 	MOVQ         leftScales_base+104(FP), SI
 	MOVQ         rightScales_base+128(FP), DI
 	MOVQ         bias_base+152(FP), R8
@@ -2102,9 +2131,9 @@ test64:
 	ADDQ         $+4, DX
 	SUBQ         $+4, BX
 
-test62:
+test67:
 	CMPQ       BX, $+4
-	JGE        loop61
+	JGE        loop66
 	VMOVUPS    (AX), Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VADDPS     Y1, Y0, Y0
@@ -2116,5 +2145,5 @@ test62:
 	VZEROUPPER
 	RET
 
-DATA table27<>+0(SB)/4, $0x00010001
-GLOBL table27<>(SB), RODATA|NOPTR, $4
+DATA table33<>+0(SB)/4, $0x00010001
+GLOBL table33<>(SB), RODATA|NOPTR, $4

@@ -3,37 +3,40 @@
 #include "textflag.h"
 
 // func avx512Add(y []float32, a []float32, b []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Add(SB), NOSPLIT, $0-72
-	MOVQ y_len+8(FP), AX
-	MOVQ y_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ CX, CX
+	MOVQ y_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ y_len+8(FP), BX
+	XORQ SI, SI
 	JMP  test2
 
 loop1:
-	VMOVUPS (BX)(CX*1), Z0
-	VMOVUPS (SI)(CX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(CX*1)
-	ADDQ    $+64, CX
-	SUBQ    $+16, AX
+	PREFETCHT1 4096(AX)(SI*1)
+	PREFETCHT1 4096(CX)(SI*1)
+	PREFETCHT1 4096(DX)(SI*1)
+	VMOVUPS    (CX)(SI*1), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVUPS    Z0, (AX)(SI*1)
+	ADDQ       $+64, SI
+	SUBQ       $+16, BX
 
 test2:
-	CMPQ      AX, $+16
+	CMPQ      BX, $+16
 	JGE       loop1
-	NEGQ      AX
+	NEGQ      BX
 	JE        after3
 	LEAQ      table0<>+0(SB), DI
-	VMOVUPS   64(DI)(AX*4), Z0
+	VMOVUPS   64(DI)(BX*4), Z0
 	VPMOVD2M  Z0, K1
-	VMOVUPS.Z (BX)(CX*1), K1, Z1
+	VMOVUPS.Z (CX)(SI*1), K1, Z1
 	VPMOVD2M  Z0, K1
-	VMOVUPS.Z (SI)(CX*1), K1, Z2
+	VMOVUPS.Z (DX)(SI*1), K1, Z2
 	VADDPS    Z2, Z1, Z1
 	VPMOVD2M  Z0, K1
-	VMOVUPS   Z1, K1, (DX)(CX*1)
+	VMOVUPS   Z1, K1, (AX)(SI*1)
 
 after3:
 	VZEROUPPER
@@ -74,410 +77,376 @@ DATA table0<>+124(SB)/4, $0x00000000
 GLOBL table0<>(SB), RODATA|NOPTR, $128
 
 // func avx512Multiply(y []float32, a []float32, b []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Multiply(SB), NOSPLIT, $0-72
-	MOVQ y_len+8(FP), AX
-	MOVQ y_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ CX, CX
+	MOVQ y_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ y_len+8(FP), BX
+	XORQ SI, SI
 	JMP  test5
 
 loop4:
-	VMOVUPS (BX)(CX*1), Z0
-	VMOVUPS (SI)(CX*1), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(CX*1)
-	ADDQ    $+64, CX
-	SUBQ    $+16, AX
+	PREFETCHT1 4096(AX)(SI*1)
+	PREFETCHT1 4096(CX)(SI*1)
+	PREFETCHT1 4096(DX)(SI*1)
+	VMOVUPS    (CX)(SI*1), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMULPS     Z1, Z0, Z0
+	VMOVUPS    Z0, (AX)(SI*1)
+	ADDQ       $+64, SI
+	SUBQ       $+16, BX
 
 test5:
-	CMPQ      AX, $+16
+	CMPQ      BX, $+16
 	JGE       loop4
-	NEGQ      AX
+	NEGQ      BX
 	JE        after6
 	LEAQ      table0<>+0(SB), DI
-	VMOVUPS   64(DI)(AX*4), Z0
+	VMOVUPS   64(DI)(BX*4), Z0
 	VPMOVD2M  Z0, K1
-	VMOVUPS.Z (BX)(CX*1), K1, Z1
+	VMOVUPS.Z (CX)(SI*1), K1, Z1
 	VPMOVD2M  Z0, K1
-	VMOVUPS.Z (SI)(CX*1), K1, Z2
+	VMOVUPS.Z (DX)(SI*1), K1, Z2
 	VMULPS    Z2, Z1, Z1
 	VPMOVD2M  Z0, K1
-	VMOVUPS   Z1, K1, (DX)(CX*1)
+	VMOVUPS   Z1, K1, (AX)(SI*1)
 
 after6:
 	VZEROUPPER
 	RET
 
 // func avx512Gelu(y []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Gelu(SB), NOSPLIT, $0-48
-	MOVQ y_len+8(FP), AX
-	MOVQ y_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	XORQ CX, CX
-	JMP  test8
+	VXORPS Z0, Z0, Z0
+	MOVQ   y_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   y_len+8(FP), DX
+	XORQ   BX, BX
+	JMP    test8
 
 loop7:
-	VMOVUPS      (BX)(CX*1), Z0
-	VMULPS       Z0, Z0, Z1
+	PREFETCHT1   4096(AX)(BX*1)
+	PREFETCHT1   4096(CX)(BX*1)
+	VMOVUPS      (CX)(BX*1), Z1
 	VBROADCASTSS table1<>+0(SB), Z2
-	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS table2<>+0(SB), Z2
-	VMAXPS       Z1, Z2, Z1
-	VBROADCASTSS table3<>+0(SB), Z2
-	VBROADCASTSS table4<>+0(SB), Z5
-	VFMADD231PS  Z5, Z1, Z2
-	VBROADCASTSS table3<>+0(SB), Z5
-	VSUBPS       Z5, Z2, Z5
-	VBROADCASTSS table5<>+0(SB), Z6
-	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS table6<>+0(SB), Z6
-	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS table7<>+0(SB), Z5
-	VBROADCASTSS table8<>+0(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS table9<>+0(SB), Z5
-	VFMADD231PS  Z1, Z6, Z5
-	VBROADCASTSS table10<>+0(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS table11<>+0(SB), Z5
-	VFMADD231PS  Z1, Z6, Z5
-	VBROADCASTSS table12<>+0(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS table12<>+0(SB), Z5
-	VFMADD231PS  Z1, Z6, Z5
-	VPSLLD       $0x17, Z2, Z1
-	VMULPS       Z1, Z5, Z1
-	VBROADCASTSS table13<>+0(SB), Z2
-	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS table12<>+0(SB), Z2
-	VBROADCASTSS table14<>+0(SB), Z5
-	VANDPS       Z5, Z0, Z5
-	VBROADCASTSS table15<>+0(SB), Z6
-	VBROADCASTSS table12<>+0(SB), Z7
-	VFMADD231PS  Z5, Z6, Z7
-	VDIVPS       Z7, Z2, Z2
-	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS table16<>+0(SB), Z5
-	VBROADCASTSS table17<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table18<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VBROADCASTSS table19<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table20<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VMULPS       Z5, Z1, Z1
-	VBROADCASTSS table12<>+0(SB), Z2
-	VSUBPS       Z1, Z2, Z2
-	VPMOVD2M     Z0, K1
-	VBLENDMPS    Z1, Z2, K1, Z3
-	VMULPS       Z3, Z0, Z0
-	VMOVUPS      Z0, (DX)(CX*1)
-	ADDQ         $+64, CX
-	SUBQ         $+16, AX
+	VANDPS       Z2, Z1, Z2
+	VBROADCASTSS table2<>+0(SB), Z3
+	VBROADCASTSS table3<>+0(SB), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VBROADCASTSS table4<>+0(SB), Z3
+	VFMADD231PS  Z2, Z4, Z3
+	VBROADCASTSS table5<>+0(SB), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VBROADCASTSS table6<>+0(SB), Z3
+	VFMADD231PS  Z2, Z4, Z3
+	VBROADCASTSS table7<>+0(SB), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VBROADCASTSS table8<>+0(SB), Z3
+	VFMADD231PS  Z2, Z4, Z3
+	VMULPS       Z3, Z3, Z3
+	VMULPS       Z3, Z3, Z3
+	VMULPS       Z3, Z3, Z3
+	VMULPS       Z3, Z3, Z3
+	VMAXPS       Z1, Z0, Z1
+	VDIVPS       Z3, Z2, Z2
+	VBROADCASTSS table9<>+0(SB), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	VMOVUPS      Z1, (AX)(BX*1)
+	ADDQ         $+64, BX
+	SUBQ         $+16, DX
 
 test8:
-	CMPQ         AX, $+16
+	CMPQ         DX, $+16
 	JGE          loop7
-	NEGQ         AX
+	NEGQ         DX
 	JE           after9
 	LEAQ         table0<>+0(SB), SI
-	VMOVUPS      64(SI)(AX*4), Z0
-	VPMOVD2M     Z0, K1
-	VMOVUPS.Z    (BX)(CX*1), K1, Z1
-	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS table1<>+0(SB), Z3
-	VMULPS       Z3, Z2, Z2
-	VBROADCASTSS table2<>+0(SB), Z3
-	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS table3<>+0(SB), Z3
-	VBROADCASTSS table4<>+0(SB), Z5
-	VFMADD231PS  Z5, Z2, Z3
-	VBROADCASTSS table3<>+0(SB), Z5
-	VSUBPS       Z5, Z3, Z5
-	VBROADCASTSS table5<>+0(SB), Z6
-	VFMADD231PS  Z6, Z5, Z2
-	VBROADCASTSS table6<>+0(SB), Z6
-	VFMADD231PS  Z6, Z5, Z2
-	VBROADCASTSS table7<>+0(SB), Z5
-	VBROADCASTSS table8<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table9<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VBROADCASTSS table10<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table11<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VBROADCASTSS table12<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table12<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VPSLLD       $0x17, Z3, Z2
-	VMULPS       Z2, Z5, Z2
-	VBROADCASTSS table13<>+0(SB), Z3
-	VMULPS       Z3, Z2, Z2
-	VBROADCASTSS table12<>+0(SB), Z3
-	VBROADCASTSS table14<>+0(SB), Z5
-	VANDPS       Z5, Z1, Z5
-	VBROADCASTSS table15<>+0(SB), Z6
-	VBROADCASTSS table12<>+0(SB), Z7
-	VFMADD231PS  Z5, Z6, Z7
-	VDIVPS       Z7, Z3, Z3
-	VMULPS       Z3, Z2, Z2
-	VBROADCASTSS table16<>+0(SB), Z5
-	VBROADCASTSS table17<>+0(SB), Z6
-	VFMADD231PS  Z3, Z5, Z6
-	VBROADCASTSS table18<>+0(SB), Z5
-	VFMADD231PS  Z3, Z6, Z5
-	VBROADCASTSS table19<>+0(SB), Z6
-	VFMADD231PS  Z3, Z5, Z6
-	VBROADCASTSS table20<>+0(SB), Z5
-	VFMADD231PS  Z3, Z6, Z5
-	VMULPS       Z5, Z2, Z2
-	VBROADCASTSS table12<>+0(SB), Z3
-	VSUBPS       Z2, Z3, Z3
+	VMOVUPS      64(SI)(DX*4), Z1
 	VPMOVD2M     Z1, K1
-	VBLENDMPS    Z2, Z3, K1, Z4
-	VMULPS       Z4, Z1, Z1
-	VPMOVD2M     Z0, K1
-	VMOVUPS      Z1, K1, (DX)(CX*1)
+	VMOVUPS.Z    (CX)(BX*1), K1, Z2
+	VBROADCASTSS table1<>+0(SB), Z3
+	VANDPS       Z3, Z2, Z3
+	VBROADCASTSS table2<>+0(SB), Z4
+	VBROADCASTSS table3<>+0(SB), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VBROADCASTSS table4<>+0(SB), Z4
+	VFMADD231PS  Z3, Z5, Z4
+	VBROADCASTSS table5<>+0(SB), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VBROADCASTSS table6<>+0(SB), Z4
+	VFMADD231PS  Z3, Z5, Z4
+	VBROADCASTSS table7<>+0(SB), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VBROADCASTSS table8<>+0(SB), Z4
+	VFMADD231PS  Z3, Z5, Z4
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VMULPS       Z4, Z4, Z4
+	VMAXPS       Z2, Z0, Z0
+	VDIVPS       Z4, Z3, Z2
+	VBROADCASTSS table9<>+0(SB), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VPMOVD2M     Z1, K1
+	VMOVUPS      Z0, K1, (AX)(BX*1)
 
 after9:
 	VZEROUPPER
 	RET
 
-DATA table1<>+0(SB)/4, $0xbf000000
+DATA table1<>+0(SB)/4, $0x7fffffff
 GLOBL table1<>(SB), RODATA|NOPTR, $4
 
-DATA table2<>+0(SB)/4, $0xc2ae0000
+DATA table2<>+0(SB)/4, $0x36b49f9e
 GLOBL table2<>(SB), RODATA|NOPTR, $4
 
-DATA table3<>+0(SB)/4, $0x4b40007f
+DATA table3<>+0(SB)/4, $0x384d0fe2
 GLOBL table3<>(SB), RODATA|NOPTR, $4
 
-DATA table4<>+0(SB)/4, $0x3fb8aa3b
+DATA table4<>+0(SB)/4, $0x381f660e
 GLOBL table4<>(SB), RODATA|NOPTR, $4
 
-DATA table5<>+0(SB)/4, $0xbf318000
+DATA table5<>+0(SB)/4, $0x3b56cd72
 GLOBL table5<>(SB), RODATA|NOPTR, $4
 
-DATA table6<>+0(SB)/4, $0x395e8083
+DATA table6<>+0(SB)/4, $0x3cad2fe7
 GLOBL table6<>(SB), RODATA|NOPTR, $4
 
-DATA table7<>+0(SB)/4, $0x3ab60b61
+DATA table7<>+0(SB)/4, $0x3d4c41b4
 GLOBL table7<>(SB), RODATA|NOPTR, $4
 
-DATA table8<>+0(SB)/4, $0x3c088889
+DATA table8<>+0(SB)/4, $0x3f800000
 GLOBL table8<>(SB), RODATA|NOPTR, $4
 
-DATA table9<>+0(SB)/4, $0x3d2aaaab
+DATA table9<>+0(SB)/4, $0xbf000000
 GLOBL table9<>(SB), RODATA|NOPTR, $4
 
-DATA table10<>+0(SB)/4, $0x3e2aaaab
-GLOBL table10<>(SB), RODATA|NOPTR, $4
-
-DATA table11<>+0(SB)/4, $0x3f000000
-GLOBL table11<>(SB), RODATA|NOPTR, $4
-
-DATA table12<>+0(SB)/4, $0x3f800000
-GLOBL table12<>(SB), RODATA|NOPTR, $4
-
-DATA table13<>+0(SB)/4, $0x3ecc422a
-GLOBL table13<>(SB), RODATA|NOPTR, $4
-
-DATA table14<>+0(SB)/4, $0x7fffffff
-GLOBL table14<>(SB), RODATA|NOPTR, $4
-
-DATA table15<>+0(SB)/4, $0x3e6d3389
-GLOBL table15<>(SB), RODATA|NOPTR, $4
-
-DATA table16<>+0(SB)/4, $0x3faa466f
-GLOBL table16<>(SB), RODATA|NOPTR, $4
-
-DATA table17<>+0(SB)/4, $0xbfe91eea
-GLOBL table17<>(SB), RODATA|NOPTR, $4
-
-DATA table18<>+0(SB)/4, $0x3fe40778
-GLOBL table18<>(SB), RODATA|NOPTR, $4
-
-DATA table19<>+0(SB)/4, $0xbeb68f87
-GLOBL table19<>(SB), RODATA|NOPTR, $4
-
-DATA table20<>+0(SB)/4, $0x3ea385fa
-GLOBL table20<>(SB), RODATA|NOPTR, $4
-
 // func avx512GeluGradient(forX []float32, x []float32, grad []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512GeluGradient(SB), NOSPLIT, $0-72
-	MOVQ forX_len+8(FP), AX
-	MOVQ forX_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ grad_base+48(FP), SI
-	XORQ CX, CX
+	MOVQ forX_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ grad_base+48(FP), DX
+	MOVQ forX_len+8(FP), BX
+	XORQ SI, SI
 	JMP  test11
 
 loop10:
-	VMOVUPS      (BX)(CX*1), Z0
+	PREFETCHT1   4096(AX)(SI*1)
+	PREFETCHT1   4096(CX)(SI*1)
+	PREFETCHT1   4096(DX)(SI*1)
+	VMOVUPS      (CX)(SI*1), Z0
 	VMULPS       Z0, Z0, Z1
-	VBROADCASTSS table1<>+0(SB), Z2
+	VBROADCASTSS table9<>+0(SB), Z2
 	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS table2<>+0(SB), Z2
+	VBROADCASTSS table10<>+0(SB), Z2
 	VMAXPS       Z1, Z2, Z1
-	VBROADCASTSS table3<>+0(SB), Z2
-	VBROADCASTSS table4<>+0(SB), Z5
+	VBROADCASTSS table11<>+0(SB), Z2
+	VBROADCASTSS table12<>+0(SB), Z5
 	VFMADD231PS  Z5, Z1, Z2
-	VBROADCASTSS table3<>+0(SB), Z5
+	VBROADCASTSS table11<>+0(SB), Z5
 	VSUBPS       Z5, Z2, Z5
-	VBROADCASTSS table5<>+0(SB), Z6
+	VBROADCASTSS table13<>+0(SB), Z6
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS table6<>+0(SB), Z6
+	VBROADCASTSS table14<>+0(SB), Z6
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS table7<>+0(SB), Z5
+	VBROADCASTSS table15<>+0(SB), Z5
+	VBROADCASTSS table16<>+0(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS table17<>+0(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
+	VBROADCASTSS table18<>+0(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS table19<>+0(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
 	VBROADCASTSS table8<>+0(SB), Z6
 	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS table9<>+0(SB), Z5
-	VFMADD231PS  Z1, Z6, Z5
-	VBROADCASTSS table10<>+0(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS table11<>+0(SB), Z5
-	VFMADD231PS  Z1, Z6, Z5
-	VBROADCASTSS table12<>+0(SB), Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS table12<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z5
 	VFMADD231PS  Z1, Z6, Z5
 	VPSLLD       $0x17, Z2, Z1
 	VMULPS       Z1, Z5, Z1
-	VBROADCASTSS table13<>+0(SB), Z2
+	VBROADCASTSS table20<>+0(SB), Z2
 	VMULPS       Z2, Z1, Z1
-	VBROADCASTSS table12<>+0(SB), Z2
-	VBROADCASTSS table14<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z2
+	VBROADCASTSS table1<>+0(SB), Z5
 	VANDPS       Z5, Z0, Z5
-	VBROADCASTSS table15<>+0(SB), Z6
-	VBROADCASTSS table12<>+0(SB), Z7
+	VBROADCASTSS table21<>+0(SB), Z6
+	VBROADCASTSS table8<>+0(SB), Z7
 	VFMADD231PS  Z5, Z6, Z7
 	VDIVPS       Z7, Z2, Z2
 	VMULPS       Z2, Z1, Z5
-	VBROADCASTSS table16<>+0(SB), Z6
-	VBROADCASTSS table17<>+0(SB), Z7
+	VBROADCASTSS table22<>+0(SB), Z6
+	VBROADCASTSS table23<>+0(SB), Z7
 	VFMADD231PS  Z2, Z6, Z7
-	VBROADCASTSS table18<>+0(SB), Z6
+	VBROADCASTSS table24<>+0(SB), Z6
 	VFMADD231PS  Z2, Z7, Z6
-	VBROADCASTSS table19<>+0(SB), Z7
+	VBROADCASTSS table25<>+0(SB), Z7
 	VFMADD231PS  Z2, Z6, Z7
-	VBROADCASTSS table20<>+0(SB), Z6
+	VBROADCASTSS table26<>+0(SB), Z6
 	VFMADD231PS  Z2, Z7, Z6
 	VMULPS       Z6, Z5, Z2
-	VBROADCASTSS table12<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z5
 	VSUBPS       Z2, Z5, Z5
 	VPMOVD2M     Z0, K1
 	VBLENDMPS    Z2, Z5, K1, Z3
-	VMOVUPS      (SI)(CX*1), Z2
+	VMOVUPS      (DX)(SI*1), Z2
 	VFMADD231PS  Z1, Z0, Z3
 	VMULPS       Z3, Z2, Z0
-	VMOVUPS      Z0, (DX)(CX*1)
-	ADDQ         $+64, CX
-	SUBQ         $+16, AX
+	VMOVUPS      Z0, (AX)(SI*1)
+	ADDQ         $+64, SI
+	SUBQ         $+16, BX
 
 test11:
-	CMPQ         AX, $+16
+	CMPQ         BX, $+16
 	JGE          loop10
-	NEGQ         AX
+	NEGQ         BX
 	JE           after12
 	LEAQ         table0<>+0(SB), DI
-	VMOVUPS      64(DI)(AX*4), Z0
+	VMOVUPS      64(DI)(BX*4), Z0
 	VPMOVD2M     Z0, K1
-	VMOVUPS.Z    (BX)(CX*1), K1, Z1
+	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS table1<>+0(SB), Z3
+	VBROADCASTSS table9<>+0(SB), Z3
 	VMULPS       Z3, Z2, Z2
-	VBROADCASTSS table2<>+0(SB), Z3
+	VBROADCASTSS table10<>+0(SB), Z3
 	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS table3<>+0(SB), Z3
-	VBROADCASTSS table4<>+0(SB), Z5
+	VBROADCASTSS table11<>+0(SB), Z3
+	VBROADCASTSS table12<>+0(SB), Z5
 	VFMADD231PS  Z5, Z2, Z3
-	VBROADCASTSS table3<>+0(SB), Z5
+	VBROADCASTSS table11<>+0(SB), Z5
 	VSUBPS       Z5, Z3, Z5
-	VBROADCASTSS table5<>+0(SB), Z6
+	VBROADCASTSS table13<>+0(SB), Z6
 	VFMADD231PS  Z6, Z5, Z2
-	VBROADCASTSS table6<>+0(SB), Z6
+	VBROADCASTSS table14<>+0(SB), Z6
 	VFMADD231PS  Z6, Z5, Z2
-	VBROADCASTSS table7<>+0(SB), Z5
+	VBROADCASTSS table15<>+0(SB), Z5
+	VBROADCASTSS table16<>+0(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS table17<>+0(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VBROADCASTSS table18<>+0(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS table19<>+0(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
 	VBROADCASTSS table8<>+0(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table9<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VBROADCASTSS table10<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table11<>+0(SB), Z5
-	VFMADD231PS  Z2, Z6, Z5
-	VBROADCASTSS table12<>+0(SB), Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VBROADCASTSS table12<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VPSLLD       $0x17, Z3, Z2
 	VMULPS       Z2, Z5, Z2
-	VBROADCASTSS table13<>+0(SB), Z3
+	VBROADCASTSS table20<>+0(SB), Z3
 	VMULPS       Z3, Z2, Z2
-	VBROADCASTSS table12<>+0(SB), Z3
-	VBROADCASTSS table14<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z3
+	VBROADCASTSS table1<>+0(SB), Z5
 	VANDPS       Z5, Z1, Z5
-	VBROADCASTSS table15<>+0(SB), Z6
-	VBROADCASTSS table12<>+0(SB), Z7
+	VBROADCASTSS table21<>+0(SB), Z6
+	VBROADCASTSS table8<>+0(SB), Z7
 	VFMADD231PS  Z5, Z6, Z7
 	VDIVPS       Z7, Z3, Z3
 	VMULPS       Z3, Z2, Z5
-	VBROADCASTSS table16<>+0(SB), Z6
-	VBROADCASTSS table17<>+0(SB), Z7
+	VBROADCASTSS table22<>+0(SB), Z6
+	VBROADCASTSS table23<>+0(SB), Z7
 	VFMADD231PS  Z3, Z6, Z7
-	VBROADCASTSS table18<>+0(SB), Z6
+	VBROADCASTSS table24<>+0(SB), Z6
 	VFMADD231PS  Z3, Z7, Z6
-	VBROADCASTSS table19<>+0(SB), Z7
+	VBROADCASTSS table25<>+0(SB), Z7
 	VFMADD231PS  Z3, Z6, Z7
-	VBROADCASTSS table20<>+0(SB), Z6
+	VBROADCASTSS table26<>+0(SB), Z6
 	VFMADD231PS  Z3, Z7, Z6
 	VMULPS       Z6, Z5, Z3
-	VBROADCASTSS table12<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z5
 	VSUBPS       Z3, Z5, Z5
 	VPMOVD2M     Z1, K1
 	VBLENDMPS    Z3, Z5, K1, Z4
 	VPMOVD2M     Z0, K1
-	VMOVUPS.Z    (SI)(CX*1), K1, Z3
+	VMOVUPS.Z    (DX)(SI*1), K1, Z3
 	VFMADD231PS  Z2, Z1, Z4
 	VMULPS       Z4, Z3, Z1
 	VPMOVD2M     Z0, K1
-	VMOVUPS      Z1, K1, (DX)(CX*1)
+	VMOVUPS      Z1, K1, (AX)(SI*1)
 
 after12:
 	VZEROUPPER
 	RET
 
+DATA table10<>+0(SB)/4, $0xc2ae0000
+GLOBL table10<>(SB), RODATA|NOPTR, $4
+
+DATA table11<>+0(SB)/4, $0x4b40007f
+GLOBL table11<>(SB), RODATA|NOPTR, $4
+
+DATA table12<>+0(SB)/4, $0x3fb8aa3b
+GLOBL table12<>(SB), RODATA|NOPTR, $4
+
+DATA table13<>+0(SB)/4, $0xbf318000
+GLOBL table13<>(SB), RODATA|NOPTR, $4
+
+DATA table14<>+0(SB)/4, $0x395e8083
+GLOBL table14<>(SB), RODATA|NOPTR, $4
+
+DATA table15<>+0(SB)/4, $0x3ab60b61
+GLOBL table15<>(SB), RODATA|NOPTR, $4
+
+DATA table16<>+0(SB)/4, $0x3c088889
+GLOBL table16<>(SB), RODATA|NOPTR, $4
+
+DATA table17<>+0(SB)/4, $0x3d2aaaab
+GLOBL table17<>(SB), RODATA|NOPTR, $4
+
+DATA table18<>+0(SB)/4, $0x3e2aaaab
+GLOBL table18<>(SB), RODATA|NOPTR, $4
+
+DATA table19<>+0(SB)/4, $0x3f000000
+GLOBL table19<>(SB), RODATA|NOPTR, $4
+
+DATA table20<>+0(SB)/4, $0x3ecc422a
+GLOBL table20<>(SB), RODATA|NOPTR, $4
+
+DATA table21<>+0(SB)/4, $0x3e6d3389
+GLOBL table21<>(SB), RODATA|NOPTR, $4
+
+DATA table22<>+0(SB)/4, $0x3faa466f
+GLOBL table22<>(SB), RODATA|NOPTR, $4
+
+DATA table23<>+0(SB)/4, $0xbfe91eea
+GLOBL table23<>(SB), RODATA|NOPTR, $4
+
+DATA table24<>+0(SB)/4, $0x3fe40778
+GLOBL table24<>(SB), RODATA|NOPTR, $4
+
+DATA table25<>+0(SB)/4, $0xbeb68f87
+GLOBL table25<>(SB), RODATA|NOPTR, $4
+
+DATA table26<>+0(SB)/4, $0x3ea385fa
+GLOBL table26<>(SB), RODATA|NOPTR, $4
+
 // func avx512Sum(x []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Sum(SB), NOSPLIT, $0-28
 	VXORPS Z0, Z0, Z0
-	MOVQ   x_len+8(FP), AX
-	MOVQ   x_base+0(FP), DX
-	XORQ   CX, CX
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	XORQ   DX, DX
 	JMP    test14
 
 loop13:
-	VMOVUPS (DX)(CX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	ADDQ    $+64, CX
-	SUBQ    $+16, AX
+	PREFETCHT1 4096(AX)(DX*1)
+	VMOVUPS    (AX)(DX*1), Z1
+	VADDPS     Z1, Z0, Z0
+	ADDQ       $+64, DX
+	SUBQ       $+16, CX
 
 test14:
-	CMPQ      AX, $+16
+	CMPQ      CX, $+16
 	JGE       loop13
-	NEGQ      AX
+	NEGQ      CX
 	JE        after15
 	LEAQ      table0<>+0(SB), BX
-	VMOVUPS   64(BX)(AX*4), Z1
+	VMOVUPS   64(BX)(CX*4), Z1
 	VPMOVD2M  Z1, K1
-	VMOVUPS.Z (DX)(CX*1), K1, Z2
+	VMOVUPS.Z (AX)(DX*1), K1, Z2
 	VANDPS    Z1, Z2, Z1
 	VADDPS    Z1, Z0, Z0
 
@@ -495,32 +464,33 @@ after15:
 	RET
 
 // func avx512Squares(x []float32, mean float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Squares(SB), NOSPLIT, $0-36
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS mean+24(FP), Z1
-	MOVQ         x_len+8(FP), AX
-	MOVQ         x_base+0(FP), DX
-	XORQ         CX, CX
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORQ         DX, DX
 	JMP          test17
 
 loop16:
-	VMOVUPS (DX)(CX*1), Z2
-	VSUBPS  Z1, Z2, Z2
-	VMULPS  Z2, Z2, Z2
-	VADDPS  Z2, Z0, Z0
-	ADDQ    $+64, CX
-	SUBQ    $+16, AX
+	PREFETCHT1 4096(AX)(DX*1)
+	VMOVUPS    (AX)(DX*1), Z2
+	VSUBPS     Z1, Z2, Z2
+	VMULPS     Z2, Z2, Z2
+	VADDPS     Z2, Z0, Z0
+	ADDQ       $+64, DX
+	SUBQ       $+16, CX
 
 test17:
-	CMPQ      AX, $+16
+	CMPQ      CX, $+16
 	JGE       loop16
-	NEGQ      AX
+	NEGQ      CX
 	JE        after18
 	LEAQ      table0<>+0(SB), BX
-	VMOVUPS   64(BX)(AX*4), Z2
+	VMOVUPS   64(BX)(CX*4), Z2
 	VPMOVD2M  Z2, K1
-	VMOVUPS.Z (DX)(CX*1), K1, Z3
+	VMOVUPS.Z (AX)(DX*1), K1, Z3
 	VSUBPS    Z1, Z3, Z1
 	VMULPS    Z1, Z1, Z1
 	VANDPS    Z2, Z1, Z1
@@ -540,113 +510,122 @@ after18:
 	RET
 
 // func avx512Normalize(y []float32, x []float32, gain []float32, bias []float32, mean float32, inverse float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512Normalize(SB), NOSPLIT, $0-104
 	VBROADCASTSS mean+96(FP), Z0
 	VBROADCASTSS inverse+100(FP), Z1
-	MOVQ         y_len+8(FP), AX
-	MOVQ         y_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         gain_base+48(FP), SI
-	MOVQ         bias_base+72(FP), DI
-	XORQ         CX, CX
+	MOVQ         y_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         gain_base+48(FP), DX
+	MOVQ         bias_base+72(FP), BX
+	MOVQ         y_len+8(FP), SI
+	XORQ         DI, DI
 	JMP          test20
 
 loop19:
-	VMOVUPS     (DI)(CX*1), Z2
-	VMOVUPS     (BX)(CX*1), Z3
+	PREFETCHT1  4096(AX)(DI*1)
+	PREFETCHT1  4096(CX)(DI*1)
+	PREFETCHT1  4096(DX)(DI*1)
+	PREFETCHT1  4096(BX)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z2
+	VMOVUPS     (CX)(DI*1), Z3
 	VSUBPS      Z0, Z3, Z3
 	VMULPS      Z1, Z3, Z3
-	VMOVUPS     (SI)(CX*1), Z4
+	VMOVUPS     (DX)(DI*1), Z4
 	VFMADD231PS Z4, Z3, Z2
-	VMOVUPS     Z2, (DX)(CX*1)
-	ADDQ        $+64, CX
-	SUBQ        $+16, AX
+	VMOVUPS     Z2, (AX)(DI*1)
+	ADDQ        $+64, DI
+	SUBQ        $+16, SI
 
 test20:
-	CMPQ        AX, $+16
+	CMPQ        SI, $+16
 	JGE         loop19
-	NEGQ        AX
+	NEGQ        SI
 	JE          after21
 	LEAQ        table0<>+0(SB), R8
-	VMOVUPS     64(R8)(AX*4), Z2
+	VMOVUPS     64(R8)(SI*4), Z2
 	VPMOVD2M    Z2, K1
-	VMOVUPS.Z   (DI)(CX*1), K1, Z3
+	VMOVUPS.Z   (BX)(DI*1), K1, Z3
 	VPMOVD2M    Z2, K1
-	VMOVUPS.Z   (BX)(CX*1), K1, Z4
+	VMOVUPS.Z   (CX)(DI*1), K1, Z4
 	VSUBPS      Z0, Z4, Z0
 	VMULPS      Z1, Z0, Z0
 	VPMOVD2M    Z2, K1
-	VMOVUPS.Z   (SI)(CX*1), K1, Z1
+	VMOVUPS.Z   (DX)(DI*1), K1, Z1
 	VFMADD231PS Z1, Z0, Z3
 	VPMOVD2M    Z2, K1
-	VMOVUPS     Z3, K1, (DX)(CX*1)
+	VMOVUPS     Z3, K1, (AX)(DI*1)
 
 after21:
 	VZEROUPPER
 	RET
 
 // func avx512NormShares(forGain []float32, forBias []float32, x []float32, grad []float32, gain []float32, mean float32, inverse float32) (float32, float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512NormShares(SB), NOSPLIT, $0-136
 	VBROADCASTSS mean+120(FP), Z0
 	VBROADCASTSS inverse+124(FP), Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         forGain_len+8(FP), AX
-	MOVQ         forGain_base+0(FP), DX
-	MOVQ         forBias_base+24(FP), BX
-	MOVQ         x_base+48(FP), SI
-	MOVQ         grad_base+72(FP), DI
-	MOVQ         gain_base+96(FP), R8
-	XORQ         CX, CX
+	MOVQ         forGain_base+0(FP), AX
+	MOVQ         forBias_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	MOVQ         grad_base+72(FP), BX
+	MOVQ         gain_base+96(FP), SI
+	MOVQ         forGain_len+8(FP), DI
+	XORQ         R8, R8
 	JMP          test23
 
 loop22:
-	VMOVUPS     (SI)(CX*1), Z4
+	PREFETCHT1  4096(AX)(R8*1)
+	PREFETCHT1  4096(CX)(R8*1)
+	PREFETCHT1  4096(DX)(R8*1)
+	PREFETCHT1  4096(BX)(R8*1)
+	PREFETCHT1  4096(SI)(R8*1)
+	VMOVUPS     (DX)(R8*1), Z4
 	VSUBPS      Z0, Z4, Z4
 	VMULPS      Z1, Z4, Z4
-	VMOVUPS     (DI)(CX*1), Z5
-	VMOVUPS     (R8)(CX*1), Z6
+	VMOVUPS     (BX)(R8*1), Z5
+	VMOVUPS     (SI)(R8*1), Z6
 	VMULPS      Z6, Z5, Z6
-	VMOVUPS     (DX)(CX*1), Z7
+	VMOVUPS     (AX)(R8*1), Z7
 	VFMADD231PS Z4, Z5, Z7
-	VMOVUPS     Z7, (DX)(CX*1)
-	VMOVUPS     (BX)(CX*1), Z7
+	VMOVUPS     Z7, (AX)(R8*1)
+	VMOVUPS     (CX)(R8*1), Z7
 	VADDPS      Z5, Z7, Z5
-	VMOVUPS     Z5, (BX)(CX*1)
+	VMOVUPS     Z5, (CX)(R8*1)
 	VADDPS      Z6, Z2, Z2
 	VMULPS      Z4, Z6, Z4
 	VADDPS      Z4, Z3, Z3
-	ADDQ        $+64, CX
-	SUBQ        $+16, AX
+	ADDQ        $+64, R8
+	SUBQ        $+16, DI
 
 test23:
-	CMPQ        AX, $+16
+	CMPQ        DI, $+16
 	JGE         loop22
-	NEGQ        AX
+	NEGQ        DI
 	JE          after24
 	LEAQ        table0<>+0(SB), R9
-	VMOVUPS     64(R9)(AX*4), Z4
+	VMOVUPS     64(R9)(DI*4), Z4
 	VPMOVD2M    Z4, K1
-	VMOVUPS.Z   (SI)(CX*1), K1, Z5
+	VMOVUPS.Z   (DX)(R8*1), K1, Z5
 	VSUBPS      Z0, Z5, Z0
 	VMULPS      Z1, Z0, Z0
 	VPMOVD2M    Z4, K1
-	VMOVUPS.Z   (DI)(CX*1), K1, Z1
+	VMOVUPS.Z   (BX)(R8*1), K1, Z1
 	VPMOVD2M    Z4, K1
-	VMOVUPS.Z   (R8)(CX*1), K1, Z5
+	VMOVUPS.Z   (SI)(R8*1), K1, Z5
 	VMULPS      Z5, Z1, Z5
 	VPMOVD2M    Z4, K1
-	VMOVUPS.Z   (DX)(CX*1), K1, Z6
+	VMOVUPS.Z   (AX)(R8*1), K1, Z6
 	VFMADD231PS Z0, Z1, Z6
 	VPMOVD2M    Z4, K1
-	VMOVUPS     Z6, K1, (DX)(CX*1)
+	VMOVUPS     Z6, K1, (AX)(R8*1)
 	VPMOVD2M    Z4, K1
-	VMOVUPS.Z   (BX)(CX*1), K1, Z6
+	VMOVUPS.Z   (CX)(R8*1), K1, Z6
 	VADDPS      Z1, Z6, Z1
 	VPMOVD2M    Z4, K1
-	VMOVUPS     Z1, K1, (BX)(CX*1)
+	VMOVUPS     Z1, K1, (CX)(R8*1)
 	VANDPS      Z4, Z5, Z1
 	VADDPS      Z1, Z2, Z2
 	VMULPS      Z0, Z5, Z0
@@ -676,58 +655,62 @@ after24:
 	RET
 
 // func avx512NormGradient(forX []float32, x []float32, grad []float32, gain []float32, mean float32, inverse float32, level float32, slope float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512NormGradient(SB), NOSPLIT, $0-112
 	VBROADCASTSS mean+96(FP), Z0
 	VBROADCASTSS inverse+100(FP), Z1
 	VBROADCASTSS inverse+100(FP), Z2
 	VBROADCASTSS level+104(FP), Z3
 	VBROADCASTSS slope+108(FP), Z4
-	MOVQ         forX_len+8(FP), AX
-	MOVQ         forX_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         grad_base+48(FP), SI
-	MOVQ         gain_base+72(FP), DI
-	XORQ         CX, CX
+	MOVQ         forX_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         grad_base+48(FP), DX
+	MOVQ         gain_base+72(FP), BX
+	MOVQ         forX_len+8(FP), SI
+	XORQ         DI, DI
 	JMP          test26
 
 loop25:
-	VMOVUPS (SI)(CX*1), Z5
-	VMOVUPS (DI)(CX*1), Z6
-	VMULPS  Z6, Z5, Z5
-	VSUBPS  Z3, Z5, Z5
-	VMOVUPS (BX)(CX*1), Z6
-	VSUBPS  Z0, Z6, Z6
-	VMULPS  Z1, Z6, Z6
-	VMULPS  Z4, Z6, Z6
-	VSUBPS  Z6, Z5, Z5
-	VMULPS  Z2, Z5, Z5
-	VMOVUPS Z5, (DX)(CX*1)
-	ADDQ    $+64, CX
-	SUBQ    $+16, AX
+	PREFETCHT1 4096(AX)(DI*1)
+	PREFETCHT1 4096(CX)(DI*1)
+	PREFETCHT1 4096(DX)(DI*1)
+	PREFETCHT1 4096(BX)(DI*1)
+	VMOVUPS    (DX)(DI*1), Z5
+	VMOVUPS    (BX)(DI*1), Z6
+	VMULPS     Z6, Z5, Z5
+	VSUBPS     Z3, Z5, Z5
+	VMOVUPS    (CX)(DI*1), Z6
+	VSUBPS     Z0, Z6, Z6
+	VMULPS     Z1, Z6, Z6
+	VMULPS     Z4, Z6, Z6
+	VSUBPS     Z6, Z5, Z5
+	VMULPS     Z2, Z5, Z5
+	VMOVUPS    Z5, (AX)(DI*1)
+	ADDQ       $+64, DI
+	SUBQ       $+16, SI
 
 test26:
-	CMPQ      AX, $+16
+	CMPQ      SI, $+16
 	JGE       loop25
-	NEGQ      AX
+	NEGQ      SI
 	JE        after27
 	LEAQ      table0<>+0(SB), R8
-	VMOVUPS   64(R8)(AX*4), Z5
+	VMOVUPS   64(R8)(SI*4), Z5
 	VPMOVD2M  Z5, K1
-	VMOVUPS.Z (SI)(CX*1), K1, Z6
+	VMOVUPS.Z (DX)(DI*1), K1, Z6
 	VPMOVD2M  Z5, K1
-	VMOVUPS.Z (DI)(CX*1), K1, Z7
+	VMOVUPS.Z (BX)(DI*1), K1, Z7
 	VMULPS    Z7, Z6, Z6
 	VSUBPS    Z3, Z6, Z3
 	VPMOVD2M  Z5, K1
-	VMOVUPS.Z (BX)(CX*1), K1, Z6
+	VMOVUPS.Z (CX)(DI*1), K1, Z6
 	VSUBPS    Z0, Z6, Z0
 	VMULPS    Z1, Z0, Z0
 	VMULPS    Z4, Z0, Z0
 	VSUBPS    Z0, Z3, Z0
 	VMULPS    Z2, Z0, Z0
 	VPMOVD2M  Z5, K1
-	VMOVUPS   Z0, K1, (DX)(CX*1)
+	VMOVUPS   Z0, K1, (AX)(DI*1)
 
 after27:
 	VZEROUPPER
@@ -742,76 +725,120 @@ TEXT ·avx512AdamW(SB), NOSPLIT, $0-120
 	VBROADCASTSS kept+108(FP), Z3
 	VBROADCASTSS beta1+112(FP), Z4
 	VBROADCASTSS beta2+116(FP), Z5
-	MOVQ         weight_len+8(FP), AX
-	MOVQ         weight_base+0(FP), DX
-	MOVQ         first_base+24(FP), BX
-	MOVQ         second_base+48(FP), SI
-	MOVQ         gradient_base+72(FP), DI
-	XORQ         CX, CX
+	MOVQ         weight_base+0(FP), AX
+	MOVQ         first_base+24(FP), CX
+	MOVQ         second_base+48(FP), DX
+	MOVQ         gradient_base+72(FP), BX
+	MOVQ         weight_len+8(FP), SI
+	XORQ         DI, DI
 	JMP          test29
 
 loop28:
-	PREFETCHT1  2048(DX)(CX*1)
-	PREFETCHT1  2048(BX)(CX*1)
-	PREFETCHT1  2048(SI)(CX*1)
-	PREFETCHT1  2048(DI)(CX*1)
-	VMOVUPS     (DI)(CX*1), Z6
+	PREFETCHT1  4096(AX)(DI*1)
+	PREFETCHT1  4096(CX)(DI*1)
+	PREFETCHT1  4096(DX)(DI*1)
+	PREFETCHT1  4096(BX)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z6
 	VMULPS      Z0, Z6, Z6
 	VMULPS      Z6, Z6, Z7
-	VMOVUPS     (SI)(CX*1), Z8
+	VMOVUPS     (DX)(DI*1), Z8
 	VFMADD231PS Z5, Z8, Z7
-	VMOVUPS     (BX)(CX*1), Z8
+	VMOVUPS     (CX)(DI*1), Z8
 	VFMADD231PS Z4, Z8, Z6
 	VSQRTPS     Z7, Z8
 	VADDPS      Z2, Z8, Z8
 	VDIVPS      Z8, Z6, Z8
-	VMOVUPS     (DX)(CX*1), Z9
+	VMOVUPS     (AX)(DI*1), Z9
 	VMULPS      Z3, Z9, Z9
 	VMULPS      Z1, Z8, Z8
 	VSUBPS      Z8, Z9, Z8
-	VMOVUPS     Z8, (DX)(CX*1)
-	VMOVUPS     Z6, (BX)(CX*1)
-	VMOVUPS     Z7, (SI)(CX*1)
-	ADDQ        $+64, CX
-	SUBQ        $+16, AX
+	VMOVUPS     Z8, (AX)(DI*1)
+	VMOVUPS     Z6, (CX)(DI*1)
+	VMOVUPS     Z7, (DX)(DI*1)
+	ADDQ        $+64, DI
+	SUBQ        $+16, SI
 
 test29:
-	CMPQ        AX, $+16
+	CMPQ        SI, $+16
 	JGE         loop28
-	NEGQ        AX
+	NEGQ        SI
 	JE          after30
 	LEAQ        table0<>+0(SB), R8
-	VMOVUPS     64(R8)(AX*4), Z6
-	PREFETCHT1  2048(DX)(CX*1)
-	PREFETCHT1  2048(BX)(CX*1)
-	PREFETCHT1  2048(SI)(CX*1)
-	PREFETCHT1  2048(DI)(CX*1)
+	VMOVUPS     64(R8)(SI*4), Z6
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (DI)(CX*1), K1, Z7
+	VMOVUPS.Z   (BX)(DI*1), K1, Z7
 	VMULPS      Z0, Z7, Z0
 	VMULPS      Z0, Z0, Z7
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (SI)(CX*1), K1, Z8
+	VMOVUPS.Z   (DX)(DI*1), K1, Z8
 	VFMADD231PS Z5, Z8, Z7
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (BX)(CX*1), K1, Z5
+	VMOVUPS.Z   (CX)(DI*1), K1, Z5
 	VFMADD231PS Z4, Z5, Z0
 	VSQRTPS     Z7, Z4
 	VADDPS      Z2, Z4, Z2
 	VDIVPS      Z2, Z0, Z2
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (DX)(CX*1), K1, Z4
+	VMOVUPS.Z   (AX)(DI*1), K1, Z4
 	VMULPS      Z3, Z4, Z3
 	VMULPS      Z1, Z2, Z1
 	VSUBPS      Z1, Z3, Z1
 	VPMOVD2M    Z6, K1
-	VMOVUPS     Z1, K1, (DX)(CX*1)
+	VMOVUPS     Z1, K1, (AX)(DI*1)
 	VPMOVD2M    Z6, K1
-	VMOVUPS     Z0, K1, (BX)(CX*1)
+	VMOVUPS     Z0, K1, (CX)(DI*1)
 	VPMOVD2M    Z6, K1
-	VMOVUPS     Z7, K1, (SI)(CX*1)
+	VMOVUPS     Z7, K1, (DX)(DI*1)
 
 after30:
+	VZEROUPPER
+	RET
+
+// func avx512CopyRows(to []float32, toStride int, from []float32, fromStride int, rows int, width int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512CopyRows(SB), NOSPLIT, $0-80
+	MOVQ to_base+0(FP), AX
+	MOVQ toStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ from_base+32(FP), DX
+	MOVQ fromStride+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ rows+64(FP), SI
+	JMP  test32
+
+loop31:
+	MOVQ width+72(FP), DI
+	XORQ R8, R8
+	JMP  test34
+
+loop33:
+	PREFETCHT1 256(AX)(R8*1)
+	PREFETCHT1 256(DX)(R8*1)
+	VMOVUPS    (DX)(R8*1), Z0
+	VMOVUPS    Z0, (AX)(R8*1)
+	ADDQ       $+64, R8
+	SUBQ       $+16, DI
+
+test34:
+	CMPQ      DI, $+16
+	JGE       loop33
+	NEGQ      DI
+	JE        after35
+	LEAQ      table0<>+0(SB), R9
+	VMOVUPS   64(R9)(DI*4), Z0
+	VPMOVD2M  Z0, K1
+	VMOVUPS.Z (DX)(R8*1), K1, Z1
+	VPMOVD2M  Z0, K1
+	VMOVUPS   Z1, K1, (AX)(R8*1)
+
+after35:
+	ADDQ CX, AX
+	ADDQ BX, DX
+	SUBQ $+1, SI
+
+test32:
+	CMPQ SI, $+1
+	JGE  loop31
 	VZEROUPPER
 	RET
 
@@ -960,7 +987,7 @@ TEXT ·avx512Transpose(SB), NOSPLIT, $0-64
 TEXT ·avx512FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   width+104(FP), AX
 	CMPQ   AX, $+16
-	JNE    after31
+	JNE    after36
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -976,9 +1003,9 @@ TEXT ·avx512FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test33
+	JMP    test38
 
-loop32:
+loop37:
 	VMOVUPS      (SI), Z6
 	LEAQ         (CX)(DX*2), R9
 	ADDQ         DX, R9
@@ -998,16 +1025,16 @@ loop32:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test33:
+test38:
 	CMPQ   R8, $+1
-	JGE    loop32
+	JGE    loop37
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after34
+	JE     after39
 	VADDPS (CX), Z0, Z0
 	VADDPS (CX)(DX*1), Z1, Z1
 	VADDPS (CX)(DX*2), Z2, Z2
@@ -1015,7 +1042,7 @@ test33:
 	VADDPS (BX)(DX*1), Z4, Z4
 	VADDPS (BX)(DX*2), Z5, Z5
 
-after34:
+after39:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	VMOVUPS Z2, (CX)(DX*2)
@@ -1023,9 +1050,9 @@ after34:
 	VMOVUPS Z4, (BX)(DX*1)
 	VMOVUPS Z5, (BX)(DX*2)
 
-after31:
+after36:
 	CMPQ   AX, $+32
-	JNE    after35
+	JNE    after40
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1047,9 +1074,9 @@ after31:
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test37
+	JMP    test42
 
-loop36:
+loop41:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	LEAQ         (CX)(DX*2), R9
@@ -1076,16 +1103,16 @@ loop36:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test37:
+test42:
 	CMPQ   R8, $+1
-	JGE    loop36
+	JGE    loop41
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after38
+	JE     after43
 	VADDPS (CX), Z0, Z0
 	VADDPS 64(CX), Z1, Z1
 	VADDPS (CX)(DX*1), Z2, Z2
@@ -1099,7 +1126,7 @@ test37:
 	VADDPS (BX)(DX*2), Z10, Z10
 	VADDPS 64(BX)(DX*2), Z11, Z11
 
-after38:
+after43:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -1113,9 +1140,9 @@ after38:
 	VMOVUPS Z10, (BX)(DX*2)
 	VMOVUPS Z11, 64(BX)(DX*2)
 
-after35:
+after40:
 	CMPQ   AX, $+48
-	JNE    after39
+	JNE    after44
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1143,9 +1170,9 @@ after35:
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test41
+	JMP    test46
 
-loop40:
+loop45:
 	VMOVUPS      (SI), Z18
 	VMOVUPS      64(SI), Z19
 	VMOVUPS      128(SI), Z20
@@ -1179,16 +1206,16 @@ loop40:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test41:
+test46:
 	CMPQ   R8, $+1
-	JGE    loop40
+	JGE    loop45
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after42
+	JE     after47
 	VADDPS (CX), Z0, Z0
 	VADDPS 64(CX), Z1, Z1
 	VADDPS 128(CX), Z2, Z2
@@ -1208,7 +1235,7 @@ test41:
 	VADDPS 64(BX)(DX*2), Z16, Z16
 	VADDPS 128(BX)(DX*2), Z17, Z17
 
-after42:
+after47:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -1228,9 +1255,9 @@ after42:
 	VMOVUPS Z16, 64(BX)(DX*2)
 	VMOVUPS Z17, 128(BX)(DX*2)
 
-after39:
+after44:
 	CMPQ   AX, $+64
-	JNE    after43
+	JNE    after48
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1264,9 +1291,9 @@ after39:
 	MOVQ   bStride+96(FP), SI
 	SHLQ   $0x02, SI
 	MOVQ   depth+112(FP), DI
-	JMP    test45
+	JMP    test50
 
-loop44:
+loop49:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -1307,16 +1334,16 @@ loop44:
 	ADDQ         SI, BX
 	SUBQ         $+1, DI
 
-test45:
+test50:
 	CMPQ   DI, $+1
-	JGE    loop44
+	JGE    loop49
 	MOVQ   c_base+0(FP), AX
 	MOVQ   cStride+24(FP), CX
 	SHLQ   $0x02, CX
 	LEAQ   (AX)(CX*2), DX
 	ADDQ   CX, DX
 	CMPB   adding+120(FP), $0x00
-	JE     after46
+	JE     after51
 	VADDPS (AX), Z0, Z0
 	VADDPS 64(AX), Z1, Z1
 	VADDPS 128(AX), Z2, Z2
@@ -1342,7 +1369,7 @@ test45:
 	VADDPS 128(DX)(CX*2), Z22, Z22
 	VADDPS 192(DX)(CX*2), Z23, Z23
 
-after46:
+after51:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1368,7 +1395,7 @@ after46:
 	VMOVUPS Z22, 128(DX)(CX*2)
 	VMOVUPS Z23, 192(DX)(CX*2)
 
-after43:
+after48:
 	VZEROUPPER
 	RET
 
@@ -1381,47 +1408,47 @@ TEXT ·avx512Softmax(SB), NOSPLIT, $0-36
 	VBROADCASTSS scale+32(FP), Z2
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test48
+	JMP          test53
 
-loop47:
+loop52:
 	VMAXPS (AX), Z0, Z0
 	ADDQ   $+256, AX
 	SUBQ   $+1, CX
 
-test48:
+test53:
 	CMPQ CX, $+1
-	JGE  loop47
+	JGE  loop52
 	MOVQ p_base+0(FP), AX
 	MOVQ rows+24(FP), CX
-	JMP  test50
+	JMP  test55
 
-loop49:
+loop54:
 	VMOVUPS      (AX), Z3
 	VSUBPS       Z0, Z3, Z3
 	VMULPS       Z2, Z3, Z3
-	VBROADCASTSS table2<>+0(SB), Z4
+	VBROADCASTSS table10<>+0(SB), Z4
 	VMAXPS       Z3, Z4, Z3
-	VBROADCASTSS table3<>+0(SB), Z4
-	VBROADCASTSS table4<>+0(SB), Z5
+	VBROADCASTSS table11<>+0(SB), Z4
+	VBROADCASTSS table12<>+0(SB), Z5
 	VFMADD231PS  Z5, Z3, Z4
-	VBROADCASTSS table3<>+0(SB), Z5
+	VBROADCASTSS table11<>+0(SB), Z5
 	VSUBPS       Z5, Z4, Z5
-	VBROADCASTSS table5<>+0(SB), Z6
+	VBROADCASTSS table13<>+0(SB), Z6
 	VFMADD231PS  Z6, Z5, Z3
-	VBROADCASTSS table6<>+0(SB), Z6
+	VBROADCASTSS table14<>+0(SB), Z6
 	VFMADD231PS  Z6, Z5, Z3
-	VBROADCASTSS table7<>+0(SB), Z5
+	VBROADCASTSS table15<>+0(SB), Z5
+	VBROADCASTSS table16<>+0(SB), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VBROADCASTSS table17<>+0(SB), Z5
+	VFMADD231PS  Z3, Z6, Z5
+	VBROADCASTSS table18<>+0(SB), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VBROADCASTSS table19<>+0(SB), Z5
+	VFMADD231PS  Z3, Z6, Z5
 	VBROADCASTSS table8<>+0(SB), Z6
 	VFMADD231PS  Z3, Z5, Z6
-	VBROADCASTSS table9<>+0(SB), Z5
-	VFMADD231PS  Z3, Z6, Z5
-	VBROADCASTSS table10<>+0(SB), Z6
-	VFMADD231PS  Z3, Z5, Z6
-	VBROADCASTSS table11<>+0(SB), Z5
-	VFMADD231PS  Z3, Z6, Z5
-	VBROADCASTSS table12<>+0(SB), Z6
-	VFMADD231PS  Z3, Z5, Z6
-	VBROADCASTSS table12<>+0(SB), Z5
+	VBROADCASTSS table8<>+0(SB), Z5
 	VFMADD231PS  Z3, Z6, Z5
 	VPSLLD       $0x17, Z4, Z3
 	VMULPS       Z3, Z5, Z3
@@ -1430,24 +1457,24 @@ loop49:
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
 
-test50:
+test55:
 	CMPQ         CX, $+1
-	JGE          loop49
-	VBROADCASTSS table12<>+0(SB), Z0
+	JGE          loop54
+	VBROADCASTSS table8<>+0(SB), Z0
 	VDIVPS       Z1, Z0, Z0
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test52
+	JMP          test57
 
-loop51:
+loop56:
 	VMULPS  (AX), Z0, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ    $+256, AX
 	SUBQ    $+1, CX
 
-test52:
+test57:
 	CMPQ CX, $+1
-	JGE  loop51
+	JGE  loop56
 	VZEROUPPER
 	RET
 
@@ -1459,24 +1486,24 @@ TEXT ·avx512SoftmaxGradient(SB), NOSPLIT, $0-60
 	MOVQ         d_base+0(FP), AX
 	MOVQ         p_base+24(FP), CX
 	MOVQ         rows+48(FP), DX
-	JMP          test54
+	JMP          test59
 
-loop53:
+loop58:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	ADDQ        $+256, AX
 	ADDQ        $+256, CX
 	SUBQ        $+1, DX
 
-test54:
+test59:
 	CMPQ DX, $+1
-	JGE  loop53
+	JGE  loop58
 	MOVQ d_base+0(FP), AX
 	MOVQ p_base+24(FP), CX
 	MOVQ rows+48(FP), DX
-	JMP  test56
+	JMP  test61
 
-loop55:
+loop60:
 	VMOVUPS (AX), Z2
 	VSUBPS  Z0, Z2, Z2
 	VMULPS  (CX), Z2, Z2
@@ -1486,9 +1513,9 @@ loop55:
 	ADDQ    $+256, CX
 	SUBQ    $+1, DX
 
-test56:
+test61:
 	CMPQ DX, $+1
-	JGE  loop55
+	JGE  loop60
 	VZEROUPPER
 	RET
 
@@ -1498,9 +1525,9 @@ TEXT ·avx512Rotate(SB), NOSPLIT, $0-48
 	MOVQ y_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_len+8(FP), DX
-	JMP  test58
+	JMP  test63
 
-loop57:
+loop62:
 	PREFETCHT1  4096(CX)
 	PREFETCHT1  4160(CX)
 	PREFETCHT1  4224(CX)
@@ -1525,7 +1552,7 @@ loop57:
 	VSUBPS      Z2, Z4, Z2
 	VADDPS      Z1, Z0, Z4
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPS     table21<>+0(SB), Z1
+	VMOVUPS     table27<>+0(SB), Z1
 	VSHUFF32X4  $0x4e, Z3, Z3, Z5
 	VFMADD231PS Z1, Z3, Z5
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
@@ -1534,7 +1561,7 @@ loop57:
 	VFMADD231PS Z1, Z4, Z2
 	VSHUFF32X4  $0x4e, Z0, Z0, Z4
 	VFMADD231PS Z1, Z0, Z4
-	VMOVUPS     table22<>+0(SB), Z0
+	VMOVUPS     table28<>+0(SB), Z0
 	VSHUFF32X4  $0xb1, Z5, Z5, Z1
 	VFMADD231PS Z0, Z5, Z1
 	VSHUFF32X4  $0xb1, Z3, Z3, Z5
@@ -1543,7 +1570,7 @@ loop57:
 	VFMADD231PS Z0, Z2, Z3
 	VSHUFF32X4  $0xb1, Z4, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
-	VMOVUPS     table23<>+0(SB), Z0
+	VMOVUPS     table29<>+0(SB), Z0
 	VPERMILPS   $0x4e, Z1, Z4
 	VFMADD231PS Z0, Z1, Z4
 	VPERMILPS   $0x4e, Z5, Z1
@@ -1552,7 +1579,7 @@ loop57:
 	VFMADD231PS Z0, Z3, Z5
 	VPERMILPS   $0x4e, Z2, Z3
 	VFMADD231PS Z0, Z2, Z3
-	VMOVUPS     table24<>+0(SB), Z0
+	VMOVUPS     table30<>+0(SB), Z0
 	VPERMILPS   $0xb1, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
 	VPERMILPS   $0xb1, Z1, Z4
@@ -1581,7 +1608,7 @@ loop57:
 	VSUBPS      Z2, Z4, Z2
 	VADDPS      Z1, Z0, Z4
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPS     table21<>+0(SB), Z1
+	VMOVUPS     table27<>+0(SB), Z1
 	VSHUFF32X4  $0x4e, Z3, Z3, Z5
 	VFMADD231PS Z1, Z3, Z5
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
@@ -1590,7 +1617,7 @@ loop57:
 	VFMADD231PS Z1, Z4, Z2
 	VSHUFF32X4  $0x4e, Z0, Z0, Z4
 	VFMADD231PS Z1, Z0, Z4
-	VMOVUPS     table22<>+0(SB), Z0
+	VMOVUPS     table28<>+0(SB), Z0
 	VSHUFF32X4  $0xb1, Z5, Z5, Z1
 	VFMADD231PS Z0, Z5, Z1
 	VSHUFF32X4  $0xb1, Z3, Z3, Z5
@@ -1599,7 +1626,7 @@ loop57:
 	VFMADD231PS Z0, Z2, Z3
 	VSHUFF32X4  $0xb1, Z4, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
-	VMOVUPS     table23<>+0(SB), Z0
+	VMOVUPS     table29<>+0(SB), Z0
 	VPERMILPS   $0x4e, Z1, Z4
 	VFMADD231PS Z0, Z1, Z4
 	VPERMILPS   $0x4e, Z5, Z1
@@ -1608,7 +1635,7 @@ loop57:
 	VFMADD231PS Z0, Z3, Z5
 	VPERMILPS   $0x4e, Z2, Z3
 	VFMADD231PS Z0, Z2, Z3
-	VMOVUPS     table24<>+0(SB), Z0
+	VMOVUPS     table30<>+0(SB), Z0
 	VPERMILPS   $0xb1, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
 	VPERMILPS   $0xb1, Z1, Z4
@@ -1625,86 +1652,86 @@ loop57:
 	ADDQ        $+512, CX
 	SUBQ        $+128, DX
 
-test58:
+test63:
 	CMPQ DX, $+128
-	JGE  loop57
+	JGE  loop62
 	VZEROUPPER
 	RET
 
-DATA table21<>+0(SB)/4, $0x3f800000
-DATA table21<>+4(SB)/4, $0x3f800000
-DATA table21<>+8(SB)/4, $0x3f800000
-DATA table21<>+12(SB)/4, $0x3f800000
-DATA table21<>+16(SB)/4, $0x3f800000
-DATA table21<>+20(SB)/4, $0x3f800000
-DATA table21<>+24(SB)/4, $0x3f800000
-DATA table21<>+28(SB)/4, $0x3f800000
-DATA table21<>+32(SB)/4, $0xbf800000
-DATA table21<>+36(SB)/4, $0xbf800000
-DATA table21<>+40(SB)/4, $0xbf800000
-DATA table21<>+44(SB)/4, $0xbf800000
-DATA table21<>+48(SB)/4, $0xbf800000
-DATA table21<>+52(SB)/4, $0xbf800000
-DATA table21<>+56(SB)/4, $0xbf800000
-DATA table21<>+60(SB)/4, $0xbf800000
-GLOBL table21<>(SB), RODATA|NOPTR, $64
+DATA table27<>+0(SB)/4, $0x3f800000
+DATA table27<>+4(SB)/4, $0x3f800000
+DATA table27<>+8(SB)/4, $0x3f800000
+DATA table27<>+12(SB)/4, $0x3f800000
+DATA table27<>+16(SB)/4, $0x3f800000
+DATA table27<>+20(SB)/4, $0x3f800000
+DATA table27<>+24(SB)/4, $0x3f800000
+DATA table27<>+28(SB)/4, $0x3f800000
+DATA table27<>+32(SB)/4, $0xbf800000
+DATA table27<>+36(SB)/4, $0xbf800000
+DATA table27<>+40(SB)/4, $0xbf800000
+DATA table27<>+44(SB)/4, $0xbf800000
+DATA table27<>+48(SB)/4, $0xbf800000
+DATA table27<>+52(SB)/4, $0xbf800000
+DATA table27<>+56(SB)/4, $0xbf800000
+DATA table27<>+60(SB)/4, $0xbf800000
+GLOBL table27<>(SB), RODATA|NOPTR, $64
 
-DATA table22<>+0(SB)/4, $0x3f800000
-DATA table22<>+4(SB)/4, $0x3f800000
-DATA table22<>+8(SB)/4, $0x3f800000
-DATA table22<>+12(SB)/4, $0x3f800000
-DATA table22<>+16(SB)/4, $0xbf800000
-DATA table22<>+20(SB)/4, $0xbf800000
-DATA table22<>+24(SB)/4, $0xbf800000
-DATA table22<>+28(SB)/4, $0xbf800000
-DATA table22<>+32(SB)/4, $0x3f800000
-DATA table22<>+36(SB)/4, $0x3f800000
-DATA table22<>+40(SB)/4, $0x3f800000
-DATA table22<>+44(SB)/4, $0x3f800000
-DATA table22<>+48(SB)/4, $0xbf800000
-DATA table22<>+52(SB)/4, $0xbf800000
-DATA table22<>+56(SB)/4, $0xbf800000
-DATA table22<>+60(SB)/4, $0xbf800000
-GLOBL table22<>(SB), RODATA|NOPTR, $64
+DATA table28<>+0(SB)/4, $0x3f800000
+DATA table28<>+4(SB)/4, $0x3f800000
+DATA table28<>+8(SB)/4, $0x3f800000
+DATA table28<>+12(SB)/4, $0x3f800000
+DATA table28<>+16(SB)/4, $0xbf800000
+DATA table28<>+20(SB)/4, $0xbf800000
+DATA table28<>+24(SB)/4, $0xbf800000
+DATA table28<>+28(SB)/4, $0xbf800000
+DATA table28<>+32(SB)/4, $0x3f800000
+DATA table28<>+36(SB)/4, $0x3f800000
+DATA table28<>+40(SB)/4, $0x3f800000
+DATA table28<>+44(SB)/4, $0x3f800000
+DATA table28<>+48(SB)/4, $0xbf800000
+DATA table28<>+52(SB)/4, $0xbf800000
+DATA table28<>+56(SB)/4, $0xbf800000
+DATA table28<>+60(SB)/4, $0xbf800000
+GLOBL table28<>(SB), RODATA|NOPTR, $64
 
-DATA table23<>+0(SB)/4, $0x3f800000
-DATA table23<>+4(SB)/4, $0x3f800000
-DATA table23<>+8(SB)/4, $0xbf800000
-DATA table23<>+12(SB)/4, $0xbf800000
-DATA table23<>+16(SB)/4, $0x3f800000
-DATA table23<>+20(SB)/4, $0x3f800000
-DATA table23<>+24(SB)/4, $0xbf800000
-DATA table23<>+28(SB)/4, $0xbf800000
-DATA table23<>+32(SB)/4, $0x3f800000
-DATA table23<>+36(SB)/4, $0x3f800000
-DATA table23<>+40(SB)/4, $0xbf800000
-DATA table23<>+44(SB)/4, $0xbf800000
-DATA table23<>+48(SB)/4, $0x3f800000
-DATA table23<>+52(SB)/4, $0x3f800000
-DATA table23<>+56(SB)/4, $0xbf800000
-DATA table23<>+60(SB)/4, $0xbf800000
-GLOBL table23<>(SB), RODATA|NOPTR, $64
+DATA table29<>+0(SB)/4, $0x3f800000
+DATA table29<>+4(SB)/4, $0x3f800000
+DATA table29<>+8(SB)/4, $0xbf800000
+DATA table29<>+12(SB)/4, $0xbf800000
+DATA table29<>+16(SB)/4, $0x3f800000
+DATA table29<>+20(SB)/4, $0x3f800000
+DATA table29<>+24(SB)/4, $0xbf800000
+DATA table29<>+28(SB)/4, $0xbf800000
+DATA table29<>+32(SB)/4, $0x3f800000
+DATA table29<>+36(SB)/4, $0x3f800000
+DATA table29<>+40(SB)/4, $0xbf800000
+DATA table29<>+44(SB)/4, $0xbf800000
+DATA table29<>+48(SB)/4, $0x3f800000
+DATA table29<>+52(SB)/4, $0x3f800000
+DATA table29<>+56(SB)/4, $0xbf800000
+DATA table29<>+60(SB)/4, $0xbf800000
+GLOBL table29<>(SB), RODATA|NOPTR, $64
 
-DATA table24<>+0(SB)/4, $0x3f800000
-DATA table24<>+4(SB)/4, $0xbf800000
-DATA table24<>+8(SB)/4, $0x3f800000
-DATA table24<>+12(SB)/4, $0xbf800000
-DATA table24<>+16(SB)/4, $0x3f800000
-DATA table24<>+20(SB)/4, $0xbf800000
-DATA table24<>+24(SB)/4, $0x3f800000
-DATA table24<>+28(SB)/4, $0xbf800000
-DATA table24<>+32(SB)/4, $0x3f800000
-DATA table24<>+36(SB)/4, $0xbf800000
-DATA table24<>+40(SB)/4, $0x3f800000
-DATA table24<>+44(SB)/4, $0xbf800000
-DATA table24<>+48(SB)/4, $0x3f800000
-DATA table24<>+52(SB)/4, $0xbf800000
-DATA table24<>+56(SB)/4, $0x3f800000
-DATA table24<>+60(SB)/4, $0xbf800000
-GLOBL table24<>(SB), RODATA|NOPTR, $64
+DATA table30<>+0(SB)/4, $0x3f800000
+DATA table30<>+4(SB)/4, $0xbf800000
+DATA table30<>+8(SB)/4, $0x3f800000
+DATA table30<>+12(SB)/4, $0xbf800000
+DATA table30<>+16(SB)/4, $0x3f800000
+DATA table30<>+20(SB)/4, $0xbf800000
+DATA table30<>+24(SB)/4, $0x3f800000
+DATA table30<>+28(SB)/4, $0xbf800000
+DATA table30<>+32(SB)/4, $0x3f800000
+DATA table30<>+36(SB)/4, $0xbf800000
+DATA table30<>+40(SB)/4, $0x3f800000
+DATA table30<>+44(SB)/4, $0xbf800000
+DATA table30<>+48(SB)/4, $0x3f800000
+DATA table30<>+52(SB)/4, $0xbf800000
+DATA table30<>+56(SB)/4, $0x3f800000
+DATA table30<>+60(SB)/4, $0xbf800000
+GLOBL table30<>(SB), RODATA|NOPTR, $64
 
 // func avx512MeasureRow(x []float32, partner float32) (float32, float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·avx512MeasureRow(SB), NOSPLIT, $0-40
 	MOVQ         x_base+0(FP), AX
 	VBROADCASTSS partner+24(FP), Z0
@@ -1712,23 +1739,25 @@ TEXT ·avx512MeasureRow(SB), NOSPLIT, $0-40
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	MOVQ         x_len+8(FP), CX
-	JMP          test60
+	JMP          test65
 
-loop59:
+loop64:
+	PREFETCHT1   4096(AX)
+	PREFETCHT1   4160(AX)
 	VMOVUPS      (AX), Z3
-	VBROADCASTSS table14<>+0(SB), Z4
+	VBROADCASTSS table1<>+0(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VPMAXUD      Z3, Z0, Z0
 	VMOVUPS      64(AX), Z3
-	VBROADCASTSS table14<>+0(SB), Z4
+	VBROADCASTSS table1<>+0(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VPMAXUD      Z3, Z1, Z1
 	ADDQ         $+128, AX
 	SUBQ         $+32, CX
 
-test60:
+test65:
 	CMPQ       CX, $+32
-	JGE        loop59
+	JGE        loop64
 	VPMAXUD    Z1, Z0, Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VPMAXUD    Z1, Z0, Z0
@@ -1758,11 +1787,11 @@ TEXT ·avx512RoundRow(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS inverse+48(FP), Z0
 	VBROADCASTSS flip+52(FP), Z1
-	VMOVUPS      table25<>+0(SB), Z2
+	VMOVUPS      table31<>+0(SB), Z2
 	MOVQ         x_len+32(FP), DX
-	JMP          test62
+	JMP          test67
 
-loop61:
+loop66:
 	VMULPS    (CX), Z0, Z3
 	VCVTPS2DQ Z3, Z3
 	VMULPS    64(CX), Z0, Z4
@@ -1781,29 +1810,29 @@ loop61:
 	ADDQ      $+1024, AX
 	SUBQ      $+64, DX
 
-test62:
+test67:
 	CMPQ DX, $+64
-	JGE  loop61
+	JGE  loop66
 	VZEROUPPER
 	RET
 
-DATA table25<>+0(SB)/4, $0x00000000
-DATA table25<>+4(SB)/4, $0x00000004
-DATA table25<>+8(SB)/4, $0x00000008
-DATA table25<>+12(SB)/4, $0x0000000c
-DATA table25<>+16(SB)/4, $0x00000001
-DATA table25<>+20(SB)/4, $0x00000005
-DATA table25<>+24(SB)/4, $0x00000009
-DATA table25<>+28(SB)/4, $0x0000000d
-DATA table25<>+32(SB)/4, $0x00000002
-DATA table25<>+36(SB)/4, $0x00000006
-DATA table25<>+40(SB)/4, $0x0000000a
-DATA table25<>+44(SB)/4, $0x0000000e
-DATA table25<>+48(SB)/4, $0x00000003
-DATA table25<>+52(SB)/4, $0x00000007
-DATA table25<>+56(SB)/4, $0x0000000b
-DATA table25<>+60(SB)/4, $0x0000000f
-GLOBL table25<>(SB), RODATA|NOPTR, $64
+DATA table31<>+0(SB)/4, $0x00000000
+DATA table31<>+4(SB)/4, $0x00000004
+DATA table31<>+8(SB)/4, $0x00000008
+DATA table31<>+12(SB)/4, $0x0000000c
+DATA table31<>+16(SB)/4, $0x00000001
+DATA table31<>+20(SB)/4, $0x00000005
+DATA table31<>+24(SB)/4, $0x00000009
+DATA table31<>+28(SB)/4, $0x0000000d
+DATA table31<>+32(SB)/4, $0x00000002
+DATA table31<>+36(SB)/4, $0x00000006
+DATA table31<>+40(SB)/4, $0x0000000a
+DATA table31<>+44(SB)/4, $0x0000000e
+DATA table31<>+48(SB)/4, $0x00000003
+DATA table31<>+52(SB)/4, $0x00000007
+DATA table31<>+56(SB)/4, $0x0000000b
+DATA table31<>+60(SB)/4, $0x0000000f
+GLOBL table31<>(SB), RODATA|NOPTR, $64
 
 // func avx512MeasureColumns(statistics []float32, x []float32, stride int, width int, partner float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -1816,9 +1845,9 @@ TEXT ·avx512MeasureColumns(SB), NOSPLIT, $0-68
 	SHLQ         $0x02, BX
 	IMUL3Q       $+8, BX, SI
 	ADDQ         DX, SI
-	JMP          test64
+	JMP          test69
 
-loop63:
+loop68:
 	LEAQ         (SI)(BX*2), DI
 	ADDQ         BX, DI
 	PREFETCHT1   (SI)
@@ -1833,9 +1862,9 @@ loop63:
 	VMOVUPS      (DX)(BX*1), Z3
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z3, Z0, Z0
-	VBROADCASTSS table14<>+0(SB), Z4
+	VBROADCASTSS table1<>+0(SB), Z4
 	VANDPS       Z4, Z2, Z2
-	VBROADCASTSS table14<>+0(SB), Z4
+	VBROADCASTSS table1<>+0(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VPMAXUD      Z2, Z1, Z1
 	VPMAXUD      Z3, Z1, Z1
@@ -1843,9 +1872,9 @@ loop63:
 	VMOVUPS      (DI), Z3
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z3, Z0, Z0
-	VBROADCASTSS table14<>+0(SB), Z4
+	VBROADCASTSS table1<>+0(SB), Z4
 	VANDPS       Z4, Z2, Z2
-	VBROADCASTSS table14<>+0(SB), Z4
+	VBROADCASTSS table1<>+0(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VPMAXUD      Z2, Z1, Z1
 	VPMAXUD      Z3, Z1, Z1
@@ -1856,9 +1885,9 @@ loop63:
 	ADDQ         $+64, SI
 	SUBQ         $+16, CX
 
-test64:
+test69:
 	CMPQ CX, $+16
-	JGE  loop63
+	JGE  loop68
 	VZEROUPPER
 	RET
 
@@ -1869,16 +1898,16 @@ TEXT ·avx512RoundColumns(SB), NOSPLIT, $0-92
 	MOVQ         panelSize+24(FP), CX
 	MOVQ         inverses_base+64(FP), DX
 	VBROADCASTSS flip+88(FP), Z0
-	VMOVUPS      table26<>+0(SB), Z1
+	VMOVUPS      table32<>+0(SB), Z1
 	MOVQ         inverses_len+72(FP), BX
 	MOVQ         x_base+32(FP), SI
 	MOVQ         stride+56(FP), DI
 	SHLQ         $0x02, DI
 	IMUL3Q       $-8, DI, R8
 	ADDQ         SI, R8
-	JMP          test66
+	JMP          test71
 
-loop65:
+loop70:
 	LEAQ       (R8)(DI*2), R9
 	ADDQ       DI, R9
 	PREFETCHT1 (R8)
@@ -1908,87 +1937,87 @@ loop65:
 	ADDQ       $+64, R8
 	SUBQ       $+16, BX
 
-test66:
+test71:
 	CMPQ BX, $+16
-	JGE  loop65
+	JGE  loop70
 	VZEROUPPER
 	RET
 
-DATA table26<>+0(SB)/4, $0x0c080400
-DATA table26<>+4(SB)/4, $0x0d090501
-DATA table26<>+8(SB)/4, $0x0e0a0602
-DATA table26<>+12(SB)/4, $0x0f0b0703
-DATA table26<>+16(SB)/4, $0x0c080400
-DATA table26<>+20(SB)/4, $0x0d090501
-DATA table26<>+24(SB)/4, $0x0e0a0602
-DATA table26<>+28(SB)/4, $0x0f0b0703
-DATA table26<>+32(SB)/4, $0x0c080400
-DATA table26<>+36(SB)/4, $0x0d090501
-DATA table26<>+40(SB)/4, $0x0e0a0602
-DATA table26<>+44(SB)/4, $0x0f0b0703
-DATA table26<>+48(SB)/4, $0x0c080400
-DATA table26<>+52(SB)/4, $0x0d090501
-DATA table26<>+56(SB)/4, $0x0e0a0602
-DATA table26<>+60(SB)/4, $0x0f0b0703
-GLOBL table26<>(SB), RODATA|NOPTR, $64
+DATA table32<>+0(SB)/4, $0x0c080400
+DATA table32<>+4(SB)/4, $0x0d090501
+DATA table32<>+8(SB)/4, $0x0e0a0602
+DATA table32<>+12(SB)/4, $0x0f0b0703
+DATA table32<>+16(SB)/4, $0x0c080400
+DATA table32<>+20(SB)/4, $0x0d090501
+DATA table32<>+24(SB)/4, $0x0e0a0602
+DATA table32<>+28(SB)/4, $0x0f0b0703
+DATA table32<>+32(SB)/4, $0x0c080400
+DATA table32<>+36(SB)/4, $0x0d090501
+DATA table32<>+40(SB)/4, $0x0e0a0602
+DATA table32<>+44(SB)/4, $0x0f0b0703
+DATA table32<>+48(SB)/4, $0x0c080400
+DATA table32<>+52(SB)/4, $0x0d090501
+DATA table32<>+56(SB)/4, $0x0e0a0602
+DATA table32<>+60(SB)/4, $0x0f0b0703
+GLOBL table32<>(SB), RODATA|NOPTR, $64
 
 // func avx512Offsets(offsets []int32, panel []uint8)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·avx512Offsets(SB), NOSPLIT, $0-48
 	MOVQ         offsets_base+0(FP), AX
 	MOVQ         panel_base+24(FP), CX
-	VBROADCASTSS table27<>+0(SB), Z0
+	VBROADCASTSS table33<>+0(SB), Z0
 	VXORPS       Z0, Z0, Z0
 	MOVQ         panel_len+32(FP), DX
-	JMP          test68
+	JMP          test73
 
-loop67:
+loop72:
 	VXORPS       Z1, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   (CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   64(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   128(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   192(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   256(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   320(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   384(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table28<>+0(SB), Z2
+	VBROADCASTSS table34<>+0(SB), Z2
 	VPMADDUBSW   448(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table29<>+0(SB), Z2
+	VBROADCASTSS table35<>+0(SB), Z2
 	VPMADDWD     Z2, Z1, Z1
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $+512, CX
 	SUBQ         $+512, DX
 
-test68:
+test73:
 	CMPQ    DX, $+512
-	JGE     loop67
+	JGE     loop72
 	VMOVUPS Z0, (AX)
 	VZEROUPPER
 	RET
 
-DATA table27<>+0(SB)/4, $0x80808080
-GLOBL table27<>(SB), RODATA|NOPTR, $4
+DATA table33<>+0(SB)/4, $0x80808080
+GLOBL table33<>(SB), RODATA|NOPTR, $4
 
-DATA table28<>+0(SB)/4, $0x01010101
-GLOBL table28<>(SB), RODATA|NOPTR, $4
+DATA table34<>+0(SB)/4, $0x01010101
+GLOBL table34<>(SB), RODATA|NOPTR, $4
 
-DATA table29<>+0(SB)/4, $0xff80ff80
-GLOBL table29<>(SB), RODATA|NOPTR, $4
+DATA table35<>+0(SB)/4, $0xff80ff80
+GLOBL table35<>(SB), RODATA|NOPTR, $4
 
 // func avx512Int8Tiles(result []float32, stride int, left []uint8, right []uint8, offsets []int32, leftScales []float32, rightScales []float32, bias []float32, depth int, pace int) float32
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
@@ -2002,9 +2031,9 @@ TEXT ·avx512Int8Tiles(SB), NOSPLIT, $448-196
 	ADDQ    right_base+56(FP), CX
 	XORQ    DX, DX
 	MOVQ    leftScales_len+112(FP), BX
-	JMP     test70
+	JMP     test75
 
-loop69:
+loop74:
 	MOVQ       DX, SI
 	MOVQ       stride+24(FP), DI
 	SHLQ       $0x02, DI
@@ -2084,9 +2113,9 @@ loop69:
 	VMOVUPS    64(R10), Z26
 	VMOVUPS    128(R10), Z27
 	MOVQ       depth+176(FP), R10
-	JMP        test72
+	JMP        test77
 
-loop71:
+loop76:
 	PREFETCHT1   (CX)
 	ADDQ         pace+184(FP), CX
 	VMOVUPS      (SI), Z0
@@ -2375,9 +2404,9 @@ loop71:
 	ADDQ         $+512, DI
 	SUBQ         $+32, R10
 
-test72:
+test77:
 	CMPQ         R10, $+32
-	JGE          loop71
+	JGE          loop76
 	MOVQ         leftScales_base+104(FP), SI
 	MOVQ         rightScales_base+128(FP), DI
 	MOVQ         bias_base+152(FP), R8
@@ -2529,9 +2558,9 @@ test72:
 	ADDQ         $+8, DX
 	SUBQ         $+8, BX
 
-test70:
+test75:
 	CMPQ       BX, $+8
-	JGE        loop69
+	JGE        loop74
 	VMOVUPS    (AX), Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VADDPS     Z1, Z0, Z0

@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func avxvnniMeasureRow(x []float32, partner float32) (float32, float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·avxvnniMeasureRow(SB), NOSPLIT, $0-40
 	MOVQ         x_base+0(FP), AX
 	VBROADCASTSS partner+24(FP), Y0
@@ -14,6 +14,8 @@ TEXT ·avxvnniMeasureRow(SB), NOSPLIT, $0-40
 	JMP          test2
 
 loop1:
+	PREFETCHT1   4096(AX)
+	PREFETCHT1   4160(AX)
 	VMOVUPS      (AX), Y3
 	VBROADCASTSS table0<>+0(SB), Y4
 	VANDPS       Y4, Y3, Y3

@@ -8,7 +8,7 @@ func Definition(l Layout) *Set {
 		Name: "definition", Layout: l,
 		Add: add, Multiply: multiply, Gelu: gelu, GeluGradient: geluGradient, Sum: sum, Squares: squares,
 		Normalize: normalize, NormShares: normShares, NormGradient: normGradient, AdamW: adamW,
-		Transpose: l.transpose, FloatTile: floatTile, Softmax: l.softmax, SoftmaxGradient: l.softmaxGradient,
+		CopyRows: copyRows, Transpose: l.transpose, FloatTile: floatTile, Softmax: l.softmax, SoftmaxGradient: l.softmaxGradient,
 		Rotate: rotate, MeasureRow: l.measureRow, RoundRow: l.roundRow, MeasureColumns: l.measureColumns,
 		RoundColumns: l.roundColumns, Offsets: l.offsets, Int8Tiles: l.int8Tiles,
 	}
@@ -86,6 +86,12 @@ func adamW(weight, first, second, gradient []float32, clip, stepSize, epsilon, k
 		first[i] = first[i]*beta1 + g
 		second[i] = second[i]*beta2 + g*g
 		weight[i] = weight[i]*kept - first[i]/(float32(math.Sqrt(float64(second[i])))+epsilon)*stepSize
+	}
+}
+
+func copyRows(to []float32, toStride int, from []float32, fromStride, rows, width int) {
+	for i := range rows {
+		copy(to[i*toStride:][:width], from[i*fromStride:])
 	}
 }
 

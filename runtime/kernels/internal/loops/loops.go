@@ -74,6 +74,7 @@ type Set struct {
 	// AdamW updates the first three in place.
 	AdamW func(weight, first, second, gradient []float32, clip, stepSize, epsilon, kept, beta1, beta2 float32)
 
+	CopyRows func(to []float32, toStride int, from []float32, fromStride, rows, width int)
 	// Transpose moves Lanes × Lanes elements, which it may do in place.
 	Transpose func(to []float32, toStride int, from []float32, fromStride int)
 	// FloatTile sets c [FloatTileRows, width] to a · b, or adds that to it. The width is whole vectors.

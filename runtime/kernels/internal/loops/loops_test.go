@@ -98,6 +98,7 @@ var cases = map[string]func(t *trial, n int){
 	"AdamW": func(t *trial, n int) {
 		t.AdamW(t.floats(n), t.floats(n), t.positive(n), t.floats(n), 0.5, 0.3, 0.1, 0.8, 0.9, 0.99)
 	},
+	"CopyRows": func(t *trial, n int) { t.CopyRows(t.floats(3*110), 110, t.floats(3*101), 101, t.upTo(3), n) },
 	"Transpose": func(t *trial, n int) {
 		square := t.floats(t.Lanes * t.Lanes)
 		t.Transpose(square, t.Lanes, square, t.Lanes)

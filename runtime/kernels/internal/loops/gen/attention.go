@@ -6,6 +6,16 @@ import (
 	"github.com/polyview/polyview/runtime/kernels/internal/loops"
 )
 
+func copyRows(w *writer) {
+	const nextHead = 256 // bytes, in most models
+	to, toStride, from, fromStride := w.pointer("to"), w.stride("toStride"), w.pointer("from"), w.stride("fromStride")
+	w.repeat(w.count("rows"), 1, func() {
+		w.alongFrom([]integer{to, from}, w.count("width"), nextHead, func(l line) { l.put(0, l.get(1)) })
+		w.ADDQ(toStride, to)
+		w.ADDQ(fromStride, from)
+	})
+}
+
 func transpose(w *writer) {
 	from, fromStride := w.pointer("from"), w.stride("fromStride")
 	quarters := make([][]vector, 4) // quarters[c][g] has, in its l-th 128 bits, column 4l+c of the g-th four rows

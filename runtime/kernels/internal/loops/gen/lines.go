@@ -16,12 +16,24 @@ type line struct {
 
 // along emits body for each whole vector of the named slices, and then for the rest.
 func (w *writer) along(names []string, body func(line)) {
-	l, left, offset := line{writer: w}, w.length(names[0]), w.GP64()
+	var starts []integer
 	for _, name := range names {
-		l.slices = append(l.slices, at(w.pointer(name), 0).Idx(offset, 1))
+		starts = append(starts, w.pointer(name))
+	}
+	w.alongFrom(starts, w.length(names[0]), rowAhead, body)
+}
+
+// alongFrom uses up left, the length. It prefetches that many bytes ahead.
+func (w *writer) alongFrom(starts []integer, left integer, ahead int, body func(line)) {
+	l, offset := line{writer: w}, w.GP64()
+	for _, start := range starts {
+		l.slices = append(l.slices, at(start, 0).Idx(offset, 1))
 	}
 	w.XORQ(offset, offset)
 	w.repeat(left, w.Lanes, func() {
+		for _, slice := range l.slices {
+			w.PREFETCHT1(slice.Offset(ahead))
+		}
 		body(l)
 		w.advance(w.size(), offset)
 	})
@@ -83,12 +95,19 @@ func multiply(w *writer) {
 	w.along([]string{"y", "a", "b"}, func(l line) { l.put(y, w.mul(l.get(a), l.get(b))) })
 }
 
+// gelu is max(x, 0) − |x| · Φ(−|x|). Unlike the gradient it needs no density, so it
+// takes Φ(−a) = ½ · P(a)⁻¹⁶, which is within 1.5e-7 (Abramowitz and Stegun, 26.2.19).
 func gelu(w *writer) {
 	const y, x = 0, 1
+	zero := w.zero()
 	w.along([]string{"y", "x"}, func(l line) {
 		v := l.get(x)
-		cumulative, _ := w.normal(v)
-		l.put(y, w.mul(v, cumulative))
+		magnitude := w.abs(v)
+		power := w.polynomial(magnitude, 1, 0.0498673470, 0.0211410061, 0.0032776263, 0.0000380036, 0.0000488906, 0.0000053830)
+		for range 4 {
+			power = w.mul(power, power)
+		}
+		l.put(y, w.addProduct(w.apply(w.VMAXPS, v, zero), w.div(magnitude, power), w.constant(-0.5)))
 	})
 }
 
@@ -156,13 +175,9 @@ func normGradient(w *writer) {
 
 func adamW(w *writer) {
 	const weight, first, second, gradient = 0, 1, 2, 3
-	const ahead = 2048 // bytes
 	clip, stepSize, epsilon, kept := w.scalar("clip"), w.scalar("stepSize"), w.scalar("epsilon"), w.scalar("kept")
 	beta1, beta2 := w.scalar("beta1"), w.scalar("beta2")
 	w.along([]string{"weight", "first", "second", "gradient"}, func(l line) {
-		for _, slice := range l.slices {
-			w.PREFETCHT1(slice.Offset(ahead))
-		}
 		g := w.mul(l.get(gradient), clip)
 		newSecond := w.addProduct(w.mul(g, g), l.get(second), beta2)
 		newFirst := w.addProduct(g, l.get(first), beta1)

@@ -53,6 +53,9 @@ func measureRow(w *writer) {
 	x, partner := w.pointer("x"), w.scalar("partner")
 	peaks, peakSquares := [2]vector{w.zero(), w.zero()}, w.zero()
 	w.repeat(w.length("x"), loops.Block, func() {
+		for offset := 0; offset < loops.Block*floatBytes; offset += cacheLine {
+			w.PREFETCHT1(at(x, rowAhead+offset))
+		}
 		var squares vector
 		if w.Narrow {
 			squares = w.zero()
