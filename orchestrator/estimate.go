@@ -15,7 +15,6 @@ import (
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
-	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -25,16 +24,13 @@ const (
 	updateCost       = 450 // the optimizer's step on one layer
 )
 
-// activationBytes is what a training step keeps for each piece, trained layer and hidden unit.
-const activationBytes = 90
-
 // Estimate is what a training job expects to need. Its times are rough, and take no account of a saved state.
 type Estimate struct {
 	Steps                         int
 	Extraction, Training, Scoring time.Duration
 	// StoreBytes and OutBytes are what the job adds to those folders, at the most.
 	StoreBytes, OutBytes int64
-	// MemoryBytes is the least peak of the host's memory.
+	// MemoryBytes is the peak of the host's memory.
 	MemoryBytes int64
 }
 
@@ -45,7 +41,7 @@ func (e *Estimate) String() string {
 			parts = append(parts, []string{"extraction", "training", "scoring"}[i]+" "+Roughly(part))
 		}
 	}
-	return fmt.Sprintf("expected time: about %s (%s)\nexpected disk: %s in the store, %s in --out; memory: %s or more",
+	return fmt.Sprintf("expected time: about %s (%s)\nexpected disk: %s in the store, %s in --out; memory: about %s",
 		Roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), host.Size(e.StoreBytes), host.Size(e.OutBytes), host.Size(e.MemoryBytes))
 }
 
@@ -73,18 +69,17 @@ func (j job) estimate(ctx context.Context) (*Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Estimate{Steps: price.Steps, Extraction: extraction.Time, StoreBytes: extraction.StoreBytes, MemoryBytes: extraction.MemoryBytes}
+	e := &Estimate{Steps: price.Steps, Extraction: extraction.Time, StoreBytes: extraction.StoreBytes, MemoryBytes: j.peakMemory(price, extraction.MemoryBytes)}
 	if price.Steps > 0 {
 		e.Training, e.Scoring, err = j.trainingTime(ctx, clock, price, scored)
 		if err != nil {
 			return nil, err
 		}
 		saves := price.Stages > 1 || j.Settings.SaveEvery > 0 && e.Training+e.Scoring > j.Settings.SaveEvery
-		disk, memory, err := j.trainingRoom(price, saves)
+		e.OutBytes, err = j.trainingDisk(price, saves)
 		if err != nil {
 			return nil, err
 		}
-		e.OutBytes, e.MemoryBytes = disk, max(e.MemoryBytes, memory)
 	}
 	return e, j.checkRoom(e)
 }
@@ -102,8 +97,8 @@ func (j job) trainingTime(ctx context.Context, clock host.Clock, price training.
 	return steps, scoring, errors.Join(stepsErr, err)
 }
 
-// trainingRoom returns the most bytes that training takes in the folder and in memory.
-func (j job) trainingRoom(price training.Price, saves bool) (disk, memory int64, err error) {
+// trainingDisk returns the most bytes that training takes in the folder.
+func (j job) trainingDisk(price training.Price, saves bool) (disk int64, err error) {
 	config, frozen := j.Encoder.Config, j.Settings.Settings.FreezeLayers
 	weights, err := j.Encoder.WeightBytes()
 	trained := 4 * int64(training.TrainedWeights(config, frozen))
@@ -114,20 +109,13 @@ func (j job) trainingRoom(price training.Price, saves bool) (disk, memory int64,
 	if !j.scoresOnly {
 		disk = weights
 	}
-	memory = weights * int64(price.Learners)
 	if price.Stages > 1 {
-		state += memory
+		state += weights * int64(price.Learners)
 	}
 	if saves {
 		disk = state + max(state, disk) // the next state, or the model, is written beside the last
 	}
-	if !j.Host.Runtime.Device.CUDA {
-		memory += 3*trained + activationBytes*int64(price.LargestBatch)*int64((config.Layers-frozen)*config.Hidden)
-	}
-	if j.Settings.Engine == settings.ORTTraining {
-		memory += 2 * trained // the library's own copy of the weights, and its gradient buffers
-	}
-	return disk, memory, err
+	return disk, err
 }
 
 func (j job) checkRoom(e *Estimate) error {

@@ -1,0 +1,148 @@
+package orchestrator
+
+import (
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// The terms of a job's memory on a CPU, in bytes. They follow from the graphs' tensors, and were fitted to measured peaks.
+const (
+	processBytes    = 55 << 20 // the program and ONNX Runtime
+	vocabularyBytes = 300      // for each piece of a tokenizer
+	wordBytes       = 150      // for each word of the corpora, with its pieces
+	layerBytes      = 4 << 20  // for the nodes of a layer's graph
+
+	// For each piece of a step and each trained layer: by hidden unit, and by head and piece of its window.
+	activationBytes, attentionBytes = 66, 8
+	// A frozen network holds one layer's at a time.
+	frozenActivationBytes, frozenAttentionBytes = 66, 8
+	frozenBatchPieces                           = 256 // for each core
+
+	// A parser scores each pair of words in a sentence. A source adds to that.
+	pairBytes, sourcePairBytes = 30, 15
+	// parserWordBytes are a step's projections of a word, and their gradients.
+	parserWordBytes = 40 << 10
+)
+
+const floatBytes = 4
+
+// peakMemory returns the most that the job holds at once. Mapped soft labels don't count, since the system can drop them.
+func (j job) peakMemory(price training.Price, sourceBytes int64) int64 {
+	_, scored := j.Data.Scored()
+	read := slices.Concat(scored, price.LearnersRead)
+	peak := sourceBytes
+	for _, s := range j.Sources {
+		if model := s.About().Model; model != nil {
+			peak = max(peak, sourceBytes+j.readingMemory(model, slices.Concat(scored, price.SourcesRead)))
+		}
+	}
+	if j.Encoder != nil {
+		weights := floatBytes * elements(j.Encoder.Config.Shapes())
+		afterSteps := max(peak, j.readingMemory(j.Encoder, read))
+		steps := j.stepMemory(price)
+		if len(j.Data.Dev) > 0 { // which is scored between two steps
+			steps += j.readingMemory(j.Encoder, j.Data.Dev)
+		}
+		peak = weights*int64(max(price.Learners, 1)) + max(steps, afterSteps)
+	}
+	return j.heldMemory() + peak
+}
+
+// heldMemory is what the job holds from its checks to its end.
+func (j job) heldMemory() int64 {
+	bytes := processBytes
+	for _, sentence := range append(j.Data.All(), j.Data.Pooled()...) {
+		bytes += wordBytes * len(sentence.Words)
+	}
+	models := map[*checkpoint.Checkpoint]bool{j.Encoder: true}
+	for _, s := range j.Sources {
+		models[s.About().Model] = true
+	}
+	delete(models, nil)
+	for model := range models {
+		bytes += vocabularyBytes * model.Tokenizer.Size()
+	}
+	return int64(bytes)
+}
+
+// stepMemory is what training needs beside the weights.
+func (j job) stepMemory(price training.Price) int64 {
+	if price.Steps == 0 {
+		return 0
+	}
+	config, frozen := j.Encoder.Config, j.Settings.Settings.FreezeLayers
+	dense := floatBytes * int64(training.TrainedWeights(config, frozen))
+	trained := dense + floatBytes*elements(j.Head().Shapes(config.Hidden, len(j.Labels)))
+	rows, window := j.piecesSeen()
+	if frozen == 0 { // the rows of the piece table that the text uses, which are trained in a copy
+		trained += floatBytes * int64((rows+config.PositionRows)*config.Hidden)
+	}
+	copies := int64(3) // the gradients and two moments
+	if len(j.Data.Dev) > 0 {
+		copies++ // the best epoch's
+	}
+	if j.Settings.Engine == settings.ORTTraining {
+		copies += 2 // the library's own weights, and its gradient buffers
+	}
+	bytes := copies*trained + floatBytes*int64(rows*config.Hidden) + layerBytes*int64(config.Layers)
+	if j.TrainedOn.Device.CUDA { // where a saved state passes through
+		return bytes
+	}
+	if j.TrainedIn == graphs.INT8 {
+		bytes += dense / 2 // rounded once for each pass
+	}
+	perPiece := (config.Layers - frozen) * (activationBytes*config.Hidden + attentionBytes*config.Heads*window)
+	if j.Task == corpus.Dep {
+		perPiece += parserWordBytes
+	}
+	return bytes + int64(price.LargestBatch)*int64(perPiece)
+}
+
+// piecesSeen counts the different pieces of the training sentences, and those of the longest window.
+func (j job) piecesSeen() (different, longestWindow int) {
+	seen := make([]bool, j.Encoder.Tokenizer.Size())
+	for _, sentence := range slices.Concat(j.Data.Labeled, j.Data.Unlabeled, j.Data.Pooled()) {
+		for _, window := range j.Encoder.Encode(sentence.Words) {
+			longestWindow = max(longestWindow, len(window.Pieces))
+			for _, piece := range window.Pieces {
+				if !seen[piece] {
+					seen[piece] = true
+					different++
+				}
+			}
+		}
+	}
+	return different, longestWindow
+}
+
+// readingMemory is what a frozen model needs beside its weights. A sentence is read whole, so the longest decides.
+func (j job) readingMemory(model *checkpoint.Checkpoint, sentences []corpus.Sentence) int64 {
+	if len(sentences) == 0 {
+		return 0
+	}
+	config := model.Config
+	longest := slices.MaxFunc(sentences, func(a, b corpus.Sentence) int { return len(a.Words) - len(b.Words) })
+	windows, words := model.Encode(longest.Words), int64(len(longest.Words))
+	pieces := max(windows.Pieces(), frozenBatchPieces*j.Host.Runtime.Cores())
+	bytes := int64(pieces) * int64(frozenActivationBytes*config.Hidden+frozenAttentionBytes*config.Heads*len(windows[0].Pieces))
+	if j.Task == corpus.Dep {
+		bytes += words * words * int64(pairBytes+sourcePairBytes*len(j.Sources))
+	}
+	return bytes
+}
+
+func elements(shapes map[string][]int) (count int64) {
+	for _, shape := range shapes {
+		size := int64(1)
+		for _, length := range shape {
+			size *= int64(length)
+		}
+		count += size
+	}
+	return count
+}
