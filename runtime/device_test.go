@@ -122,7 +122,7 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 			expectRefusal(t, "cuda", true, c.want)
 			if c.autoTells {
 				expectChoice(t, "auto", Device{}, c.want)
-			} else if _, description, err := Select(t.Context(), "auto"); description != "cpu" {
+			} else if _, description, err := Select(t.Context(), "auto"); !strings.HasPrefix(description, "cpu, ") || strings.Contains(description, "GPU") {
 				t.Errorf("auto gives %q, error %v", description, err)
 			}
 			if cache.gpuFetches > 0 {
