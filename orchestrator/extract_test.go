@@ -2,7 +2,6 @@ package orchestrator_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +11,6 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/store"
 )
@@ -44,17 +42,18 @@ func (w *world) stored(job orchestrator.Extract, precision graphs.Precision) (la
 	w.check(err)
 	fingerprint, err := model.Fingerprint()
 	w.check(err)
-	shelf, err := store.Open(job.Store, store.Source{Fingerprint: fingerprint, Labels: len(model.Labels), Hidden: model.Config.Hidden}, precision)
+	shelf, err := store.Open(job.Store, store.Source{Fingerprint: fingerprint, Labels: len(model.Labels), Hidden: model.Config.Hidden})
 	w.check(err)
+	w.check(shelf.Admit(func(a store.Arithmetic) bool { return precision == "" || a.Precision == precision }))
 	input, err := corpus.ReadWords(job.Input)
 	w.check(err)
 	for _, sentence := range input.Sentences {
 		key, printed := store.KeyOf(sentence.Words), ""
 		found, err := shelf.Has(key)
 		if w.check(err); found {
-			soft, err := shelf.Get(key)
+			soft, err := shelf.Get([]store.Key{key})
 			w.check(err)
-			printed = fmt.Sprintf("%.5f %04x", soft.Probabilities, soft.States)
+			printed = fmt.Sprintf("%.5f %04x", soft[0].Probabilities, soft[0].States)
 		}
 		labels = append(labels, printed)
 	}
@@ -78,7 +77,7 @@ func TestFourShardsGiveTheLabelsOfOneProcess(t *testing.T) {
 	for i := range shares {
 		job := sharded
 		job.Shard = orchestrator.Shard{Index: i + 1, Count: len(shares)}
-		job.Progress = func(p orchestrator.Progress) { shares[i] = p.Done }
+		job.Progress = func(p orchestrator.Progress) { shares[i] = p.Done } // extracting is the last stage
 		shards.Go(func() error { return job.Run(t.Context()) })
 	}
 	w.check(shards.Wait())
@@ -88,36 +87,8 @@ func TestFourShardsGiveTheLabelsOfOneProcess(t *testing.T) {
 	if !slices.Equal(w.stored(sharded, graphs.INT8), want) {
 		t.Error("the shards' labels differ from one process's")
 	}
-	if messages, ran := w.extract(sharded); ran > 0 || strings.Contains(messages, "agrees") {
+	if messages, ran := w.extract(sharded); ran > 0 || strings.Contains(messages, "using") {
 		t.Errorf("a second run ran the source:\n%s", messages)
-	}
-}
-
-// The source is sure of every O, and all but undecided between the two labels of its few entity words.
-func TestASourceWhoseEntityWordsChangeRunsInFloat32(t *testing.T) {
-	w := newWorld(t, corpus.NER)
-	rare := func(word int) string { return map[bool]string{true: "B-PER", false: "O"}[word == 0] }
-	source := w.source(32, rare)
-	path := filepath.Join(source, "model.safetensors")
-	weights, err := checkpoint.ReadTensors(path)
-	w.check(err)
-	head, bias := weights[task.HeadWeight].Floats(), weights[task.HeadBias].Floats()
-	copy(head[64:], head[32:64]) // I-PER gets B-PER's row, and rounding errors will decide between them
-	for i, nudge := range graphs.Normal(w.random, 2e-7, 32).Floats() {
-		head[64+i] += nudge
-	}
-	bias[2] = bias[1]
-	w.check(checkpoint.WriteTensors(path, weights))
-	job := w.extraction(source, w.corpus(enoughToRound, rare))
-
-	messages, _ := w.extract(job)
-	var same, entities, words int
-	_, err = fmt.Sscanf(messages[strings.Index(messages, "agrees"):], "agrees with fp32 on %d of %d entity words (%d", &same, &entities, &words)
-	if w.check(err); 100*(entities-same) >= words {
-		t.Fatalf("the case must pass a check of all words together:\n%s", messages)
-	}
-	if !strings.Contains(messages, "using fp32") || slices.Contains(w.stored(job, graphs.FP32), "") {
-		t.Errorf("the store is not complete in float32:\n%s", messages)
 	}
 }
 
@@ -127,7 +98,7 @@ func TestTheStoreIsReusedUnlessAnotherPrecisionIsAskedFor(t *testing.T) {
 	for _, step := range []struct {
 		precision graphs.Precision
 		runs      bool
-	}{{graphs.INT8, true}, {graphs.AutoPrecision, false}, {graphs.FP32, true}, {graphs.INT8, false}, {graphs.FP16, true}} {
+	}{{graphs.INT8, true}, {graphs.FP32, true}, {graphs.AutoPrecision, false}, {graphs.INT8, false}, {graphs.FP16, true}} {
 		job.Precision = step.precision
 		if _, ran := w.extract(job); ran > 0 != step.runs {
 			t.Errorf("%s: ran on %d sentences", step.precision, ran)

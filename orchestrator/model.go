@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -48,13 +49,14 @@ type Model struct {
 }
 
 // OpenModel loads a model that polyview trained, or any supported token-classification
-// checkpoint, from a folder or by Hugging Face name.
+// checkpoint, from a folder or by Hugging Face name. It runs in float32 unless the options ask for another
+// precision, so that a sentence's tags never depend on what the model has seen before.
 func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, error) {
 	found, err := options.locate(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return found.open(ctx, options)
+	return found.open(ctx, options, nil)
 }
 
 func (o ModelOptions) locate(ctx context.Context, name string) (located, error) {
@@ -66,12 +68,13 @@ func (o ModelOptions) locate(ctx context.Context, name string) (located, error) 
 	return locate(ctx, host.New(o.Options), name)
 }
 
-func (l located) open(ctx context.Context, options ModelOptions) (_ *Model, err error) {
+// open takes the text that the model will read, if that is large enough to try a fast precision on.
+func (l located) open(ctx context.Context, options ModelOptions, large dataset.Text) (_ *Model, err error) {
 	l.host, err = l.host.SelectDevice(ctx)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := l.loadView(ctx, options)
+	loaded, err := l.loadView(ctx, options, large)
 	if err != nil {
 		return nil, err
 	}

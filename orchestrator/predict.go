@@ -11,6 +11,9 @@ import (
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
+// largeInputWords is where a fast precision starts to save whole seconds with a base-size model.
+const largeInputWords = 5000
+
 // Predict tags a corpus file.
 type Predict struct {
 	ModelOptions
@@ -21,7 +24,8 @@ type Predict struct {
 }
 
 // Run writes the input to output with its tags filled in or replaced. It checks
-// all of the input first, and then tags and writes a part at a time.
+// all of the input first, and then tags and writes a part at a time. By default, a large
+// input is read in the device's fast precision if the model passes the check on a sample of it.
 func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	var problems settings.Problems
 	problems.Require(p.Model != "", "--model is needed")
@@ -45,7 +49,11 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, input.Close()) }()
-	model, err := found.open(ctx, p.ModelOptions)
+	var large dataset.Text
+	if input.WordCount() >= largeInputWords {
+		large = dataset.Streamed(input)
+	}
+	model, err := found.open(ctx, p.ModelOptions, large)
 	if err != nil {
 		return err
 	}

@@ -31,76 +31,20 @@ func Extract(ctx context.Context, h host.Host, names []string, text dataset.Text
 	return nil
 }
 
-// survey is what a text asks of a source.
-type survey struct {
-	missing map[store.Key]struct{}
-	bytes   int64 // that the missing sentences will take
-	// sample is of the whole text, so that every shard and every restart comes to the same precision.
-	sample sample
-}
-
 // fill runs the model on the shard's sentences that its shelf lacks.
 func (m *model) fill(ctx context.Context, text dataset.Text, shard Shard) error {
-	dir, err := m.host.StoreDir()
-	if err != nil {
+	missing, err := m.prepare(ctx, text, shard)
+	if err != nil || len(missing) == 0 {
 		return err
 	}
-	first := m.shelf == nil
-	if first {
-		m.shelf, err = store.Open(dir, m.stored(), m.host.AskedPrecision())
-		if err != nil {
-			return err
-		}
-	}
-	found, err := m.survey(ctx, text, shard)
-	if err != nil {
-		return err
-	}
-	if m.shelf.Damaged > 0 {
-		m.host.Say("source %s: removed %d damaged chunks from the store", m.about.Name, m.shelf.Damaged)
-		m.shelf.Damaged = 0
-	}
-	if len(found.missing) == 0 {
-		if first {
-			m.host.Say("source %s: all soft labels are in the store", m.about.Name)
-		}
-		return nil
-	}
-	weights, err := m.about.Model.WeightBytes()
-	err = errors.Join(err, host.CheckDisks(host.DiskNeed{Dir: dir, Flag: "--store", Bytes: found.bytes}), host.CheckMemory(weights))
+	err = m.load(ctx, m.arithmetic().Precision)
 	if err == nil {
-		err = m.load(ctx, found.sample)
-	}
-	if err == nil {
-		err = m.extract(ctx, text, found.missing)
+		err = m.extract(ctx, text, missing)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.about.Name, err)
 	}
 	return nil
-}
-
-func (m *model) survey(ctx context.Context, text dataset.Text, shard Shard) (survey, error) {
-	found, stored := survey{missing: map[store.Key]struct{}{}}, m.stored()
-	for words, err := range text {
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return survey{}, err
-		}
-		key := store.KeyOf(words)
-		found.sample.offer(key, words)
-		if _, seen := found.missing[key]; seen || !shard.owns(key) {
-			continue
-		}
-		held, err := m.shelf.Has(key)
-		if err != nil {
-			return survey{}, err
-		}
-		if !held {
-			found.missing[key] = struct{}{}
-			found.bytes += stored.Bytes(len(words))
-		}
-	}
-	return found, nil
 }
 
 // chunk is some sentences on their way to the store.
@@ -135,7 +79,7 @@ func (m *model) extract(ctx context.Context, text dataset.Text, missing map[stor
 	})
 	group.Go(func() error {
 		for c := range read {
-			if err := m.shelf.Put(m.precision, c.keys, c.labels); err != nil {
+			if err := m.shelf.Put(m.arithmetic(), c.keys, c.labels); err != nil {
 				return err
 			}
 		}
@@ -155,7 +99,8 @@ func (m *model) tokenize(ctx context.Context, text dataset.Text, missing map[sto
 			continue
 		}
 		delete(missing, key)
-		c.keys, c.words = append(c.keys, key), c.words+len(words)
+		c.keys = append(c.keys, key)
+		c.words += len(words)
 		c.examples = append(c.examples, network.Example{Words: len(words), Pieces: m.about.Model.Encode(words)})
 		if len(c.keys) == chunkSentences || c.words >= chunkWords || len(missing) == 0 {
 			if err := send(ctx, chunks, c); err != nil {

@@ -24,9 +24,11 @@ type model struct {
 	use   Use
 
 	busy      sync.Mutex
-	shelf     *store.Shelf    // once it has been needed
-	frozen    *network.Frozen // while its weights are in memory
-	precision graphs.Precision
+	shelf     *store.Shelf     // once it has been needed
+	frozen    *network.Frozen  // while its weights are in memory
+	precision graphs.Precision // of frozen
+	verdicts  store.Verdicts
+	announced bool
 }
 
 func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, error) {
@@ -50,7 +52,7 @@ func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, 
 		}
 	}
 	about.Fingerprint, err = opened.Fingerprint()
-	return &model{about: about, host: h, use: use}, err
+	return &model{about: about, host: h, use: use, verdicts: store.Verdicts{}}, err
 }
 
 func (m *model) About() About { return m.about }
@@ -67,57 +69,56 @@ func (m *model) Label(ctx context.Context, sentences [][]string) ([]aggregation.
 	if err := m.fill(ctx, dataset.InMemory(sentences), Shard{}); err != nil {
 		return nil, err
 	}
-	labels := make([]aggregation.SoftLabels, len(sentences))
+	keys := make([]store.Key, len(sentences))
 	for i, words := range sentences {
-		soft, err := m.shelf.Get(store.KeyOf(words))
-		if err != nil {
-			return nil, err
-		}
-		labels[i] = soft
+		keys[i] = store.KeyOf(words)
 	}
-	return labels, nil
+	if m.use == Tagging {
+		return m.shelf.Copy(keys)
+	}
+	return m.shelf.Get(keys)
 }
 
 func (m *model) labelInMemory(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error) {
-	if err := m.load(ctx, sample{}); err != nil {
+	err := m.checkOn(ctx, dataset.InMemory(sentences))
+	if err == nil {
+		err = m.load(ctx, m.arithmetic().Precision)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.about.Name, err)
 	}
 	return m.read(ctx, network.Examples(sentences, m.about.Model), func(int) {})
 }
 
-// load opens the model's graph, unless it is open. The sample is of the text that it will read.
-func (m *model) load(ctx context.Context, text sample) error {
-	if m.frozen != nil {
+// load opens the model's graph, unless it is open in that precision.
+func (m *model) load(ctx context.Context, precision graphs.Precision) error {
+	if m.frozen != nil && m.precision == precision {
 		return nil
 	}
-	loaded, err := network.Load(m.about.Model, graphs.FP32)
-	if err != nil {
+	weights, err := m.about.Model.WeightBytes()
+	if err := errors.Join(err, m.unload(), host.CheckMemory(weights)); err != nil {
 		return err
 	}
-	// An ONNX model has one precision, its own. The store finds its labels under the one that was asked for.
-	m.precision = cmp.Or(m.host.AskedPrecision(), graphs.FP32)
-	if m.about.Model.IsONNX() {
-		NoteOwnPrecision(m.host, m.about.Name)
-	} else {
-		m.precision, err = m.choosePrecision(ctx, loaded, text)
-		if err != nil {
-			return err
-		}
-		loaded.Target.Precision = m.precision
+	loaded, err := network.Load(m.about.Model, precision)
+	if err != nil {
+		return err
 	}
 	parts := []network.Part{network.Target, network.SentenceState, network.WordStates}
 	if m.about.Head.Roles() > 0 {
 		parts = append(parts, network.Roles)
 	}
+	m.precision = precision
 	m.frozen, err = loaded.Freeze(ctx, m.host.Runtime, parts...)
 	return err
 }
 
-// NoteOwnPrecision tells a user who asked for a precision that an ONNX model ignores it.
-func NoteOwnPrecision(h host.Host, model string) {
-	if h.AskedPrecision() != "" {
-		h.Say("%s is an ONNX model and runs as it is, whatever --precision says", model)
+func (m *model) unload() error {
+	frozen := m.frozen
+	if frozen == nil {
+		return nil
 	}
+	m.frozen = nil
+	return frozen.Close()
 }
 
 func (m *model) read(ctx context.Context, examples []network.Example, advance func(int)) ([]aggregation.SoftLabels, error) {
@@ -128,41 +129,6 @@ func (m *model) read(ctx context.Context, examples []network.Example, advance fu
 		advance(1)
 		return nil
 	})
-}
-
-func (m *model) Cost(ctx context.Context, clock host.Clock, sentences [][]string) (cost Cost, err error) {
-	dir, err := m.host.StoreDir()
-	if err != nil {
-		return Cost{}, err
-	}
-	stored, config := m.stored(), m.about.Model.Config
-	held, err := store.Held(dir, stored, m.host.AskedPrecision())
-	if err != nil {
-		return Cost{}, err
-	}
-	pieces, offered := 0, 0
-	for _, words := range sentences {
-		offered += len(words)
-		if key := store.KeyOf(words); !held[key] {
-			held[key] = true
-			pieces += m.about.Model.Encode(words).Pieces()
-			cost.StoreBytes += stored.Bytes(len(words))
-		}
-	}
-	if pieces == 0 {
-		return Cost{}, nil
-	}
-	precision, checked := cmp.Or(m.host.AskedPrecision(), graphs.FP32), 0
-	if m.about.Model.IsONNX() {
-		precision = graphs.FP32
-	} else if m.checksPrecision(offered) {
-		precision, checked = m.host.FastPrecision(), 2*sampleWords
-	}
-	checking, checkErr := clock.Forward(ctx, config, graphs.FP32, checked)
-	reading, readErr := clock.Forward(ctx, config, precision, pieces)
-	cost.Time = checking + reading
-	cost.MemoryBytes, err = m.about.Model.WeightBytes()
-	return cost, errors.Join(checkErr, readErr, err)
 }
 
 // stored describes the source to the store.
@@ -177,12 +143,7 @@ func (m *model) stored() store.Source {
 func (m *model) Rest() error {
 	m.busy.Lock()
 	defer m.busy.Unlock()
-	frozen := m.frozen
-	if frozen == nil {
-		return nil
-	}
-	m.frozen = nil
-	return frozen.Close()
+	return m.unload()
 }
 
 func (m *model) Close() error {

@@ -8,14 +8,21 @@ import (
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
-// sampleWords holds several hundred entity words in news text.
-const sampleWords = 5000
+const (
+	// sampleWords tell a source's distance to within about a third.
+	sampleWords = 400
+	// The check reads its sample twice, and float32 takes at least twice as long as int8.
+	// So it saves more than it costs on a text of three times the sample.
+	fewestWordsToCheck = 3 * sampleWords
+	// sentenceWords is the most that a sentence gives to the sample, which one long one would fill.
+	sentenceWords = 64
+)
 
-// sample keeps the sentences with the lowest keys, as few as have sampleWords words.
+// sample keeps the sentences with the lowest keys, as few as have fewestWordsToCheck words.
 // That is a random choice which depends on neither the order nor the repeats of a text.
 type sample struct {
-	drawn          []drawn // by key
-	words, offered int
+	drawn []drawn // by key
+	words int
 }
 
 type drawn struct {
@@ -24,21 +31,30 @@ type drawn struct {
 }
 
 func (s *sample) offer(key store.Key, words []string) {
-	s.offered += len(words)
 	at, seen := slices.BinarySearchFunc(s.drawn, key, func(d drawn, key store.Key) int { return bytes.Compare(d.key[:], key[:]) })
-	if seen || at == len(s.drawn) && s.words >= sampleWords {
+	if seen || at == len(s.drawn) && s.isWorthChecking() {
 		return
 	}
-	s.drawn, s.words = slices.Insert(s.drawn, at, drawn{key, dataset.CloneWords(words)}), s.words+len(words)
-	for last := len(s.drawn) - 1; s.words-len(s.drawn[last].words) >= sampleWords; last-- {
-		s.drawn, s.words = s.drawn[:last], s.words-len(s.drawn[last].words)
+	words = words[:min(len(words), sentenceWords)]
+	s.drawn = slices.Insert(s.drawn, at, drawn{key, dataset.CloneWords(words)})
+	s.words += len(words)
+	for last := len(s.drawn) - 1; s.words-len(s.drawn[last].words) >= fewestWordsToCheck; last-- {
+		s.words -= len(s.drawn[last].words)
+		s.drawn = s.drawn[:last]
 	}
 }
 
-func (s *sample) sentences() [][]string {
-	sentences := make([][]string, len(s.drawn))
-	for i, d := range s.drawn {
-		sentences[i] = d.words
+func (s *sample) isWorthChecking() bool { return s.words >= fewestWordsToCheck }
+
+// sentences returns those that the check reads.
+func (s *sample) sentences() (sentences [][]string) {
+	words := 0
+	for _, d := range s.drawn {
+		if words >= sampleWords {
+			break
+		}
+		sentences = append(sentences, d.words)
+		words += len(d.words)
 	}
 	return sentences
 }

@@ -47,9 +47,9 @@ type Cost struct {
 type Use int
 
 const (
-	// Teaching keeps soft labels in the store, and takes a fast precision where that holds.
+	// Teaching keeps soft labels in the store, and reads them from there.
 	Teaching Use = iota
-	// Tagging is in float32 unless asked, and leaves nothing behind unless a store was named.
+	// Tagging passes through a text once. It leaves nothing behind unless a store was named.
 	Tagging
 )
 

@@ -18,7 +18,6 @@ import (
 // A chunk is, in little-endian order:
 //
 //	header
-//	extension which version 1 lacks: it is for taggers, in float32
 //	index     per sentence, its key and its number of words
 //	float32   every sentence's probabilities
 //	float16   every sentence's states
@@ -37,11 +36,8 @@ var (
 type header struct {
 	Magic                              [4]byte
 	Version, Sentences, Labels, Hidden uint32
-}
-
-type extension struct {
-	Precision [4]byte
-	Roles     uint32
+	Precision                          [4]byte
+	Roles                              uint32
 }
 
 type indexRow struct {
@@ -51,23 +47,28 @@ type indexRow struct {
 
 // chunk is a mapped file. Its labels point into the mapping.
 type chunk struct {
-	mapped    mmap.MMap
-	precision graphs.Precision
-	labels    map[Key]aggregation.SoftLabels
-	words     int
+	mapped     mmap.MMap
+	arithmetic Arithmetic
+	labels     map[Key]aggregation.SoftLabels
+	words      int
+}
+
+func headerOf(source Source, precision graphs.Precision, sentences uint32) header {
+	return header{
+		Magic: magic, Version: formatVersion, Sentences: sentences, Precision: [4]byte([]byte(precision)),
+		Labels: uint32(source.Labels), Hidden: uint32(source.Hidden), Roles: uint32(source.Roles),
+	}
 }
 
 func encodeChunk(source Source, precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) []byte {
 	index := make([]indexRow, len(keys))
-	size := binary.Size(header{}) + binary.Size(extension{}) + binary.Size(index) + crc32.Size
+	size := binary.Size(header{}) + binary.Size(index) + crc32.Size
 	for i, sentence := range labels {
 		index[i] = indexRow{keys[i], uint32(len(sentence.States)/source.Hidden - 1)}
 		size += 4*len(sentence.Probabilities) + 2*(len(sentence.States)+len(sentence.Roles))
 	}
 	// Appending fails only for types without a fixed size.
-	content, _ := binary.Append(make([]byte, 0, size), binary.LittleEndian,
-		header{magic, formatVersion, uint32(len(keys)), uint32(source.Labels), uint32(source.Hidden)})
-	content, _ = binary.Append(content, binary.LittleEndian, extension{[4]byte([]byte(precision)), uint32(source.Roles)})
+	content, _ := binary.Append(make([]byte, 0, size), binary.LittleEndian, headerOf(source, precision, uint32(len(keys))))
 	content, _ = binary.Append(content, binary.LittleEndian, index)
 	for _, sentence := range labels {
 		content = append(content, graphs.Vector(sentence.Probabilities...).Bytes...)
@@ -91,14 +92,24 @@ func openChunk(path string, source *Source) (*chunk, error) {
 	if info, err := file.Stat(); err == nil && info.Size() < int64(binary.Size(header{})+crc32.Size) {
 		return nil, errDamaged
 	}
-	c := &chunk{labels: map[Key]aggregation.SoftLabels{}}
-	if c.mapped, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
+	mapped, err := mmap.Map(file, mmap.RDONLY, 0)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	c := &chunk{mapped: mapped, arithmetic: Arithmetic{Kind: kindOf(path)}}
 	if err := c.parse(source); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), c.close())
 	}
 	return c, nil
+}
+
+// withChunk maps a chunk for the length of a call.
+func withChunk(path string, source *Source, use func(*chunk) error) error {
+	c, err := openChunk(path, source)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(c), c.close())
 }
 
 func (c *chunk) parse(source *Source) error {
@@ -107,22 +118,17 @@ func (c *chunk) parse(source *Source) error {
 	if head.Magic == magic && head.Version > formatVersion && c.verify() == nil {
 		return fmt.Errorf("store format %d is newer than this polyview reads (%d); upgrade, or use another --store", head.Version, formatVersion)
 	}
-	more := extension{Precision: [4]byte([]byte(graphs.FP32))}
-	if head.Version > 1 {
-		size, err := binary.Decode(c.mapped[offset:], binary.LittleEndian, &more)
-		if offset += size; err != nil {
-			return errDamaged
-		}
-	}
-	c.precision = graphs.Precision(more.Precision[:])
+	c.arithmetic.Precision = graphs.Precision(head.Precision[:])
 	if source == nil {
-		if max(head.Labels, head.Hidden, more.Roles) > 1<<20 { // which keeps the sizes from overflowing
+		if max(head.Labels, head.Hidden, head.Roles) > 1<<20 { // which keeps the sizes from overflowing
 			return errDamaged
 		}
-		source = &Source{Labels: int(head.Labels), Hidden: int(head.Hidden), Roles: int(more.Roles)}
+		source = &Source{Labels: int(head.Labels), Hidden: int(head.Hidden), Roles: int(head.Roles)}
 	}
-	expected := header{magic, min(max(head.Version, 1), formatVersion), head.Sentences, uint32(source.Labels), uint32(source.Hidden)}
-	if head != expected || int(more.Roles) != source.Roles || !slices.Contains(bestFirst, c.precision) || int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
+	if head != headerOf(*source, c.arithmetic.Precision, head.Sentences) || !slices.Contains(bestFirst, c.arithmetic.Precision) {
+		return errDamaged
+	}
+	if int(head.Sentences) > (len(c.mapped)-offset)/binary.Size(indexRow{}) {
 		return errDamaged
 	}
 	index := make([]indexRow, head.Sentences)
@@ -137,20 +143,23 @@ func (c *chunk) locate(source Source, index []indexRow, body []byte) error {
 		if int(row.Words) > len(body) || numbers > len(body) { // which also keeps the sums from overflowing
 			return errDamaged
 		}
-		numbers, nodes = numbers+source.probabilities(int(row.Words)), nodes+1+int(row.Words)
+		numbers += source.probabilities(int(row.Words))
+		nodes += 1 + int(row.Words)
 	}
 	if len(body) != 4*numbers+2*nodes*(source.Hidden+source.Roles)+crc32.Size {
 		return errDamaged
 	}
 	probabilities, states := graphs.View[float32](body), graphs.View[float16.Float16](body[4*numbers:])
 	roles := states[nodes*source.Hidden:]
+	c.labels = make(map[Key]aggregation.SoftLabels, len(index))
 	for _, row := range index {
 		words := int(row.Words)
 		labels := aggregation.SoftLabels{Probabilities: take(&probabilities, source.probabilities(words)), States: take(&states, (1+words)*source.Hidden)}
 		if source.Roles > 0 {
 			labels.Roles = take(&roles, (1+words)*source.Roles)
 		}
-		c.labels[row.Key], c.words = labels, c.words+words
+		c.labels[row.Key] = labels
+		c.words += words
 	}
 	return nil
 }
