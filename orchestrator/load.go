@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/task"
@@ -49,7 +51,8 @@ type loaded struct {
 	sources source.Set
 }
 
-func (l located) loadView(ctx context.Context, options ModelOptions) (model loaded, err error) {
+// loadView keeps the sources to float32 by default, unless they may round where they pass the check.
+func (l located) loadView(ctx context.Context, options ModelOptions, mayRound bool) (model loaded, err error) {
 	if options.View == TargetView && !l.hasTarget() || options.View == SourcesView && !l.hasSources() {
 		return loaded{}, fmt.Errorf("%s has no %s view; leave out --view", l.name, options.View)
 	}
@@ -67,6 +70,9 @@ func (l located) loadView(ctx context.Context, options ModelOptions) (model load
 	}
 	if err != nil {
 		return loaded{}, err
+	}
+	if !mayRound {
+		l.host.Precision = cmp.Or(l.host.AskedPrecision(), graphs.FP32)
 	}
 	return l.addSources(ctx, model, options.Sources)
 }
@@ -86,7 +92,7 @@ func (l located) loadTarget(labelMap string) (loaded, error) {
 	if reader.IsONNX() {
 		source.NoteOwnPrecision(l.host, l.name)
 	}
-	model.Network, err = network.Load(reader, l.host.Precision)
+	model.Network, err = network.Load(reader, l.host.AskedPrecision())
 	return model, err
 }
 

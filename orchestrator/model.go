@@ -74,9 +74,15 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := l.loadView(ctx, options, large)
+	loaded, err := l.loadView(ctx, options, large != nil)
 	if err != nil {
 		return nil, err
+	}
+	if large != nil && loaded.Target != nil {
+		loaded.Target.Precision, err = source.ChoosePrecision(ctx, l.host, loaded.reader, large)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", l.name, err)
+		}
 	}
 	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, reader: loaded.reader, sources: loaded.sources, part: network.Target}
 	if loaded.Sources != nil {

@@ -144,11 +144,14 @@ func TestPredictRoundsOnlyALargeInputOfAModelThatPasses(t *testing.T) {
 		"sound source":   {orchestrator.Predict{Model: sourcesOnly(sound), Input: large}, graphs.INT8, graphs.FP32},
 		"fragile source": {orchestrator.Predict{Model: sourcesOnly(fragile), Input: large}, graphs.FP32, graphs.INT8},
 	} {
-		for _, c.job.Store = range []string{"", w.path()} {
-			other := w.predict(c.job, c.other) // which leaves its labels in the store
-			if got := w.predict(c.job, ""); got == other || got != w.predict(c.job, c.want) {
-				t.Errorf("%s, store %q: the default is not %s", name, c.job.Store, c.want)
-			}
+		want, other := w.predict(c.job, c.want), w.predict(c.job, c.other)
+		if got := w.predict(c.job, ""); got != want || got == other {
+			t.Errorf("%s: the default is not %s", name, c.want)
+		}
+		c.job.Store = w.path()
+		w.predict(c.job, graphs.INT8)
+		if w.predict(c.job, "") != want {
+			t.Errorf("%s: with unchecked labels in the store, the default is not %s", name, c.want)
 		}
 	}
 }
