@@ -83,10 +83,8 @@ func (c *Checkpoint) check(shapes map[string][]int) error {
 // Fingerprint hashes all that decides a tagger's output: weights, configuration and tokenizer.
 // Label names, file layout and place on disk don't count.
 func (c *Checkpoint) Fingerprint() (string, error) {
-	if c.IsONNX() {
-		return c.onnxFingerprint()
-	}
-	return c.fingerprint(c.taggerShapes())
+	whole, _, err := c.Fingerprints()
+	return whole, err
 }
 
 // EncoderFingerprint hashes all that decides what training makes of the model: the same without a head, and the dropout rates.
@@ -99,6 +97,15 @@ func (c *Checkpoint) EncoderFingerprint() (string, error) {
 }
 
 func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
+	digests, err := c.digests(shapes)
+	if err != nil {
+		return "", err
+	}
+	return c.summarize(digests)
+}
+
+// digests describes each weight as it is stored.
+func (c *Checkpoint) digests(shapes map[string][]int) (map[string]*string, error) {
 	digests := map[string]*string{}
 	var hashing errgroup.Group
 	hashing.SetLimit(runtime.GOMAXPROCS(0))
@@ -115,9 +122,10 @@ func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
 		})
 		return nil
 	})
-	if err := cmp.Or(err, hashing.Wait()); err != nil {
-		return "", err
-	}
+	return digests, cmp.Or(err, hashing.Wait())
+}
+
+func (c *Checkpoint) summarize(digests map[string]*string) (string, error) {
 	// Stores and model folders hold this hash, so its recipe must not change.
 	config := c.Config
 	return digest(config.ModelType, config.Heads, config.Epsilon, config.PaddingID, c.Tokenizer.Fingerprint(), digests)

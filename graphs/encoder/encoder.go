@@ -14,6 +14,8 @@ type Encoder struct {
 	Dropout *graphs.Dropout
 	// Frozen is the number of lowest layers that get no gradient. With any, nor do the embeddings.
 	Frozen int
+	// Skipped is the number of lowest layers that another graph computes, with the embeddings; see [Encoder.Lower].
+	Skipped int
 	// Precision is that of the dense layers; empty means float32.
 	Precision graphs.Precision
 }
@@ -29,13 +31,13 @@ type States struct {
 // Forward encodes the batch that [Config.Feed] describes.
 func (e Encoder) Forward() States {
 	in := e.Config.inputs()
-	x := e.transform(in, e.embed(in, graphs.FP32))
+	x := e.transform(in, e.start(in))
 	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners, Read: x}
 }
 
 // transform runs the layers.
 func (e Encoder) transform(in inputs, x graphs.Value) graphs.Value {
-	for layer := range e.Config.Layers {
+	for layer := e.Skipped; layer < e.Config.Layers; layer++ {
 		weights := e.scope(layerPrefix(layer))
 		weights.frozen = layer < e.Frozen
 		context := e.attend(in.layout, weights, x)

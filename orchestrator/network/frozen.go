@@ -85,9 +85,10 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 
 // Read calls use with each example's index and reading, in no particular order.
 func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index int, reading Reading) error) error {
-	if f.network.Imported != nil {
-		return f.readImported(ctx, examples, use)
-	}
+	return ReadTogether(ctx, nil, []*Frozen{f}, examples, func(_, index int, reading Reading) error { return use(index, reading) })
+}
+
+func (f *Frozen) batches(examples []Example) [][]int {
 	sizes := Sizes(examples)
 	order := make([]int, len(examples))
 	for i := range order {
@@ -95,21 +96,20 @@ func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index in
 	}
 	// Attention costs each piece the length of its batch's longest window.
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	batches := subword.Split(order, sizes, frozenSentences, f.budget)
+	return subword.Split(order, sizes, frozenSentences, f.budget)
+}
 
-	prepare := func(batch int) graphs.Tensors { return f.network.Feed(examples, batches[batch]) }
-	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
-		outputs, err := f.session.Run(inputs)
-		if err != nil {
+func (f *Frozen) readBatch(inputs graphs.Tensors, examples []Example, batch []int, use func(index int, reading Reading) error) error {
+	outputs, err := f.session.Run(inputs)
+	if err != nil {
+		return err
+	}
+	for sentence, reading := range f.divide(outputs, examples, batch) {
+		if err := deliver(batch[sentence], reading, use); err != nil {
 			return err
 		}
-		for sentence, reading := range f.divide(outputs, examples, batches[batch]) {
-			if err := deliver(batches[batch][sentence], reading, use); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func deliver(index int, reading Reading, use func(index int, reading Reading) error) error {

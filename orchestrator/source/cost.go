@@ -41,8 +41,11 @@ func (m *model) Cost(ctx context.Context, clock host.Clock, sentences [][]string
 		precision, checked = m.host.FastPrecision(), 2*sampleWords // a word has up to about two pieces
 	}
 	checking, checkErr := clock.Forward(ctx, config, graphs.FP32, checked)
+	if m != m.stem.models[0] {
+		config.Layers -= m.stem.layers
+	}
 	reading, readErr := clock.Forward(ctx, config, precision, checked+pieces)
 	cost.Time = checking + reading
-	cost.MemoryBytes, err = m.about.Model.WeightBytes()
-	return cost, errors.Join(checkErr, readErr, err)
+	cost.MemoryBytes = m.weightBytes
+	return cost, errors.Join(checkErr, readErr)
 }

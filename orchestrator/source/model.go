@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/folder"
-	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/store"
@@ -19,11 +15,13 @@ import (
 
 // model is a source that is a checkpoint or an ONNX file.
 type model struct {
-	about About
-	host  host.Host
-	use   Use
+	about       About
+	host        host.Host
+	use         Use
+	weightBytes int64
+	layers      []string // the fingerprint of each one's output, but the last's
+	stem        *stem
 
-	busy      sync.Mutex
 	shelf     *store.Shelf     // once it has been needed
 	frozen    *network.Frozen  // while its weights are in memory
 	precision graphs.Precision // of frozen
@@ -51,24 +49,30 @@ func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, 
 			return nil, err
 		}
 	}
-	about.Fingerprint, err = opened.Fingerprint()
-	return &model{about: about, host: h, use: use, verdicts: store.Verdicts{}}, err
+	m, err := newModel(h, use, about)
+	if err != nil {
+		return nil, err
+	}
+	m.about.Fingerprint, m.layers, err = opened.Fingerprints()
+	return m, err
+}
+
+// newModel returns one that shares no layer.
+func newModel(h host.Host, use Use, about About) (*model, error) {
+	weightBytes, err := about.Model.WeightBytes()
+	m := &model{about: about, host: h, use: use, weightBytes: weightBytes, verdicts: store.Verdicts{}}
+	newStem(0, m)
+	return m, err
 }
 
 func (m *model) About() About { return m.about }
 
 func (m *model) Label(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error) {
-	m.busy.Lock()
-	defer m.busy.Unlock()
-	if len(sentences) == 0 {
-		return nil, nil
-	}
-	if m.use == Tagging && m.host.Store == "" {
-		return m.labelInMemory(ctx, sentences)
-	}
-	if err := m.fill(ctx, dataset.InMemory(sentences), Shard{}); err != nil {
-		return nil, err
-	}
+	labels, err := team{m}.label(ctx, sentences)
+	return labels[m], err
+}
+
+func (m *model) fromShelf(sentences [][]string) ([]aggregation.SoftLabels, error) {
 	keys := make([]store.Key, len(sentences))
 	for i, words := range sentences {
 		keys[i] = store.KeyOf(words)
@@ -79,29 +83,27 @@ func (m *model) Label(ctx context.Context, sentences [][]string) ([]aggregation.
 	return m.shelf.Get(keys)
 }
 
-func (m *model) labelInMemory(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error) {
-	err := m.checkOn(ctx, dataset.InMemory(sentences))
-	if err == nil {
-		err = m.load(ctx, m.arithmetic().Precision)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", m.about.Name, err)
-	}
-	return m.read(ctx, network.Examples(sentences, m.about.Model), func(int) {})
+func (m *model) isLoadedIn(precision graphs.Precision) bool {
+	return m.frozen != nil && m.precision == precision
 }
 
 // load opens the model's graph, unless it is open in that precision.
 func (m *model) load(ctx context.Context, precision graphs.Precision) error {
-	if m.frozen != nil && m.precision == precision {
+	if m.isLoadedIn(precision) {
 		return nil
 	}
-	weights, err := m.about.Model.WeightBytes()
-	if err := errors.Join(err, m.unload(), host.CheckMemory(weights)); err != nil {
+	if err := errors.Join(m.unload(), host.CheckMemory(m.weightBytes)); err != nil {
 		return err
 	}
 	loaded, err := network.Load(m.about.Model, precision)
 	if err != nil {
 		return err
+	}
+	if m.stem.layers > 0 {
+		loaded.Target.Skipped = m.stem.layers
+		if err := m.stem.load(ctx, m.host, loaded); err != nil {
+			return err
+		}
 	}
 	parts := []network.Part{network.Target, network.SentenceState, network.WordStates}
 	if m.about.Head.Roles() > 0 {
@@ -112,23 +114,12 @@ func (m *model) load(ctx context.Context, precision graphs.Precision) error {
 	return err
 }
 
-func (m *model) unload() error {
-	frozen := m.frozen
-	if frozen == nil {
-		return nil
+func (m *model) unload() (err error) {
+	if m.frozen != nil {
+		err = m.frozen.Close()
+		m.frozen = nil
 	}
-	m.frozen = nil
-	return frozen.Close()
-}
-
-func (m *model) read(ctx context.Context, examples []network.Example, advance func(int)) ([]aggregation.SoftLabels, error) {
-	labels := make([]aggregation.SoftLabels, len(examples))
-	return labels, m.frozen.Read(ctx, examples, func(i int, reading network.Reading) error {
-		states := slices.Concat(reading[network.SentenceState], reading[network.WordStates])
-		labels[i] = aggregation.SoftLabels{Probabilities: reading[network.Target], States: graphs.Halve(states), Roles: graphs.Halve(reading[network.Roles])}
-		advance(1)
-		return nil
-	})
+	return errors.Join(err, m.stem.release())
 }
 
 // stored describes the source to the store.
@@ -141,8 +132,8 @@ func (m *model) stored() store.Source {
 }
 
 func (m *model) Rest() error {
-	m.busy.Lock()
-	defer m.busy.Unlock()
+	m.stem.busy.Lock()
+	defer m.stem.busy.Unlock()
 	return m.unload()
 }
 

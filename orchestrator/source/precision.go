@@ -81,10 +81,11 @@ func (m *model) check(ctx context.Context, text sample) error {
 	examples := network.Examples(text.sentences(), m.about.Model)
 	advance := m.host.Stage("checking "+m.about.Name, 2*len(examples))
 	readIn := func(precision graphs.Precision) ([]aggregation.SoftLabels, error) {
-		if err := m.load(ctx, precision); err != nil {
+		labels, err := team{m}.read(ctx, precision, examples, advance)
+		if err != nil {
 			return nil, err
 		}
-		return m.read(ctx, examples, advance)
+		return labels[0], nil
 	}
 	reference, err := readIn(graphs.FP32)
 	if err != nil {
@@ -130,8 +131,10 @@ func (m *model) describePrecision() string {
 // ChoosePrecision returns the one in which a tagger or parser should read a text: the one that was asked for,
 // or else the device's fast one if the model passes the check on a sample. It keeps nothing.
 func ChoosePrecision(ctx context.Context, h host.Host, reader *checkpoint.Checkpoint, text dataset.Text) (_ graphs.Precision, err error) {
-	m := &model{about: About{Name: reader.Name, Head: reader.Head, Model: reader}, host: h, verdicts: store.Verdicts{}}
-	m.host.Progress = nil
+	m, err := newModel(h.Quiet(), Tagging, About{Name: reader.Name, Head: reader.Head, Model: reader})
+	if err != nil {
+		return "", err
+	}
 	defer func() { err = errors.Join(err, m.Close()) }()
 	if err := m.checkOn(ctx, text); err != nil {
 		return "", err

@@ -4,6 +4,7 @@ package source
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/polyview/polyview/aggregation"
@@ -58,32 +59,50 @@ type Set []Source
 
 // Open returns the sources that it could open, and the problems of all the others.
 func Open(ctx context.Context, h host.Host, use Use, names []string) (set Set, problems error) {
+	var models []*model
 	for _, name := range names {
 		opened, err := openModel(ctx, h, use, name)
 		problems = errors.Join(problems, err)
 		if err == nil {
-			set = append(set, opened)
+			set, models = append(set, opened), append(models, opened)
 		}
 	}
+	shareStems(models)
 	return set, problems
 }
 
 // Label returns the soft labels by sentence, then by source.
 func (s Set) Label(ctx context.Context, use Use, sentences [][]string) ([][]aggregation.SoftLabels, error) {
-	all := make([][]aggregation.SoftLabels, len(sentences))
+	all, bySource := make([][]aggregation.SoftLabels, len(sentences)), map[Source][]aggregation.SoftLabels{}
 	for _, source := range s {
-		labels, err := source.Label(ctx, sentences)
-		if use == Teaching { // training needs the memory
-			err = errors.Join(err, source.Rest())
+		if _, done := bySource[source]; !done {
+			labels, err := s.labelWithTeam(ctx, use, source, sentences)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(bySource, labels)
 		}
-		if err != nil {
-			return nil, err
-		}
-		for i, soft := range labels {
+		for i, soft := range bySource[source] {
 			all[i] = append(all[i], soft)
 		}
 	}
 	return all, nil
+}
+
+// labelWithTeam returns the soft labels of a source, and of those that share layers with it.
+func (s Set) labelWithTeam(ctx context.Context, use Use, source Source, sentences [][]string) (labels map[Source][]aggregation.SoftLabels, err error) {
+	if m, isModel := source.(*model); isModel {
+		labels, err = s.teamOf(m).label(ctx, sentences)
+	} else {
+		labels = map[Source][]aggregation.SoftLabels{}
+		labels[source], err = source.Label(ctx, sentences)
+	}
+	if use == Teaching { // training needs the memory
+		for ran := range labels {
+			err = errors.Join(err, ran.Rest())
+		}
+	}
+	return labels, err
 }
 
 // Cost adds up what the sources take, one after the other.

@@ -12,14 +12,14 @@ import (
 
 // survey is what a text asks of a source.
 type survey struct {
-	missing map[store.Key]struct{}
+	missing keySet
 	bytes   int64 // that the missing sentences will take
 	// sample is of all that the store lacks, so that every shard comes to the same verdict.
 	sample sample
 }
 
 // prepare settles the model's precision, and returns the sentences that it must read.
-func (m *model) prepare(ctx context.Context, text dataset.Text, shard Shard) (map[store.Key]struct{}, error) {
+func (m *model) prepare(ctx context.Context, text dataset.Text, shard Shard) (keySet, error) {
 	dir, err := m.host.StoreDir()
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (m *model) announcePrecision() {
 }
 
 func (m *model) survey(ctx context.Context, text dataset.Text, shard Shard) (survey, error) {
-	found, stored := survey{missing: map[store.Key]struct{}{}}, m.stored()
+	found, stored := survey{missing: keySet{}}, m.stored()
 	for words, err := range text {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return survey{}, err
