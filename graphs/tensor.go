@@ -52,7 +52,7 @@ func NewTensor[E Element](elements []E, dims ...int) Tensor {
 func Vector[E Element](elements ...E) Tensor { return NewTensor(elements, len(elements)) }
 
 // Zeros returns a new float32 tensor.
-func Zeros(dims ...int) Tensor { return NewTensor(View[float32](Allocate(4*count(dims))), dims...) }
+func Zeros(dims ...int) Tensor { return NewTensor(make([]float32, count(dims)), dims...) }
 
 // Normal returns a float32 tensor drawn from a normal distribution around zero.
 func Normal(random *rand.Rand, deviation float64, dims ...int) Tensor {

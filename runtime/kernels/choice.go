@@ -120,7 +120,7 @@ func (c *Choice) Pack(weight graphs.Tensor) graphs.Tensor {
 
 func pack(set *loops.Set, weight graphs.Tensor) []byte {
 	p := byRows(set, right, weight.Dims[0], weight.Dims[1])
-	memory := graphs.Allocate(p.size())
+	memory := make([]byte, p.size())
 	p.place(memory)
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
