@@ -46,12 +46,10 @@ func Shared(task corpus.Task, sources ...[]string) []string {
 	var tags []string
 	named := map[string]bool{}
 	for _, label := range labels {
-		name := label
-		if task == corpus.NER {
-			_, name = splitLabel(label)
-		} else {
-			name = universalTagIn(label)
-			label = name
+		_, name := splitLabel(label)
+		if task != corpus.NER {
+			label = universalTagIn(label)
+			name = label
 		}
 		if task == corpus.NER && commonName(name) == "GPE" && slices.ContainsFunc(sources, countsCitiesAsLocations) {
 			continue
