@@ -10,8 +10,8 @@ import (
 // mostDots is the most points of a line that are marked, and given a tooltip.
 const mostDots = 30
 
-// series is the data of one line.
-type series struct {
+// trace is the data of one line.
+type trace struct {
 	Name, Colour string
 	Dashed       bool
 	values       []value
@@ -36,7 +36,7 @@ type tick struct {
 }
 
 type line struct {
-	series
+	trace
 	Points string // in a square of 1000
 	Dots   []dot
 }
@@ -88,7 +88,7 @@ func namedAxis(names []string) axis {
 func drawable(number float64) bool { return math.Abs(number) < 1e15 }
 
 // draw fills in the chart, or returns nil if there is nothing to draw. The y axis covers the values, and with fromZero, 0.
-func (c chart) draw(x axis, all []series, fromZero bool) *chart {
+func (c chart) draw(x axis, all []trace, fromZero bool) *chart {
 	var heights []float64
 	for i, s := range all {
 		all[i].values = slices.DeleteFunc(s.values, func(v value) bool { return !drawable(v.y) || !drawable(v.deviation) })
@@ -116,8 +116,8 @@ func (c chart) draw(x axis, all []series, fromZero bool) *chart {
 	return &c
 }
 
-func (s series) draw(x, y axis) line {
-	drawn := line{series: s}
+func (s trace) draw(x, y axis) line {
+	drawn := line{trace: s}
 	var points []string
 	for _, v := range s.values {
 		d := dot{x.at(v.x), 1 - y.at(v.y), 1 - y.at(v.y-v.deviation), 1 - y.at(v.y+v.deviation), v.tooltip}

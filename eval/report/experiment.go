@@ -1,16 +1,26 @@
 package report
 
-// Experiment is what the report of an experiment shows. Every part is optional, and all text
-// is plain. Scores are in percent. Parts appear in the order given.
+import (
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+)
+
+// mostRuns is the most runs that a page lists.
+const mostRuns = 2000
+
+// Experiment is what the report of an experiment shows. Every part is optional, and all text is plain.
 type Experiment struct {
-	Title string
-	// Facts describe the set-up, such as the task, the encoder and the seeds.
-	Facts  []Fact
-	Tables []Table
-	// Sizes plot the score against the number of labelled or unlabelled sentences.
+	// Measure names the score that the plots show, such as "F1".
+	Title, Measure string
+	Facts          []Fact
+	Tables         []Table
+	// Notes explain the tables.
+	Notes     []string
 	Sizes     []SizePlot
 	Ablations []Ablation
-	Choices   []Choice
 	Curves    []Curves
 	Weights   []Weights
 	Runs      []RunLink
@@ -19,118 +29,78 @@ type Experiment struct {
 // Fact is a named value, such as a setting.
 type Fact struct{ Name, Value string }
 
-// Table has a row for each method, and a column for each language or setting.
+// Table has columns of names, and then columns of cells.
 type Table struct {
-	Title string
-	// Measure names the score, such as "F1".
-	Measure string
-	// Note, if set, stands under the table.
-	Note    string
-	Columns []string
-	Rows    []Row
+	Title          string
+	Names, Columns []string
+	Rows           []Row
 }
 
-// Row holds a cell for each column, for each view. A view that the method lacks is nil.
+// Row is one of a table. An Oracle reads the test labels.
 type Row struct {
-	Name string
-	// Oracle marks a method that reads the test labels.
-	Oracle             bool
-	Target, Aggregated []Cell
+	Names  []string
+	Oracle bool
+	Cells  []Cell
 }
 
-// Cell sums up the runs of one setting. The zero value is a setting that was not run.
+// Cell sums up the runs of one setting, in percent. The zero value is a setting that was not run.
 type Cell struct {
 	Mean, Deviation float64
-	// Runs counts the runs behind Mean. A cell of one is marked as a single run, and has no deviation.
-	Runs int
-	// Failed counts the runs that gave no score.
-	Failed int
-	Mark   Mark
+	// Runs counts the runs behind Mean, and Failed those that gave no score.
+	Runs, Failed int
+	// Mark is "significant", "highest", "beaten" or empty.
+	Mark string
 }
 
-// Mark singles out a cell in its column, as the paper's tables do.
-type Mark int
-
-// The marks.
-const (
-	Unmarked Mark = iota
-	// Best is the highest mean, without a significant lead.
-	Best
-	// Significant is the highest mean, with a lead by almost stochastic order.
-	Significant
-)
-
-// SizePlot shows how the score grows with the data.
-type SizePlot struct {
-	Title, Measure string
-	// Axis says what is counted, such as "labelled sentences".
-	Axis string
-	// Sizes are spaced evenly, in this order. They are names, so that one can be "all".
-	Sizes []string
-	// Series have a cell for each size. Both views of one series share a colour.
-	Series []Row
-}
-
-// Ablation compares a full model with its variants.
-type Ablation struct {
-	Title, Measure string
-	// Bars start with the full model, from which the others' differences are taken.
-	Bars []Bar
-}
-
-// Bar is one variant in an ablation.
-type Bar struct {
-	Name               string
-	Target, Aggregated Cell
-}
-
-// Choice is the hyper-parameters that a search chose.
-type Choice struct {
-	// For says which runs took them, such as a method.
-	For      string
-	Settings []Fact
-	// Basis says why, such as "81.20 F1 on the development set of en, the best of 12".
-	Basis string
-}
-
-// Curves plot development scores against training steps.
-type Curves struct {
-	Title, Measure string
-	Series         []Curve
-}
-
-// Curve holds the scores of one run's views, in the order of the steps. Either may be nil.
-type Curve struct {
-	Name               string
-	Target, Aggregated []Point
-}
-
-// Point is a value after a training step.
-type Point struct {
-	Step  int
-	Value float64
-}
-
-// Weights tabulates the sources' mean weights.
-type Weights struct {
-	Title   string
-	Sources []string
-	Rows    []WeightRow
-}
-
-// WeightRow has a weight from 0 to 1 for each source, and 0 for one that took no part.
-type WeightRow struct {
-	Name    string
-	Weights []float64
+// String returns the cell in words, such as "80.34 ± 0.21 over 5 runs".
+func (c Cell) String() string {
+	if c.Runs == 1 {
+		return fmt.Sprintf("%.2f in a single run", c.Mean)
+	}
+	return fmt.Sprintf("%.2f ± %.2f over %d runs", c.Mean, c.Deviation, c.Runs)
 }
 
 // RunLink points to one run's own report.
 type RunLink struct {
 	Name string
-	// Path is relative to the experiment's report, with slashes and not escaped. If it is
-	// empty or absolute, the run is listed without a link.
+	// Path is relative to the experiment's report, with slashes and not escaped.
 	Path string
 	// Outcome is the run's score in words, or with Failed its error.
 	Outcome string
 	Failed  bool
+}
+
+// Address returns Path as a relative URL, which can name neither a scheme nor a host, or "" if there is no link.
+func (r RunLink) Address() string {
+	if r.Path == "" || path.IsAbs(r.Path) {
+		return ""
+	}
+	return "./" + (&url.URL{Path: r.Path}).EscapedPath()
+}
+
+type experimentPage struct {
+	Experiment
+	SizeCharts, CurveCharts []*chart
+	Differences             []differences
+	Listed                  []RunLink
+	Failed, Unlisted        int
+}
+
+// Write writes the page.
+func (e Experiment) Write(w io.Writer) error {
+	page := experimentPage{Experiment: e}
+	for _, plot := range e.Sizes {
+		page.SizeCharts = append(page.SizeCharts, plot.charts(e.Measure)...)
+	}
+	for _, curves := range e.Curves {
+		page.CurveCharts = append(page.CurveCharts, curves.charts(e.Measure)...)
+	}
+	for _, ablation := range e.Ablations {
+		page.Differences = append(page.Differences, ablation.differences())
+	}
+	// Failures come first, so that they are not among the runs left out.
+	failed := slices.DeleteFunc(slices.Clone(e.Runs), func(run RunLink) bool { return !run.Failed })
+	runs := append(failed, slices.DeleteFunc(slices.Clone(e.Runs), func(run RunLink) bool { return run.Failed })...)
+	page.Listed, page.Failed, page.Unlisted = runs[:min(mostRuns, len(runs))], len(failed), max(len(runs)-mostRuns, 0)
+	return writePage(w, "experiment.html", page)
 }

@@ -135,30 +135,29 @@ func experimentOf(say func(string) string) report.Experiment {
 		return cells
 	}
 	rows := []report.Row{
-		{Name: say("dt-gold"), Oracle: true, Aggregated: []report.Cell{{Mean: 88, Runs: 1}, {Mean: 89, Runs: 1}}},
-		{Name: say("finetune"), Target: []report.Cell{{Mean: 60, Deviation: 2, Runs: 4, Failed: 1}, {Failed: 5}}},
-		{Name: say("soft-avg"), Target: cells(77.1, 81.2), Aggregated: cells(76.3, 80.4)},
-		{Name: say("sub"), Target: cells(79.5, 81.6), Aggregated: cells(78.7, 80.8)},
+		{Names: []string{say("dt-gold")}, Oracle: true, Cells: []report.Cell{{Mean: 88, Runs: 1}, {}}},
+		{Names: []string{say("finetune")}, Cells: []report.Cell{{Mean: 60, Deviation: 2, Runs: 4, Failed: 1}, {Failed: 5}}},
+		{Names: []string{say("soft-avg")}, Cells: cells(77.1, 81.2)},
+		{Names: []string{say("sub")}, Cells: cells(79.5, 81.6)},
 	}
-	rows[3].Target[0].Mark, rows[3].Target[1].Mark = report.Significant, report.Best
-	sizes := report.SizePlot{Title: say("Labelled"), Measure: say("F1"), Axis: say("sentences"), Sizes: []string{say("10"), say("50"), say("200"), say("all")}, Series: []report.Row{
+	rows[3].Cells[0].Mark, rows[3].Cells[1].Mark, rows[2].Cells[0].Mark = "significant", "highest", "beaten"
+	sizes := report.SizePlot{Title: say("Labelled"), Axis: say("sentences"), Sizes: []string{say("10"), say("50"), say("200"), say("all")}, Series: []report.Series{
 		{Name: say("sub"), Target: cells(74, 79.5, 81, 84), Aggregated: cells(76, 78.7, 79, 80)}, {Name: say("finetune"), Target: cells(45, 60, 76, 83)},
 	}}
 	facts := []report.Fact{{Name: say("encoder"), Value: say("tiny")}, {Name: say("seeds"), Value: say("1 to 5")}}
 	curve := []report.Point{{Step: 30, Value: 50}, {Step: 60, Value: 72}, {Step: 90, Value: 78}}
 	return report.Experiment{
-		Title: say("A made-up experiment"), Facts: facts, Sizes: []report.SizePlot{sizes, sizes},
+		Title: say("A made-up experiment"), Measure: say("F1"), Facts: facts, Notes: []string{say("A note.")}, Sizes: []report.SizePlot{sizes, sizes},
 		Tables: []report.Table{
-			{Title: say("Methods"), Measure: say("F1"), Note: say("A note."), Columns: []string{say("es"), say("nl")}, Rows: rows},
-			{Title: say("Languages"), Columns: numbered("column %d", 7), Rows: []report.Row{{Name: say("sent"), Target: cells(71, 72, 73, 74, 75, 76, 74), Aggregated: cells(70)}}},
+			{Title: say("Methods"), Names: []string{say("method")}, Columns: []string{say("es"), say("nl")}, Rows: rows},
+			{Title: say("Languages"), Columns: numbered("column %d", 7), Rows: []report.Row{{Cells: cells(71, 72, 73, 74, 75, 76, 74)}}},
 		},
-		Ablations: []report.Ablation{{Title: say("Ablation"), Measure: say("F1"), Bars: []report.Bar{
-			{Name: say("full model"), Target: cells(79.5)[0], Aggregated: cells(78.7)[0]},
-			{Name: say("no source loss"), Target: cells(78.25)[0], Aggregated: cells(79.2)[0]},
-			{Name: say("no consensus"), Target: report.Cell{Mean: 70, Runs: 1}},
+		Ablations: []report.Ablation{{Title: say("Ablation"), Variants: []report.Series{
+			{Name: say("full model"), Target: cells(79.5), Aggregated: cells(78.7)},
+			{Name: say("no source loss"), Target: cells(78.25), Aggregated: cells(79.2)},
+			{Name: say("no consensus"), Target: []report.Cell{{Mean: 70, Runs: 1}}, Aggregated: []report.Cell{{}}},
 		}}},
-		Choices: []report.Choice{{For: say("sub"), Settings: facts, Basis: say("the best of 12")}},
-		Curves:  []report.Curves{{Title: say("Spanish"), Measure: say("F1"), Series: []report.Curve{{Name: say("sub"), Target: curve}}}},
+		Curves:  []report.Curves{{Title: say("Spanish"), Series: []report.Curve{{Name: say("sub"), Target: curve}}}},
 		Weights: []report.Weights{{Title: say("Weights"), Sources: []string{say("en"), say("de")}, Rows: []report.WeightRow{{Name: say("es"), Weights: []float64{0.7, 0.3}}}}},
 		Runs: []report.RunLink{
 			{Name: say("sub, seed 1"), Path: say("runs/1/report.html"), Outcome: say("79.10 F1")},

@@ -23,6 +23,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"note":   func(text string) string { return clip(text, longestNote) },
 		"count":  count,
 		"score":  func(score float64) string { return fmt.Sprintf("%.2f", score) },
+		"signed": func(change float64) string { return fmt.Sprintf("%+.2f", change) },
 		"share":  share,
 		"colour": colour,
 		"number": func(index int) int { return index + 1 },

@@ -146,8 +146,8 @@ func TestAnyRunGivesTheSameSoundPageTwice(t *testing.T) {
 
 func TestEmptyDataGivesAPage(t *testing.T) {
 	sparse := report.Experiment{
-		Tables: []report.Table{{}, {Rows: []report.Row{{Target: make([]report.Cell, 2)}}}}, Sizes: []report.SizePlot{{Series: []report.Row{{Target: []report.Cell{{Runs: 1}}}}}},
-		Ablations: []report.Ablation{{}, {Bars: []report.Bar{{}, {Target: report.Cell{Runs: 1}}}}}, Curves: []report.Curves{{}}, Weights: []report.Weights{{}},
+		Tables: []report.Table{{}, {Rows: []report.Row{{Cells: make([]report.Cell, 2)}}}}, Sizes: []report.SizePlot{{Series: []report.Series{{Target: []report.Cell{{Runs: 1}}}}}},
+		Ablations: []report.Ablation{{}, {Variants: []report.Series{{Target: []report.Cell{{Failed: 1}}, Aggregated: []report.Cell{{}}}}}}, Curves: []report.Curves{{}}, Weights: []report.Weights{{}},
 	}
 	if slices.ContainsFunc([]writer{report.Run{}, report.Experiment{}, sparse}, func(content writer) bool { return brokenPart.MatchString(render(t, content)) }) {
 		t.Error("a page has a broken part")

@@ -1,90 +1,89 @@
 package report
 
 import (
-	"fmt"
+	"math"
 	"slices"
 )
 
+// Series has the cells of both views, which share a colour.
+type Series struct {
+	Name               string
+	Target, Aggregated []Cell
+}
+
+// SizePlot shows how the score grows with the data.
+type SizePlot struct {
+	// Axis says what is counted, such as "labelled sentences".
+	Title, Axis string
+	// Sizes are spaced evenly, in this order. They are names, so that one can be "all".
+	Sizes []string
+	// Series have a cell for each size.
+	Series []Series
+}
+
 // charts starts another chart when the colours run out.
-func (p SizePlot) charts() (charts []*chart) {
+func (p SizePlot) charts(measure string) (charts []*chart) {
 	values := func(cells []Cell) (values []value) {
-		for i, cell := range cells[:min(len(cells), len(p.Sizes))] {
-			if cell.drawable() {
-				values = append(values, value{float64(i), cell.Mean, cell.spread(), cell.String()})
+		for i, cell := range cells {
+			if cell.Runs > 0 {
+				values = append(values, value{float64(i), cell.Mean, cell.Deviation, cell.String()})
 			}
 		}
 		return values
 	}
 	for group := range slices.Chunk(p.Series, colours) {
-		var all []series
-		for i, row := range group {
-			all = append(all, bothViews(row.Name, colour(i), values(row.Target), values(row.Aggregated))...)
+		var all []trace
+		for i, series := range group {
+			all = append(all, bothViews(series.Name, colour(i), values(series.Target), values(series.Aggregated))...)
 		}
-		charts = append(charts, chart{Title: p.Title, XName: p.Axis, YName: p.Measure}.draw(namedAxis(p.Sizes), all, false))
+		charts = append(charts, chart{Title: p.Title, XName: p.Axis, YName: measure}.draw(namedAxis(p.Sizes), all, false))
 	}
 	return drawn(charts...)
 }
 
+// Ablation compares variants with the first, the full model. Each has one cell for each view.
+type Ablation struct {
+	Title    string
+	Variants []Series
+}
+
 // differences draws an ablation from the full model's score, since bars from zero would all look alike.
 type differences struct {
-	Title, Measure string
-	Zero           float64
-	Rows           []differenceRow
+	Title string
+	Zero  float64
+	Bars  []difference
 }
 
-type differenceRow struct {
-	Name string
-	Bars []difference
-}
-
-// difference is one view's bar. Its places are fractions of the width.
+// difference is the bar of one view of a variant. Its places are fractions of the width.
 type difference struct {
-	View                    string
+	Name, View              string
 	Cell                    Cell
-	Text                    string // empty where there is nothing to compare
+	Change                  *float64 // nil where there is nothing to compare
 	Start, Width, Low, High float64
 }
 
 func (a Ablation) differences() differences {
-	d, x := differences{Title: a.Title, Measure: a.Measure}, axis{low: -0.1, high: 0.1}
-	for _, bar := range a.Bars {
-		for _, view := range bar.against(a.Bars[0]) {
-			if change, known := view.change(); known {
-				x.low, x.high = min(x.low, change-view.cell.spread()), max(x.high, change+view.cell.spread())
-			}
+	d, x := differences{Title: a.Title}, axis{low: -0.1, high: 0.1}
+	add := func(bar difference, full Cell) {
+		if bar.Cell.Runs > 0 && full.Runs > 0 {
+			bar.Change = new(bar.Cell.Mean - full.Mean)
+			x.low, x.high = min(x.low, *bar.Change-bar.Cell.Deviation), max(x.high, *bar.Change+bar.Cell.Deviation)
 		}
+		if bar.Cell.Runs+bar.Cell.Failed > 0 {
+			d.Bars = append(d.Bars, bar)
+		}
+	}
+	for _, variant := range a.Variants {
+		add(difference{Name: variant.Name, View: "target", Cell: variant.Target[0]}, a.Variants[0].Target[0])
+		add(difference{View: "aggregated", Cell: variant.Aggregated[0]}, a.Variants[0].Aggregated[0])
 	}
 	d.Zero = x.at(0)
-	for i, bar := range a.Bars {
-		row := differenceRow{Name: bar.Name}
-		for _, view := range bar.against(a.Bars[0]) {
-			drawn := difference{View: view.name, Cell: view.cell}
-			if change, known := view.change(); known {
-				drawn.Start, drawn.Width = x.at(min(change, 0)), x.at(max(change, 0))-x.at(min(change, 0))
-				drawn.Low, drawn.High = x.at(change-view.cell.spread()), x.at(change+view.cell.spread())
-				if i > 0 {
-					drawn.Text = fmt.Sprintf("%+.2f", change)
-				}
-			}
-			if view.cell.Runs+view.cell.Failed > 0 {
-				row.Bars = append(row.Bars, drawn)
-			}
+	for i := range d.Bars {
+		if bar := &d.Bars[i]; bar.Change != nil {
+			end := x.at(*bar.Change)
+			bar.Start, bar.Width = min(end, d.Zero), math.Abs(end-d.Zero)
+			bar.Low, bar.High = x.at(*bar.Change-bar.Cell.Deviation), x.at(*bar.Change+bar.Cell.Deviation)
 		}
-		d.Rows = append(d.Rows, row)
 	}
 	return d
-}
-
-// comparison is a view of a variant, beside the same view of the full model.
-type comparison struct {
-	name       string
-	cell, full Cell
-}
-
-func (b Bar) against(full Bar) []comparison {
-	return []comparison{{"target", b.Target, full.Target}, {"aggregated", b.Aggregated, full.Aggregated}}
-}
-
-func (c comparison) change() (change float64, known bool) {
-	return c.cell.Mean - c.full.Mean, c.cell.drawable() && c.full.drawable()
 }

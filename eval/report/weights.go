@@ -1,6 +1,18 @@
 package report
 
-// weightTable is drawn as one stacked bar for each row.
+// Weights has the sources' mean weights, which are drawn as one stacked bar for each row.
+type Weights struct {
+	Title   string
+	Sources []string
+	Rows    []WeightRow
+}
+
+// WeightRow has a weight from 0 to 1 for each source.
+type WeightRow struct {
+	Name    string
+	Weights []float64
+}
+
 type weightTable struct {
 	Weights
 	Omitted int
@@ -19,7 +31,8 @@ func (r Run) weightsByLabel() *weightTable {
 		}
 		for word, tag := range tags {
 			label := r.class(tag)
-			if counts[label]++; sums[label] == nil {
+			counts[label]++
+			if sums[label] == nil {
 				sums[label] = make([]float64, len(r.Sources))
 			}
 			for k, weight := range r.trustIn(i, word) {

@@ -14,8 +14,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/polyview/polyview/orchestrator"
-	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // Job runs a plan file.
@@ -40,7 +43,7 @@ func (j Job) Run(ctx context.Context) (*Results, error) {
 	if err := r.out.create(); err != nil {
 		return nil, err
 	}
-	found, err := r.tune(r.known, func(runs []*run) error { return r.execute(ctx, runs) })
+	found, err := r.tune(r.out.records, func(runs []*run) error { return r.execute(ctx, runs) })
 	if err != nil {
 		return nil, err
 	}
@@ -51,87 +54,75 @@ func (j Job) Run(ctx context.Context) (*Results, error) {
 	}
 
 	var results *Results
-	err = r.perform(ctx, step{"results", "writing the tables", func(context.Context) error {
-		if err := r.out.readAll(r.known); err != nil {
-			return err
-		}
-		if left := slices.DeleteFunc(unique(grid), func(run *run) bool { return r.known[run.key].Attempts > 0 }); len(left) > 0 {
-			r.notify("this shard is done; the last to finish writes the tables, and others have %s left", counted(len(left), "run"))
-			return nil
-		}
-		own, results = unique(grid), r.summarize(found, grid)
-		if err := results.save(r.out); err != nil {
-			return err
-		}
-		r.notify("the tables and %s are in %s", reportFile, r.out)
-		return nil
+	err = r.perform(ctx, step{"results", "writing the tables", func() (err error) {
+		results, err = r.finish(found, grid)
+		return err
 	}})
-	return results, errors.Join(err, r.failures(slices.Concat(found.runs, own)))
+	if results != nil {
+		own = unique(grid)
+	}
+	return results, errors.Join(err, r.out.failures(slices.Concat(found.runs, own)))
 }
 
 // start checks all that it can, and writes nothing.
 func (j Job) start(ctx context.Context) (*runner, error) {
-	if err := j.validate(); err != nil {
+	p := settings.Check(j.Options)
+	p.Require(j.Plan != "", "a plan is needed, as in `polyview experiment PLAN.yaml --out DIR`")
+	p.Require(j.Out != "", "--out is needed")
+	p.Require(j.Shard.Valid(), "--shard %d/%d is not one of the parts", j.Shard.Index, j.Shard.Count)
+	p.Require(j.Precision == "" && j.Decode == "", "precision and decode belong in the plan's settings")
+	if err := p.Err(); err != nil {
 		return nil, err
 	}
-	r := &runner{options: j.Options, out: folder(j.Out), extracted: map[string]bool{}}
-	r.options.Store = cmp.Or(j.Store, r.out.path(storeDir))
-	var planErr, outErr error
-	r.study, planErr = load(ctx, j.Plan, j.Options)
-	r.atStart, outErr = r.out.open()
-	r.known = maps.Clone(r.atStart)
-	return r, errors.Join(planErr, outErr)
+	out := &ledger{folder: folder(j.Out), records: records{}, hidden: map[string]int{}}
+	j.Store = cmp.Or(j.Store, out.path(storeDir))
+	s, planErr := load(ctx, j.Plan, host.New(j.Options))
+	for _, from := range s.origins {
+		out.hidden[from.encoder] = from.config.Hidden
+	}
+	_, outErr := out.version()
+	if outErr == nil {
+		outErr = out.readAll()
+	}
+	err := errors.Join(planErr, outErr)
+	if err == nil { // the device decides what the precision auto comes to, and so the runs' keys
+		s.host, err = s.host.SelectDevice(ctx)
+	}
+	return &runner{study: s, out: out, atStart: maps.Clone(out.records), extracted: map[string]bool{}}, err
 }
 
-func (j Job) validate() error {
-	var wrong []string
-	require := func(ok bool, format string, arguments ...any) {
-		if !ok {
-			wrong = append(wrong, fmt.Sprintf(format, arguments...))
-		}
+// finish writes the tables, unless other shards have runs left.
+func (r *runner) finish(found search, grid []*run) (*Results, error) {
+	if err := r.out.readAll(); err != nil {
+		return nil, err
 	}
-	device := runtime.CheckDevice(j.Device)
-	require(j.Plan != "", "a plan is needed, as in `polyview experiment PLAN.yaml --out DIR`")
-	require(j.Out != "", "--out is needed")
-	require(0 <= j.Shard.Index && j.Shard.Index <= j.Shard.Count, "--shard %d/%d is not one of the parts", j.Shard.Index, j.Shard.Count)
-	require(0 <= j.Threads && j.Threads <= 1024, "--threads must be from 0 to 1024")
-	require(device == nil, "--device: %v", device)
-	require(j.Precision == "" && j.Decode == "", "precision and decode belong in the plan's settings")
-	if len(wrong) > 0 {
-		return orchestrator.UsageError(strings.Join(wrong, "\n"))
+	left := where(unique(grid), func(run *run) bool { return r.out.records[run.key].Attempts == 0 })
+	if len(left) > 0 {
+		r.host.Say("this shard is done; the last to finish writes the tables, and others have %s left", english.Plural(len(left), "run", ""))
+		return nil, nil
 	}
-	return nil
+	results := r.summarize(found, grid)
+	if err := results.save(r.out.folder); err != nil {
+		return results, err
+	}
+	r.host.Say("the tables and %s are in %s", reportFile, r.out.folder)
+	return results, nil
 }
 
 // failures names each cause once, with the first run that it stopped.
-func (r *runner) failures(runs []*run) error {
-	var causes []string
-	stopped, failed := map[string][]*run{}, 0
-	for _, run := range runs {
-		if cause := r.known[run.key].Error; cause != "" {
-			if len(stopped[cause]) == 0 {
-				causes = append(causes, cause)
-			}
-			stopped[cause], failed = append(stopped[cause], run), failed+1
-		}
-	}
-	if failed == 0 {
+func (r records) failures(runs []*run) error {
+	causeOf := func(run *run) string { return r[run.key].Error }
+	failed := where(runs, func(run *run) bool { return causeOf(run) != "" })
+	if len(failed) == 0 {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("%d of %s failed; the same command tries them again", failed, counted(len(runs), "run"))}
-	for _, cause := range causes {
-		name := stopped[cause][0].String()
-		if more := len(stopped[cause]) - 1; more > 0 {
-			name += fmt.Sprintf(" (and %d more)", more)
+	lines := []string{fmt.Sprintf("%d of %s failed; the same command tries them again", len(failed), english.Plural(len(runs), "run", ""))}
+	for _, stopped := range group(failed, causeOf) {
+		name := stopped[0].String()
+		if len(stopped) > 1 {
+			name += fmt.Sprintf(" (and %d more)", len(stopped)-1)
 		}
-		lines = append(lines, name+": "+cause)
+		lines = append(lines, name+": "+causeOf(stopped[0]))
 	}
 	return errors.New(strings.Join(lines, "\n"))
-}
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

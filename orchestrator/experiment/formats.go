@@ -39,7 +39,7 @@ var (
 func (r *Results) Text() string {
 	text := r.Title + "\n\n"
 	for _, t := range r.tables() {
-		text += t.title + "\n" + align(t.lines(terminal)) + "\n"
+		text += t.Title + "\n" + align(terminal.lines(t)) + "\n"
 	}
 	return text + strings.Join(r.notes(terminal), "\n") + "\n"
 }
@@ -58,10 +58,11 @@ func align(lines [][]string) string {
 func (r *Results) Markdown() string {
 	text := "# " + markdown.escape(r.Title) + "\n\n"
 	for _, t := range r.tables() {
-		text += "## " + markdown.escape(t.title) + "\n\n"
-		for i, line := range t.lines(markdown) {
-			if text += "| " + strings.Join(line, " | ") + " |\n"; i == 0 {
-				text += "|" + strings.Repeat("---|", len(t.rows[0].names)) + strings.Repeat("--:|", len(t.rows[0].cells)) + "\n"
+		text += "## " + markdown.escape(t.Title) + "\n\n"
+		for i, line := range markdown.lines(t) {
+			text += "| " + strings.Join(line, " | ") + " |\n"
+			if i == 0 {
+				text += "|" + strings.Repeat("---|", len(t.Names)) + strings.Repeat("--:|", len(t.Columns)) + "\n"
 			}
 		}
 		text += "\n"
@@ -73,13 +74,14 @@ func (r *Results) Markdown() string {
 func (r *Results) LaTeX() string {
 	var text strings.Builder
 	for i, t := range r.tables() {
-		fmt.Fprintf(&text, "\\begin{table}\n\\centering\n\\begin{tabular}{%s%s}\n\\hline\n", strings.Repeat("l", len(t.rows[0].names)), strings.Repeat("r", len(t.rows[0].cells)))
-		for j, line := range t.lines(latex) {
-			if text.WriteString(strings.Join(line, " & ") + " \\\\\n"); j == 0 {
+		fmt.Fprintf(&text, "\\begin{table}\n\\centering\n\\begin{tabular}{%s%s}\n\\hline\n", strings.Repeat("l", len(t.Names)), strings.Repeat("r", len(t.Columns)))
+		for j, line := range latex.lines(t) {
+			text.WriteString(strings.Join(line, " & ") + " \\\\\n")
+			if j == 0 {
 				text.WriteString("\\hline\n")
 			}
 		}
-		caption := latex.escape(r.Title + ". " + t.title + ".")
+		caption := latex.escape(r.Title + ". " + t.Title + ".")
 		if i == 0 {
 			caption += "\n" + strings.Join(r.notes(latex), "\n")
 		}

@@ -14,7 +14,7 @@ const longestPause = 2 * time.Second
 // step is work that one process does at a time. It must see for itself whether another has done it.
 type step struct {
 	key, name string
-	do        func(context.Context) error
+	do        func() error
 }
 
 // perform does each step under its lock, and comes back to those that another process holds.
@@ -32,12 +32,13 @@ func (r *runner) perform(ctx context.Context, steps ...step) error {
 				held = append(held, s)
 			}
 		}
-		if steps = held; len(held) == 0 {
+		if len(held) == 0 {
 			return nil
 		}
+		steps = held
 		if announced != held[0].key {
 			announced = held[0].key
-			r.notify("waiting for another process: %s", held[0].name)
+			r.host.Say("waiting for another process: %s", held[0].name)
 		}
 		select {
 		case <-ctx.Done():
@@ -57,5 +58,5 @@ func (r *runner) try(ctx context.Context, s step) (done bool, err error) {
 	} else if !locked {
 		return false, nil
 	}
-	return true, errors.Join(s.do(ctx), lock.Close())
+	return true, errors.Join(s.do(), lock.Close())
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // Mark is a cell's standing by almost stochastic order, among the cells of its column that have the
-// same sizes and at least eval.FewestRuns runs. Oracles take no part.
+// same sizes and at least eval.FewestRuns runs. A method that doesn't train takes no part:
+// its runs are no independent trials.
 type Mark string
 
 // The marks.
@@ -28,12 +29,11 @@ func mark(cells []Cell) {
 	}
 	var entrants []*Cell
 	for i, cell := range cells {
-		if !cell.Oracle && len(cell.Scores) >= eval.FewestRuns {
+		if cell.Method.Trains() && len(cell.Scores) >= eval.FewestRuns {
 			entrants = append(entrants, &cells[i])
 		}
 	}
-	_, contests := group(entrants, func(c *Cell) contest { return contest{c.Column, c.Labeled, c.Unlabeled} })
-	for _, rivals := range contests {
+	for _, rivals := range group(entrants, func(c *Cell) contest { return contest{c.Column, c.Labeled, c.Unlabeled} }) {
 		if len(rivals) < 2 {
 			continue
 		}
@@ -43,7 +43,8 @@ func mark(cells []Cell) {
 			if rival == leader {
 				continue
 			}
-			if rival.Against = new(eval.AlmostStochasticOrder(leader.Scores, rival.Scores, len(rivals)-1)); rival.Against.Wins {
+			rival.Against = new(eval.AlmostStochasticOrder(leader.Scores, rival.Scores, len(rivals)-1))
+			if rival.Against.Wins {
 				rival.Mark = Beaten
 			} else {
 				leader.Mark = Highest

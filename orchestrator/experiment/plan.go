@@ -5,8 +5,10 @@ import (
 	"strconv"
 
 	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/method"
 )
+
+var tasks = []corpus.Task{corpus.NER, corpus.POS, corpus.Dep}
 
 // plan is what a plan file says. docs/experiments.md describes its keys.
 type plan struct {
@@ -25,8 +27,8 @@ type plan struct {
 	targets, sources         []*language
 	sourceTraining           sourceTraining
 
-	settings settings
-	methods  []method
+	settings changes
+	methods  []planned
 	axes     axes
 	variants []variant
 	tuning   *tuning
@@ -37,6 +39,8 @@ type language struct {
 	at                          value
 	name                        string
 	train, dev, test, unlabeled file
+	// devSentences, if set, is how many of dev, or else of train, are the development set.
+	devSentences int
 	// model, if set, is the source, which is then not trained.
 	model    string
 	labelMap map[string]string
@@ -53,7 +57,7 @@ type file struct {
 type sourceTraining struct {
 	sentences *size
 	seed      *uint64
-	settings  settings
+	settings  changes
 }
 
 // axes are the grid's dimensions of which a method may have its own.
@@ -74,17 +78,18 @@ func orElse[T any](list, other []T) []T {
 	return list
 }
 
-type method struct {
+// planned is a method with what the plan says of it alone.
+type planned struct {
 	at       value
-	name     orchestrator.Method
+	name     method.Name
 	axes     axes
-	settings settings
+	settings changes
 }
 
 // variant is a named change to the settings, such as an ablation.
 type variant struct {
 	name     string
-	settings settings
+	settings changes
 }
 
 // tuning searches for settings on one language's development set, a stage at a time.
@@ -97,9 +102,9 @@ type tuning struct {
 
 type stage struct {
 	// candidates are all the combinations of the stage's grid.
-	candidates []settings
+	candidates []changes
 	// methods is empty for all that train.
-	methods []orchestrator.Method
+	methods []method.Name
 }
 
 // size is a number of sentences, or all.
@@ -116,7 +121,7 @@ func (s size) String() string {
 
 // sourcesFor leaves the target out.
 func (p *plan) sourcesFor(target *language) []*language {
-	return slices.DeleteFunc(slices.Clone(p.sources), func(source *language) bool { return source == target })
+	return where(p.sources, func(source *language) bool { return source != target })
 }
 
 // learners are the targets, and the language that is tuned on.
@@ -127,13 +132,15 @@ func (p *plan) learners() []*language {
 	return append(slices.Clone(p.targets), p.tuning.language)
 }
 
-func (p *plan) scoredFile(target *language) file {
+func (l *language) hasDev() bool { return l.dev.at.given() || l.devSentences > 0 }
+
+func (p *plan) canScore(l *language) bool {
 	if p.scoreOn == "dev" {
-		return target.dev
+		return l.hasDev()
 	}
-	return target.test
+	return l.test.at.given()
 }
 
-func (p *plan) anyMethod(has func(orchestrator.Method) bool) bool {
-	return slices.ContainsFunc(p.methods, func(m method) bool { return has(m.name) })
+func (p *plan) anyMethod(has func(method.Name) bool) bool {
+	return slices.ContainsFunc(p.methods, func(m planned) bool { return has(m.name) })
 }

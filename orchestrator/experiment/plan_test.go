@@ -10,7 +10,7 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/task"
-	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 func check(t testing.TB, err error) {
@@ -43,7 +43,7 @@ func TestEveryCommittedPlanIsValid(t *testing.T) {
 			own := m.axes.or(p.axes)
 			places[name] += len(p.targets) * len(p.points(m)) * len(own.samples) * len(own.seeds)
 			if strings.HasPrefix(name, "paper/") {
-				expectThePapersSettings(t, p, p.job(m, nil, variant{}))
+				expectThePapersSettings(t, p, p.runSettings(m, nil, variant{}))
 			}
 		}
 	}
@@ -57,9 +57,9 @@ func TestEveryCommittedPlanIsValid(t *testing.T) {
 	}
 }
 
-func expectThePapersSettings(t *testing.T, p *plan, job orchestrator.Transfer) {
+func expectThePapersSettings(t *testing.T, p *plan, job settings.All) {
 	const mBERT = "google-bert/bert-base-multilingual-cased"
-	source := p.sourceJob(p.sources[0])
+	source := p.sourceSettings(p.sources[0])
 	if job.Encoder != mBERT || source.Encoder != mBERT || job.Precision != graphs.FP32 || source.Precision != graphs.FP32 || job.Decode != task.Argmax ||
 		job.MultiView.AggregatorWarmup != 0 || job.MultiView.RefineSteps != 0 || len(p.labels) == 0 && !p.allLabels ||
 		p.selectOnDev || p.tuning != nil && p.tuning.language.name != "en" {
@@ -94,6 +94,15 @@ variants: {"a\tb": {}}
 		"p.yaml:14: a stage needs a grid", "p.yaml:14: a needs a dev file", "p.yaml:15: a key must be one line")
 }
 
+func TestAPlanTakesEveryRowThatAffectsAResult(t *testing.T) {
+	known := settingReaders[settings.All](func(value) {})
+	for _, row := range settings.Of(&settings.All{}) {
+		if row.Affects != "" && row.Name != "seed" && known[row.Name] == nil {
+			t.Errorf("a plan can't set %s", row.Name)
+		}
+	}
+}
+
 func TestAFileThatIsNoPlan(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "p.yaml")
 	for content, want := range map[string]string{
@@ -104,7 +113,7 @@ func TestAFileThatIsNoPlan(t *testing.T) {
 		"extends: p.yaml":           "in a circle",
 		"extends: gone.yaml":        "p.yaml:1: can't read the plan",
 		"methods: &m [*m]":          "an item of methods must be one of",
-		"{task: pos, methods: [finetune], labeled: [0], languages: {a: {train: a, test: b}}}": "method finetune needs labeled",
+		"{task: pos, methods: [finetune], labeled: [0], languages: {a: {train: a, test: b}}}": "finetune, 0 labelled, all unlabelled can't run: the method needs labeled",
 	} {
 		check(t, os.WriteFile(path, []byte(content), 0o644))
 		if _, err := readPlan(path); err == nil || !strings.Contains(err.Error(), want) {
@@ -116,14 +125,14 @@ func TestAFileThatIsNoPlan(t *testing.T) {
 func TestPathsAreRelativeToTheFileThatHasThem(t *testing.T) {
 	dir := t.TempDir()
 	check(t, os.MkdirAll(filepath.Join(dir, "base", "encoder"), 0o755))
-	check(t, os.WriteFile(filepath.Join(dir, "base", "b.yaml"), []byte(`{task: pos, methods: [sub], settings: {encoder: encoder, mu: 0.3, epochs: 2},
+	check(t, os.WriteFile(filepath.Join(dir, "base", "b.yaml"), []byte(`{task: pos, methods: [sub], settings: {encoder: encoder, mu: 0.3, epochs: 2, start: encoder, shared-attention: yes},
   languages: {a: {train: {path: a.tsv, columns: [2, 3]}, test: /t.txt}, b: {model: owner/name}}}`), 0o644))
 	check(t, os.WriteFile(filepath.Join(dir, "p.yaml"), []byte("settings: {epochs: 4}\nextends: base/b.yaml"), 0o644))
 	p, err := readPlan(filepath.Join(dir, "p.yaml"))
 	check(t, err)
-	job, a := p.job(p.methods[0], nil, variant{}), p.languages[0]
-	got := []any{p.title, job.Encoder, job.MultiView.Mu, job.Settings.Epochs, a.train.Path, a.train.Columns, a.test.Path, p.languages[1].model}
-	if diff := cmp.Diff([]any{"p", dir + "/base/encoder", 0.3, 4, dir + "/base/a.tsv", "2,3", "/t.txt", "owner/name"}, got); diff != "" {
+	job, a := p.runSettings(p.methods[0], nil, variant{}), p.languages[0]
+	got := []any{p.title, job.Start, job.SharedAttention, job.Encoder, job.MultiView.Mu, job.Settings.Epochs, a.train.Path, a.train.Columns, a.test.Path, p.languages[1].model}
+	if diff := cmp.Diff([]any{"p", "encoder", true, dir + "/base/encoder", 0.3, 4, dir + "/base/a.tsv", "2,3", "/t.txt", "owner/name"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

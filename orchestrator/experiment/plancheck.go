@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/method"
 )
 
 // check finds the targets and sources, and what the plan's parts ask of each other in vain.
@@ -18,12 +18,12 @@ func (p *plan) check() {
 	if !p.at.require(len(p.languages) > 0, "the plan needs languages, each with its files or its model") {
 		return
 	}
-	p.targets = p.named(p.targetNames, func(l *language) bool { return p.scoredFile(l).at.given() })
+	p.targets = p.named(p.targetNames, p.canScore)
 	p.sources = p.named(p.sourceNames, (*language).canBeSource)
 	p.at.require(len(p.targets)+len(p.targetNames) > 0, "no language has a %s file, so there is no target; give one", p.scoreOn)
 	for _, target := range p.targets {
-		target.at.require(p.scoredFile(target).at.given(), "the target %s needs a %s file", target.name, p.scoreOn)
-		target.at.require(target.dev.at.given() || !p.selectOnDev, "the target %s needs a dev file for select-on-dev", target.name)
+		target.at.require(p.canScore(target), "the target %s needs a %s file", target.name, p.scoreOn)
+		target.at.require(target.hasDev() || !p.selectOnDev, "the target %s needs a dev file or dev-sentences for select-on-dev", target.name)
 	}
 	p.checkTuning()
 	if learners := p.learners(); len(learners) == 1 { // which is then nobody's source
@@ -40,12 +40,9 @@ func (l *language) canBeSource() bool { return l.model != "" || l.train.at.given
 // named returns the languages of those names, or without any, all that are fit.
 func (p *plan) named(names []value, fit func(*language) bool) (found []*language) {
 	if len(names) == 0 {
-		return slices.DeleteFunc(slices.Clone(p.languages), func(l *language) bool { return !fit(l) })
+		return where(p.languages, fit)
 	}
-	var known []string
-	for _, l := range p.languages {
-		known = append(known, l.name)
-	}
+	known := keysOf(p.languages, func(l *language) string { return l.name })
 	for _, name := range names {
 		at := slices.Index(known, name.text())
 		if name.require(at >= 0, "%q is not among the languages; use %s", name.node.Value, strings.Join(known, ", ")) &&
@@ -63,18 +60,17 @@ func (p *plan) checkTuning() {
 	}
 	for _, l := range p.named([]value{t.languageName}, nil) {
 		t.language = l
-		t.languageName.require(l.dev.at.given(), "%s needs a dev file to tune on; a test set is never used for that", l.name)
+		t.languageName.require(l.hasDev(), "%s needs a dev file or dev-sentences to tune on; a test set is never used for that", l.name)
 	}
 }
 
 func (p *plan) checkSources() {
 	for _, source := range p.sources {
-		own := source.training
 		source.at.require(source.canBeSource(), "the source %s needs a train file or a model", source.name)
-		source.at.require(source.model == "" || len(own.settings) == 0, "%s has a model, so its source-training settings would do nothing; remove one", source.name)
+		source.at.require(source.model == "" || len(source.training.settings) == 0, "%s has a model, so its source-training settings would do nothing; remove one", source.name)
 	}
 	for _, m := range p.methods {
-		if !slices.Contains(orchestrator.Methods(), m.name) || !m.name.NeedsSources() && !m.name.NeedsSourceData() {
+		if !m.name.NeedsSources() && !m.name.NeedsSourceData() {
 			continue
 		}
 		for _, target := range p.learners() {
@@ -91,9 +87,11 @@ func (p *plan) checkSources() {
 func (p *plan) checkCombinations() {
 	for _, m := range p.methods {
 		for _, point := range p.points(m) {
-			job := p.job(m, nil, point.variant)
-			reason := refusal(job, point.labeled != 0, point.unlabeled != 0)
-			m.at.require(reason == "", "%s can't run: %s; give it other sizes or settings", point.condition().describe(true, true), reason)
+			// checkSources has looked at the sources and their corpora.
+			inputs := method.Inputs{Sources: 1, SourceData: 1, Labeled: point.labeled != 0, Unlabeled: point.unlabeled != 0}
+			lacking := m.name.Method().Lacks(inputs, p.runSettings(m, nil, point.variant).MultiView, func(name string) string { return name })
+			m.at.require(len(lacking) == 0, "%s can't run: the method needs %s; give it other sizes or settings",
+				point.condition().describe(true, true), strings.Join(lacking, " and "))
 		}
 	}
 }

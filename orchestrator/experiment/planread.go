@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 const (
@@ -23,7 +23,7 @@ func readPlan(path string) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{
-		at: root, scoreOn: "test", variants: []variant{{}},
+		at: root, scoreOn: "test", variants: []variant{{}}, sourceTraining: sourceTraining{sentences: new(all), seed: new(uint64(1))},
 		axes: axes{seeds: []uint64{1}, samples: []uint64{1}, labeled: []size{50}, unlabeled: []size{all}},
 	}
 	p.read(root, 0)
@@ -44,15 +44,15 @@ func (p *plan) read(root value, depth int) {
 	root.fields(p.axes.with(readers{
 		"extends":         func(value) {},
 		"title":           func(v value) { p.title = v.text() },
-		"task":            func(v value) { p.task = choose(v, corpus.NER, corpus.POS, corpus.Dep) },
+		"task":            func(v value) { p.task = choose(v, tasks...) },
 		"labels":          p.readLabels,
 		"score-on":        func(v value) { p.scoreOn = choose(v, "test", "dev") },
-		"select-on-dev":   func(v value) { v.decode(&p.selectOnDev) },
+		"select-on-dev":   func(v value) { p.selectOnDev = v.truth() },
 		"languages":       p.readLanguages,
 		"targets":         func(v value) { p.targetNames = v.items() },
 		"sources":         func(v value) { p.sourceNames = v.items() },
 		"source-training": p.sourceTraining.read,
-		"settings":        func(v value) { p.settings = append(p.settings, readSettings(v, transferFields)...) },
+		"settings":        func(v value) { p.settings = append(p.settings, readChanges[settings.All](v)...) },
 		"methods":         p.readMethods,
 		"variants":        p.readVariants,
 		"tuning":          p.readTuning,
@@ -60,37 +60,33 @@ func (p *plan) read(root value, depth int) {
 }
 
 func choose[S ~string](v value, allowed ...S) S {
-	names := make([]string, len(allowed))
-	for i, name := range allowed {
-		names[i] = string(name)
-	}
-	v.require(slices.ContainsFunc(names, v.is), "%s must be one of %s, not %q", v.key, strings.Join(names, ", "), v.node.Value)
+	err := settings.OneOf(S(v.node.Value), allowed...)
+	v.require(err == nil, "%s %v", v.key, err)
 	return S(v.node.Value)
 }
 
-func readMethodName(v value) orchestrator.Method { return choose(v, orchestrator.Methods()...) }
+func readMethodName(v value) method.Name { return choose(v, method.All()...) }
 
 func readSize(v value) size {
 	if v.is("all") {
 		return all
 	}
-	var sentences int
 	v.key += ", unless it is all,"
-	v.decode(&sentences)
-	return size(sentences)
+	return size(whole[int](v))
 }
 
 // with adds the keys of the axes to others.
 func (a *axes) with(others readers) readers {
-	others["seeds"] = func(v value) { a.seeds = distinct(v, value.number) }
-	others["samples"] = func(v value) { a.samples = distinct(v, value.number) }
+	others["seeds"] = func(v value) { a.seeds = distinct(v, whole[uint64]) }
+	others["samples"] = func(v value) { a.samples = distinct(v, whole[uint64]) }
 	others["labeled"] = func(v value) { a.labeled = distinct(v, readSize) }
 	others["unlabeled"] = func(v value) { a.unlabeled = distinct(v, readSize) }
 	return others
 }
 
 func (p *plan) readLabels(v value) {
-	if p.labels, p.allLabels = nil, v.is("all"); !p.allLabels {
+	p.labels, p.allLabels = nil, v.is("all")
+	if !p.allLabels {
 		p.labels = distinct(v, value.text)
 	}
 }
@@ -104,17 +100,23 @@ func (p *plan) readLanguages(languages value) {
 			"train": l.train.read, "dev": l.dev.read, "test": l.test.read, "unlabeled": l.unlabeled.read,
 			"model":           func(v value) { l.model = v.model() },
 			"source-training": l.training.read,
+			"dev-sentences": func(v value) {
+				l.devSentences = whole[int](v)
+				v.require(!v.is("0"), "dev-sentences must be above 0; leave it out for the whole dev file")
+			},
 			"label-map": func(v value) {
 				l.labelMap = map[string]string{}
 				v.entries(func(label, name value) { l.labelMap[label.text()] = name.text() })
 			},
 		})
+		key.require(l.devSentences == 0 || l.dev.at.given() || l.train.at.given(), "%s needs a dev or train file for its dev-sentences", l.name)
 		p.languages = append(p.languages, l)
 	})
 }
 
 func (f *file) read(v value) {
-	if f.at = v; !v.isMapping() {
+	f.at = v
+	if !v.isMapping() {
 		f.Path = v.path()
 		return
 	}
@@ -143,25 +145,25 @@ func (s *sourceTraining) read(v value) {
 			s.sentences = new(readSize(v))
 			v.require(!v.is("0"), "a source needs sentences to train on; give a number above 0, or all")
 		},
-		"seed":     func(v value) { s.seed = new(v.number()) },
-		"settings": func(v value) { s.settings = append(s.settings, readSettings(v, finetuneFields)...) },
+		"seed":     func(v value) { s.seed = new(whole[uint64](v)) },
+		"settings": func(v value) { s.settings = append(s.settings, readChanges[settings.Learning](v)...) },
 	})
 }
 
 func (p *plan) readMethods(methods value) {
 	p.methods = nil
 	for _, item := range methods.items() {
-		m := method{at: item}
+		m := planned{at: item}
 		if item.isMapping() {
 			item.fields(m.axes.with(readers{
 				"name":     func(v value) { m.name = readMethodName(v) },
-				"settings": func(v value) { m.settings = readSettings(v, transferFields) },
+				"settings": func(v value) { m.settings = readChanges[settings.All](v) },
 			}))
 			item.require(m.name != "", "a method needs a name")
 		} else {
 			m.name = readMethodName(item)
 		}
-		item.require(!p.anyMethod(func(name orchestrator.Method) bool { return name == m.name }), "%s is listed twice; use variants to run it with other settings", m.name)
+		item.require(!p.anyMethod(func(name method.Name) bool { return name == m.name }), "%s is listed twice; use variants to run it with other settings", m.name)
 		p.methods = append(p.methods, m)
 	}
 }
@@ -169,13 +171,14 @@ func (p *plan) readMethods(methods value) {
 func (p *plan) readVariants(variants value) {
 	p.variants = nil
 	variants.entries(func(key, entry value) {
-		p.variants = append(p.variants, variant{key.text(), readSettings(entry, transferFields)})
+		p.variants = append(p.variants, variant{key.text(), readChanges[settings.All](entry)})
 	})
 	variants.require(len(p.variants) > 0 || !variants.isMapping(), "variants is empty; name one, as in \"full model: {}\", or remove the key")
 }
 
 func (p *plan) readTuning(v value) {
-	if p.tuning = nil; v.is("none") {
+	p.tuning = nil
+	if v.is("none") {
 		return
 	}
 	t := &tuning{at: v}
@@ -194,15 +197,15 @@ func (p *plan) readTuning(v value) {
 }
 
 func readStage(item value) stage {
-	s, varied := stage{candidates: []settings{nil}}, false
+	s, varied := stage{candidates: []changes{nil}}, false
 	item.fields(readers{
 		"methods": func(v value) { s.methods = distinct(v, readMethodName) },
 		"grid": func(grid value) {
 			varied = len(grid.node.Content) > 0
-			grid.fields(settingReaders(transferFields, func(v value) {
-				var options settings
+			grid.fields(settingReaders[settings.All](func(v value) {
+				var options changes
 				for _, option := range v.items() {
-					options = append(options, readSetting(v.child(v.key, option.node))...)
+					options = append(options, readChange(v.child(v.key, option.node)))
 				}
 				if v.require(len(s.candidates)*len(options) <= mostCandidates, "the grid has over %d combinations; divide it into stages", mostCandidates) {
 					s.candidates = combine(s.candidates, options)
@@ -214,7 +217,7 @@ func readStage(item value) stage {
 	return s
 }
 
-func combine(candidates []settings, options settings) (combined []settings) {
+func combine(candidates []changes, options changes) (combined []changes) {
 	for _, candidate := range candidates {
 		for _, option := range options {
 			combined = append(combined, append(slices.Clone(candidate), option))

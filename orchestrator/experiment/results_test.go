@@ -21,15 +21,16 @@ type row struct {
 }
 
 func summarize(t *testing.T, title string, targets []string, rows ...row) *Results {
-	r := &runner{study: &study{plan: &plan{title: title, task: corpus.POS, scoreOn: "test"}}, out: folder(t.TempDir()), known: records{}}
+	r := &runner{study: &study{plan: &plan{title: title, task: corpus.POS, scoreOn: "test"}}, out: &ledger{folder: folder(t.TempDir()), records: records{}}}
 	var grid []*run
 	for i, target := range targets {
 		for _, row := range rows {
 			for seed, score := range row.scores[i] {
 				run := &run{Condition: Condition{Method: row.method, Variant: row.variant, Labeled: "50", Unlabeled: "all"}, target: &language{name: target}, seed: uint64(seed)}
 				run.key, grid = run.String(), append(grid, run)
-				if r.known[run.key] = (record{Target: &eval.Scores{Task: corpus.POS, Accuracy: score}}); score < 0 {
-					r.known[run.key] = record{Error: "it broke"}
+				r.out.records[run.key] = record{Target: &eval.Scores{Task: corpus.POS, Accuracy: score}}
+				if score < 0 {
+					r.out.records[run.key] = record{Error: "it broke"}
 				}
 			}
 		}
@@ -56,6 +57,15 @@ sub         83.00* ± 1.58             71.00+ ± 1.58   77.00* ± 1.58
 	expectAll(t, results.Markdown(), "|---|--:|--:|--:|\n", "| sub | **83.00** ± 1.58 | *71.00* ± 1.58 |")
 	expectAll(t, results.LaTeX(), `\begin{tabular}{lrrr}`, `sub & \textbf{83.00} $\pm$ 1.58 & \underline{71.00} $\pm$ 1.58 &`, `dt-gold$^\dagger$ & 99.00$^\ddagger$`)
 	expectAll(t, results.CSV(), "\ndt-gold,,50,all,,mean,accuracy,target,98,,1,0,true,,\n", ",5,0,false,beaten,0\n", "\nlang,,50,all,,b,accuracy,target,,,0,3,false,,\n")
+}
+
+func TestCopiesOfOneResultAreASingleRunAndWinNothing(t *testing.T) {
+	results := summarize(t, "Copies", []string{"a"},
+		row{"dt-mean", "", [][]float64{{70, 70, 70, 70, 70}}},
+		row{"dt-max", "", [][]float64{{69, 69, 69, 69, 74}}},
+		row{"sub", "", [][]float64{{61, 62, 63, 64, 65}}},
+	)
+	expectAll(t, results.Text(), "dt-mean   70.00 ‡\n", "dt-max    70.00 ± 2.24\n", "sub       63.00 ± 1.58\n")
 }
 
 func TestNamesStayTextInEveryFormat(t *testing.T) {
@@ -101,7 +111,7 @@ func TestTheReportPlotsSizesInOrderAndVariantsSideBySide(t *testing.T) {
 	}
 	page := results.Report()
 	plot, ablation := page.Sizes[0], page.Ablations[2]
-	got := []any{len(page.Sizes), plot.Sizes, plot.Series[1].Name, plot.Series[1].Target[0].Mean, ablation.Title, ablation.Bars[1].Name, ablation.Bars[1].Target.Mean}
+	got := []any{len(page.Sizes), plot.Sizes, plot.Series[1].Name, plot.Series[1].Target[0].Mean, ablation.Title, ablation.Variants[1].Name, ablation.Variants[1].Target[0].Mean}
 	if diff := cmp.Diff([]any{1, []string{"50", "200", "all"}, "sub, ablated", 21.0, "es: sub, 50 labelled", "ablated", 21.0}, got); diff != "" {
 		t.Error(diff)
 	}

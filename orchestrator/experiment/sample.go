@@ -1,64 +1,35 @@
 package experiment
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 
 	"github.com/polyview/polyview/corpus"
 )
 
-// text is some sentences, with a digest of their words and labels. A nil text has none.
+// text is some sentences, with a digest of their words and labels. The zero text has none.
 type text struct {
 	sentences []corpus.Sentence
 	digest    string
 }
 
-func newText(sentences []corpus.Sentence) *text {
+func newText(sentences []corpus.Sentence) text {
 	if len(sentences) == 0 {
-		return nil
+		return text{}
 	}
-	t := &text{sentences: sentences}
-	t.digest = fmt.Sprintf("%x", sha256.Sum256(t.jsonLines()))
-	return t
-}
-
-func (t *text) all() []corpus.Sentence {
-	if t == nil {
-		return nil
-	}
-	return t.sentences
-}
-
-// MarshalText gives what stands for the sentences in a recipe.
-func (t *text) MarshalText() ([]byte, error) {
-	return fmt.Appendf(nil, "%d sentences, sha256:%s", len(t.sentences), t.digest), nil
-}
-
-func (t *text) jsonLines() []byte {
-	var content bytes.Buffer
-	lines := json.NewEncoder(&content)
-	for _, s := range t.sentences {
+	hash := sha256.New()
+	lines := json.NewEncoder(hash)
+	for _, s := range sentences {
 		_ = lines.Encode(struct { // strings and integers always encode
 			Words []string `json:"tokens"`
 			Tags  []string `json:"tags,omitempty"`
 			Heads []int    `json:"heads,omitempty"`
 		}{s.Words, s.Tags, s.Heads})
 	}
-	return content.Bytes()
-}
-
-// write gives a job the very sentences that were hashed, whatever has become of their file since.
-func (t *text) write(path string) (corpus.File, error) {
-	file := corpus.File{Path: path, Format: corpus.FormatJSONL, Columns: "tokens"}
-	if t.sentences[0].Tags != nil {
-		file.Columns = "tokens,tags"
-	}
-	return file, os.WriteFile(path, t.jsonLines(), 0o644)
+	return text{sentences, fmt.Sprintf("%d sentences, sha256:%x", len(sentences), hash.Sum(nil))}
 }
 
 // The streams of random numbers that order a corpus.
@@ -83,10 +54,10 @@ func draw(sentences int, wanted size, seed, stream uint64, excluded []int) []int
 // corpora are the sentences of one language.
 type corpora struct {
 	train, unlabeled []corpus.Sentence
-	dev, test        *text
+	dev, test        text
 	// labels are all the tags of train.
 	labels []string
-	drawn  map[split]*text
+	drawn  map[split]text
 }
 
 type split struct {
@@ -95,7 +66,7 @@ type split struct {
 	stream             uint64
 }
 
-func (c *corpora) labeledSample(wanted size, sample uint64) *text {
+func (c *corpora) labeledSample(wanted size, sample uint64) text {
 	key := split{sample: sample, labeled: wanted, stream: labeledStream}
 	if _, found := c.drawn[key]; !found {
 		var sentences []corpus.Sentence
@@ -109,7 +80,7 @@ func (c *corpora) labeledSample(wanted size, sample uint64) *text {
 
 // unlabeledSample is of the language's unlabelled file, or else of what the labelled sample leaves of train.
 // Its order is the same for every sample, so that they share nearly all their soft labels.
-func (c *corpora) unlabeledSample(wanted, labeled size, sample uint64) *text {
+func (c *corpora) unlabeledSample(wanted, labeled size, sample uint64) text {
 	key := split{sample, labeled, wanted, unlabeledStream}
 	if _, found := c.drawn[key]; !found {
 		pool, taken := c.unlabeled, []int(nil)

@@ -12,14 +12,14 @@ import (
 
 func TestSamplesAreNestedAndLeaveTheRestUnlabelled(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	words := func(t *text) (words []string) {
-		for _, s := range t.all() {
+	words := func(t text) (words []string) {
+		for _, s := range t.sentences {
 			words = append(words, s.Words[0])
 		}
 		return words
 	}
 	for range 100 {
-		c := &corpora{drawn: map[split]*text{}}
+		c := &corpora{drawn: map[split]text{}}
 		for i := range 2 + random.IntN(60) {
 			c.train = append(c.train, corpus.Sentence{Words: []string{fmt.Sprintf("%02d", i)}, Tags: []string{"X"}})
 		}

@@ -1,104 +1,75 @@
 package experiment
 
 import (
-	"os"
+	"reflect"
 	"slices"
-	"strings"
+	"strconv"
 
-	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
-// settings are changes to a job, by the names of its flags. Of two with one name, the later counts.
-type settings []value
+// change sets one row of the table of settings.
+type change struct{ name, text string }
 
-// fields gives the place in a job of each setting, by name.
-type fields func(*orchestrator.Transfer) map[string]any
+// changes are in rising order of strength.
+type changes []change
 
-func finetuneFields(job *orchestrator.Transfer) map[string]any {
-	s := &job.Settings
-	return map[string]any{
-		"encoder": &job.Encoder, "epochs": &s.Epochs, "batch-size": &s.BatchSize, "lr": &s.LearningRate, "head-lr": &s.HeadRate,
-		"weight-decay": &s.WeightDecay, "freeze-layers": &s.FreezeLayers, "precision": &job.Precision, "max-unknown": &job.MaxUnknown,
+// notForPlans are the rows that belong to the machine, and the seed, which is an axis of the grid.
+var notForPlans = []string{"device", "threads", "store", "save-every", "seed"}
+
+// settingReaders hands read the value of any row in that part of the table.
+func settingReaders[Part any](read func(value)) readers {
+	known := readers{}
+	for _, row := range settings.Of(new(Part)) {
+		if !slices.Contains(notForPlans, row.Name) {
+			known[row.Name] = read
+		}
 	}
+	return known
 }
 
-func transferFields(job *orchestrator.Transfer) map[string]any {
-	m, places := &job.MultiView, finetuneFields(job)
-	places["decode"], places["shared-attention"], places["rounds"] = &job.Decode, &job.SharedAttention, &job.Rounds
-	places["mu"], places["consensus"], places["refine-steps"] = &m.Mu, &m.Consensus, &m.RefineSteps
-	places["lambda-source"], places["lambda-target"], places["lambda-consensus"] = &m.LambdaSource, &m.LambdaTarget, &m.LambdaConsensus
-	places["aggregator-lr"], places["aggregator-warmup"], places["aggregator-entropy"] = &m.AggregatorRate, &m.AggregatorWarmup, &m.AggregatorEntropy
-	return places
-}
-
-func settingReaders(known fields, read func(value)) readers {
-	all := readers{}
-	for name := range known(&orchestrator.Transfer{}) {
-		all[name] = read
-	}
-	return all
-}
-
-func readSettings(v value, known fields) (read settings) {
-	v.fields(settingReaders(known, func(v value) { read = append(read, readSetting(v)...) }))
+func readChanges[Part any](v value) (read changes) {
+	v.fields(settingReaders[Part](func(v value) { read = append(read, readChange(v)) }))
 	return read
 }
 
-// readSetting returns the setting, or none if a job would refuse it.
-func readSetting(v value) settings {
-	job := orchestrator.NewTransfer(corpus.NER)
-	if !v.decode(transferFields(&job)[v.key]) {
-		return nil
+func readChange(v value) change {
+	row := settings.Of(new(settings.Defaults())).Named(v.key)[0]
+	c := change{name: v.key}
+	switch {
+	case v.key == "encoder", v.key == "start" && !v.is(settings.StartAuto) && !v.is(settings.StartEncoder):
+		c.text = v.model()
+	case row.Kind() == reflect.Bool: // which YAML also spells yes and no
+		c.text = strconv.FormatBool(v.truth())
+	default:
+		c.text = v.node.Value
+		v.require(c.text != "", "%s needs one value", v.key)
 	}
-	if v.key == "encoder" {
-		resolved := *v.node
-		resolved.SetString(v.model())
-		v.node = &resolved
+	err := row.Set(c.text)
+	if err == nil {
+		err = row.Check()
 	}
-	var amount float64
-	zeroChooses := slices.Contains([]string{"epochs", "lr", "aggregator-lr", "max-unknown"}, v.key) && v.decode(&amount)
-	reason := refusal(job, true, true)
-	if !v.require(reason == "", "%s", reason) || !v.require(!zeroChooses || amount > 0, "%s must be above 0; leave it out for the default", v.key) {
-		return nil
-	}
-	return settings{v}
+	v.require(err == nil || c.text == "", "%s %v", v.key, err)
+	return c
 }
 
-func (s settings) apply(job *orchestrator.Transfer) {
-	places := transferFields(job)
-	for _, v := range s {
-		v.decode(places[v.key])
+func (c changes) applyTo(given settings.All) settings.All {
+	rows := settings.Of(&given)
+	for _, one := range c {
+		_ = rows.Named(one.name)[0].Set(one.text) // readChange has reported any error
 	}
+	return given
 }
 
-// byName gives each setting's value as the plan spells it.
-func (s settings) byName() map[string]string {
+// named returns the changes to one row.
+func (c changes) named(name string) changes {
+	return slices.DeleteFunc(slices.Clone(c), func(one change) bool { return one.name != name })
+}
+
+func (c changes) byName() map[string]string {
 	named := map[string]string{}
-	for _, v := range s {
-		named[v.key] = v.node.Value
+	for _, one := range c {
+		named[one.name] = one.text
 	}
 	return named
-}
-
-// refusal returns why a job's settings are wrong, if they are. Its files and models need not exist yet.
-func refusal(job orchestrator.Transfer, labeled, unlabeled bool) string {
-	nothing := []corpus.File{{Path: os.DevNull}}
-	job.Encoder, job.Out, job.Test = os.DevNull, os.DevNull, nothing[0]
-	if job.Method.NeedsSources() {
-		job.Sources = []string{os.DevNull}
-	}
-	if job.Method.NeedsSourceData() {
-		job.SourceData = nothing
-	}
-	if labeled {
-		job.Labeled = nothing
-	}
-	if unlabeled {
-		job.Unlabeled = nothing
-	}
-	if err := job.Validate(); err != nil {
-		return strings.NewReplacer("--", "", "\n", "; ").Replace(err.Error())
-	}
-	return ""
 }

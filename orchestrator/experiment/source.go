@@ -2,64 +2,82 @@ package experiment
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // source is a language's model: a checkpoint, or one that the experiment trains.
 type source struct {
 	*language
-	sentences *text
-	// job and recipe are set for one that is trained.
-	job    orchestrator.Training
-	recipe recipe
-	key    string
+	text text
+	key  string
+	// given and recipe are set for one that is trained.
+	given  settings.All
+	recipe map[string]any
 }
 
 func (s *source) isTrained() bool { return s.model == "" }
 
-// trainingOf leaves nothing open. Of the runs' settings, a source takes only the encoder.
-func (p *plan) trainingOf(l *language) sourceTraining {
-	encoder := slices.DeleteFunc(slices.Clone(p.settings), func(v value) bool { return v.key != "encoder" })
-	return sourceTraining{
-		sentences: cmp.Or(l.training.sentences, p.sourceTraining.sentences, new(all)),
-		seed:      cmp.Or(l.training.seed, p.sourceTraining.seed, new(uint64(1))),
-		settings:  slices.Concat(encoder, p.sourceTraining.settings, l.training.settings),
-	}
+// sourceSettings takes only the encoder of the runs' settings.
+func (p *plan) sourceSettings(l *language) settings.All {
+	given := settings.All{Learning: orchestrator.NewFinetune(p.task).Learning}
+	given.Settings.Seed = *cmp.Or(l.training.seed, p.sourceTraining.seed)
+	return slices.Concat(p.settings.named("encoder"), p.sourceTraining.settings, l.training.settings).applyTo(given)
 }
 
-func (p *plan) sourceJob(l *language) orchestrator.Transfer {
-	job, training := orchestrator.Transfer{Training: orchestrator.NewFinetune(p.task).Training}, p.trainingOf(l)
-	job.Precision, job.Settings.Seed = graphs.AutoPrecision, *training.seed
-	training.settings.apply(&job)
-	return job
+func (p *plan) sourceSize(l *language) size {
+	return *cmp.Or(l.training.sentences, p.sourceTraining.sentences)
 }
 
 // newSource takes the fingerprint of a checkpoint. A trained source goes by its recipe, so its runs are known before it exists.
 func (s *study) newSource(l *language, fingerprint string) *source {
-	training := s.trainingOf(l)
-	made := &source{language: l, key: fingerprint, sentences: s.corpora[l].labeledSample(*training.sentences, *training.seed)}
+	made := &source{language: l, key: fingerprint, given: s.sourceSettings(l)}
+	made.text = s.corpora[l].labeledSample(s.sourceSize(l), made.given.Settings.Seed)
 	if made.isTrained() {
-		made.job = s.sourceJob(l).Training
-		made.recipe = recipe{
-			"task": s.task, "train": made.sentences, "encoder": s.encoders[made.job.Encoder],
-			"settings": made.job.Settings, "precision": made.job.Precision,
-		}
-		made.key = made.recipe.key()
+		made.recipe = s.sourceRecipe(made)
+		made.key = hashOf(made.recipe)
 	}
 	return made
 }
 
-// modelsOf lists the sources whose models the runs need, each once.
-func modelsOf(runs []*run) (sources []*source) {
-	for _, r := range runs {
-		for _, s := range r.sources {
-			if r.Method.NeedsSources() && !slices.ContainsFunc(sources, func(other *source) bool { return other.key == s.key }) {
-				sources = append(sources, s)
-			}
+// keyedSteps are the settings that every source's key has, in this order.
+var keyedSteps = []string{"epochs", "batch_size", "lr", "head_lr", "weight_decay", "freeze_layers", "seed"}
+
+// sourceRecipe names neither the machine nor the release, and any other setting only off its default.
+// A source is an input, as a checkpoint is: once it exists, all runs share it.
+func (s *study) sourceRecipe(made *source) map[string]any {
+	from := s.origins[originName(method.Finetune, made.given)]
+	values, defaults := valuesFor(method.Finetune, made.given), valuesFor(method.Finetune, settings.Defaults())
+	values["start"], defaults["start"] = from.start, settings.StartEncoder
+
+	var steps []string
+	for _, name := range keyedSteps {
+		steps = append(steps, fmt.Sprintf("%q:%s", name, values[name]))
+	}
+	content := map[string]any{
+		"task": s.task, "train": made.text.digest, "encoder": from.encoder, "precision": made.given.Precision,
+		"settings": json.RawMessage("{" + strings.Join(steps, ",") + "}"),
+	}
+	for name, text := range values {
+		if text != defaults[name] && !slices.Contains(keyedSteps, name) {
+			content[name] = text
 		}
 	}
-	return sources
+	return content
+}
+
+// modelsOf lists the sources whose models the runs need, each once.
+func modelsOf(runs ...*run) (sources []*source) {
+	for _, r := range runs {
+		if r.Method.NeedsSources() {
+			sources = append(sources, r.sources...)
+		}
+	}
+	return firstOfEach(sources, func(s *source) string { return s.key })
 }

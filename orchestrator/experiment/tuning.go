@@ -5,14 +5,14 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/method"
 )
 
 // Choice is the settings that the search chose for a method.
 type Choice struct {
-	Method   orchestrator.Method `json:"method"`
-	Language string              `json:"language"`
-	Settings map[string]string   `json:"settings"`
+	Method   method.Name       `json:"method"`
+	Language string            `json:"language"`
+	Settings map[string]string `json:"settings"`
 	// Score is the target view's on the language's development set.
 	Score      float64 `json:"score"`
 	Candidates int     `json:"candidates"`
@@ -20,35 +20,35 @@ type Choice struct {
 
 // search is the state of the tuning.
 type search struct {
-	tuned   map[orchestrator.Method]settings
-	choices map[orchestrator.Method]Choice
+	tuned   map[method.Name]changes
+	choices map[method.Name]Choice
 	runs    []*run
 }
 
 // trial is a candidate and its runs.
 type trial struct {
-	settings settings
+	settings changes
 	runs     []*run
 }
 
-func (s stage) covers(m method) bool {
+func (s stage) covers(m planned) bool {
 	return m.name.Trains() && (len(s.methods) == 0 || slices.Contains(s.methods, m.name))
 }
 
-func (p *plan) stagesOf(m method) []stage {
+func (p *plan) stagesOf(m planned) []stage {
 	if p.tuning == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.tuning.stages), func(s stage) bool { return !s.covers(m) })
+	return where(p.tuning.stages, func(s stage) bool { return s.covers(m) })
 }
 
 // tuningAxes has the tuning's own values, or else the method's first.
-func (p *plan) tuningAxes(m method) axes {
+func (p *plan) tuningAxes(m planned) axes {
 	own := m.axes.or(p.axes)
 	return p.tuning.axes.or(axes{own.seeds[:1], own.samples[:1], own.labeled[:1], own.unlabeled[:1]})
 }
 
-func (p *plan) tuningPoint(m method) point {
+func (p *plan) tuningPoint(m planned) point {
 	over := p.tuningAxes(m)
 	return point{method: m, labeled: over.labeled[0], unlabeled: over.unlabeled[0]}
 }
@@ -56,7 +56,7 @@ func (p *plan) tuningPoint(m method) point {
 // tune goes through the stages, each from the best of the one before. It hands each stage's runs
 // to execute, and then chooses among those that have finished.
 func (s *study) tune(known records, execute func([]*run) error) (search, error) {
-	found := search{tuned: map[orchestrator.Method]settings{}, choices: map[orchestrator.Method]Choice{}}
+	found := search{tuned: map[method.Name]changes{}, choices: map[method.Name]Choice{}}
 	if s.tuning == nil {
 		return found, nil
 	}
@@ -83,20 +83,19 @@ func (s *study) tune(known records, execute func([]*run) error) (search, error) 
 }
 
 // trials returns none if the stage's grid makes no difference to the method.
-func (s *study) trials(stage stage, m method, chosen settings) (trials []trial) {
+func (s *study) trials(stage stage, m planned, chosen changes) (trials []trial) {
 	if !stage.covers(m) {
 		return nil
 	}
-	seen := map[string]bool{}
 	for _, candidate := range stage.candidates {
 		t := trial{settings: slices.Concat(chosen, candidate)}
-		if t.runs = s.repeat(s.tuning.language, s.tuningPoint(m), t.settings, s.tuningAxes(m), true); !seen[t.runs[0].key] {
-			seen[t.runs[0].key], trials = true, append(trials, t)
-		}
+		t.runs = s.repeat(s.tuning.language, s.tuningPoint(m), t.settings, s.tuningAxes(m), true)
 		for _, r := range t.runs {
 			r.Variant = describeSettings(t.settings.byName())
 		}
+		trials = append(trials, t)
 	}
+	trials = firstOfEach(trials, func(t trial) string { return t.runs[0].key })
 	if len(trials) == 1 && len(stage.candidates) > 1 {
 		return nil
 	}
@@ -106,14 +105,12 @@ func (s *study) trials(stage stage, m method, chosen settings) (trials []trial) 
 // bestOf takes the first of equals, and no trial of which a run has failed.
 func bestOf(trials []trial, known records) (best trial, score float64, ok bool) {
 	for _, t := range trials {
+		if len(known.unfinished(t.runs)) > 0 {
+			continue
+		}
 		var scores []float64
 		for _, r := range t.runs {
-			if known.finished(r.key) {
-				scores = append(scores, known[r.key].view(targetView).Headline())
-			}
-		}
-		if len(scores) < len(t.runs) {
-			continue
+			scores = append(scores, known[r.key].view(targetView).Headline())
 		}
 		if mean := stat.Mean(scores, nil); !ok || mean > score {
 			best, score, ok = t, mean, true

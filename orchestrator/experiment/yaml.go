@@ -16,15 +16,14 @@ import (
 )
 
 // problems collects all that is wrong with a plan, each thing once.
-type problems struct{ found []error }
+type problems []string
 
-func (p *problems) add(err error) {
-	if err != nil && !slices.ContainsFunc(p.found, func(other error) bool { return other.Error() == err.Error() }) {
-		p.found = append(p.found, err)
+func (p *problems) err() error {
+	if len(*p) == 0 {
+		return nil
 	}
+	return errors.New(strings.Join(*p, "\n"))
 }
-
-func (p *problems) err() error { return errors.Join(p.found...) }
 
 // value is a part of a plan file. It knows its place, so that any later check can name the line.
 type value struct {
@@ -66,10 +65,14 @@ func (v value) is(text string) bool { return v.node.Kind == yaml.ScalarNode && v
 
 // require records a problem at the value's line unless ok, which it returns.
 func (v value) require(ok bool, format string, arguments ...any) bool {
-	if !ok {
-		v.problems.add(fmt.Errorf("%s:%d: %s", v.file, v.node.Line, fmt.Sprintf(format, arguments...)))
+	if ok {
+		return true
 	}
-	return ok
+	problem := fmt.Sprintf("%s:%d: %s", v.file, v.node.Line, fmt.Sprintf(format, arguments...))
+	if !slices.Contains(*v.problems, problem) {
+		*v.problems = append(*v.problems, problem)
+	}
+	return false
 }
 
 // entries visits a mapping in the order of the file.
@@ -111,39 +114,33 @@ func (v value) items() (items []value) {
 // distinct reads a list in which nothing may repeat.
 func distinct[T comparable](v value, read func(value) T) (all []T) {
 	for _, item := range v.items() {
-		before := len(v.problems.found)
-		if one := read(item); len(v.problems.found) == before && item.require(!slices.Contains(all, one), "%s lists %v twice; keep one", v.key, one) {
+		before := len(*v.problems)
+		one := read(item)
+		if len(*v.problems) == before && item.require(!slices.Contains(all, one), "%s lists %v twice; keep one", v.key, one) {
 			all = append(all, one)
 		}
 	}
 	return all
 }
 
-// decode fills in a number, a truth value or a text.
-func (v value) decode(into any) bool {
-	wanted, fits := "a text", v.node.Value != ""
-	switch tag := v.node.ShortTag(); into.(type) {
-	case *int, *uint64: // the library would cut 2.5 to 2
-		wanted, fits = "a whole number that is not negative", tag == "!!int" && !strings.HasPrefix(v.node.Value, "-")
-	case *float64:
-		wanted = "a number"
-	case *bool:
-		wanted = "true or false"
-	}
-	fits = fits && v.node.Kind == yaml.ScalarNode && v.node.ShortTag() != "!!null"
-	return v.require(fits && v.node.Decode(into) == nil, "%s must be %s", v.key, wanted)
+// decode reads a scalar that fits.
+func decode[T any](v value, fits bool, wanted string) (read T) {
+	fits = fits && v.node.Kind == yaml.ScalarNode && v.node.Value != "" && v.node.ShortTag() != "!!null"
+	v.require(fits && v.node.Decode(&read) == nil, "%s must be %s", v.key, wanted)
+	return read
 }
 
-func (v value) text() (text string) {
-	if v.decode(&text) {
-		v.require(!strings.ContainsFunc(text, unicode.IsControl), "%s must be one line, without control characters", v.key)
-	}
+// whole looks at the tag, since the library would cut 2.5 to 2.
+func whole[T int | uint64](v value) T {
+	return decode[T](v, v.node.ShortTag() == "!!int" && !strings.HasPrefix(v.node.Value, "-"), "a whole number that is not negative")
+}
+
+func (v value) truth() bool { return decode[bool](v, true, "true or false") }
+
+func (v value) text() string {
+	text := decode[string](v, true, "a text")
+	v.require(!strings.ContainsFunc(text, unicode.IsControl), "%s must be one line, without control characters", v.key)
 	return text
-}
-
-func (v value) number() (number uint64) {
-	v.decode(&number)
-	return number
 }
 
 // expanded is the text with its environment variables filled in. It is empty if one is not set.
@@ -166,7 +163,8 @@ func (v value) besidePlan(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	if path = filepath.Join(filepath.Dir(v.file), path); path == "-" { // which would mean standard input
+	path = filepath.Join(filepath.Dir(v.file), path)
+	if path == "-" { // which would mean standard input
 		return "./-"
 	}
 	return path

@@ -21,12 +21,16 @@ type Method struct {
 
 	// Level is that of the aggregated view, if the model has one.
 	Level aggregation.Level
+	// Start is its default for that setting. A baseline has none, and starts from the bare encoder as in the paper.
+	Start string
 	// Stages, if it trains a target view, says how.
 	Stages func(Spec) []training.Stage
 	// Scopes are those of the settings that it reads.
 	Scopes []settings.Scope
 	// Oracle, if set, gives the only result.
 	Oracle Oracle
+	// Revision rises whenever the same settings come to give other numbers, so that an experiment repeats its runs.
+	Revision int
 }
 
 // Need says what a method makes of an input.

@@ -43,6 +43,7 @@ type Options struct {
 type Learning struct {
 	Options
 	Encoder    string        `json:"encoder" auto:"that of the start, or else FacebookAI/xlm-roberta-base" help:"the pretrained MODEL whose architecture and tokenizer the result has"`
+	Start      string        `json:"start" auto:"auto; for a baseline, encoder" affects:"training" help:"start from the sources' weights (auto), from the bare encoder as in the paper (encoder), or from an earlier MODEL"`
 	Engine     Engine        `json:"engine" default:"session" oneof:"session,ort-training" affects:"training" help:"session, or ort-training for ONNX Runtime's training API"`
 	SaveEvery  time.Duration `json:"save_every" default:"5m" range:"0" help:"save the training state every DURATION; with 0, only on a signal"`
 	MaxUnknown float64       `json:"max_unknown" default:"0.2" range:"0,1" help:"stop if the encoder can't read more than this SHARE of the words"`
@@ -80,6 +81,9 @@ type MultiView struct {
 	AggregatorEntropy float64               `json:"aggregator_entropy" default:"0.1" range:"0" affects:"attention" help:"the WEIGHT of a reward for spreading attention over the sources; 0 is the paper's method"`
 	RefineSteps       int                   `json:"refine_steps" default:"60" range:"0,1000000" affects:"refining" help:"end with N steps on gold labels alone; 0 is the paper's method"`
 }
+
+// The values of Start, besides a model.
+const StartAuto, StartEncoder = "auto", "encoder"
 
 // Scope is a part of a method. A setting changes the results of the methods that have its scope.
 type Scope string
