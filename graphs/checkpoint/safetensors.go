@@ -12,6 +12,9 @@ import (
 
 // ReadTensors reads a whole safetensors file as float32.
 func ReadTensors(path string) (graphs.Tensors, error) {
+	if err := verifyTensors(path); err != nil {
+		return nil, err
+	}
 	tensors := graphs.Tensors{}
 	err := visitFile(path, func(name string, view safetensors.View) (err error) {
 		tensors[name], err = toFloat32(view)
@@ -20,7 +23,7 @@ func ReadTensors(path string) (graphs.Tensors, error) {
 	return tensors, err
 }
 
-// WriteTensors writes float32 tensors as a safetensors file, atomically.
+// WriteTensors writes float32 tensors as a safetensors file with a checksum, atomically.
 func WriteTensors(path string, tensors graphs.Tensors) error {
 	views := map[string]safetensors.TensorView{}
 	for name, tensor := range tensors {
@@ -39,28 +42,21 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
-	// transformers asks for this metadata.
-	if err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt"}, file); err != nil {
+	// transformers asks for the format.
+	if err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	if err := seal(file.File); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return file.CloseAtomicallyReplace()
 }
 
 func toFloat32(view safetensors.View) (graphs.Tensor, error) {
-	tensor, err := toStored(view)
-	if err != nil {
-		return graphs.Tensor{}, err
-	}
-	return tensor.Load()
-}
-
-// toStored returns a float32 tensor whose elements have not been read yet.
-func toStored(view safetensors.View) (graphs.Tensor, error) {
 	if err := checkType(view); err != nil {
 		return graphs.Tensor{}, err
 	}
-	stored, err := store(view)
-	return graphs.Tensor{Type: graphs.Float32, Dims: dimsOf(view), Stored: stored}, err
+	return held(view.DType(), view.Data()).tensor(dimsOf(view)).Load()
 }
 
 func checkType(view safetensors.View) error {
