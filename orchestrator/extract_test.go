@@ -12,7 +12,10 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/store"
+	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/runtimetest"
 )
 
 // enoughToRound is a number of sentences for which a precision below float32 is tried.
@@ -121,11 +124,17 @@ func TestTaggingIsInFloat32UnlessAsked(t *testing.T) {
 }
 
 func TestATaggerIsLearntInInt8(t *testing.T) {
-	w := newWorld(t, corpus.NER)
-	job := w.finetune(w.corpus(160, entity))
-	job.Precision, job.Settings.FreezeLayers, job.Test = graphs.INT8, 1, w.corpus(60, entity)
-	result, err := job.Run(t.Context())
-	if w.check(err); result.Target.Headline() < 99 {
-		t.Errorf("F1 %.1f", result.Target.Headline())
-	}
+	runtimetest.EachSet(t, func(t *testing.T, options runtime.Options) {
+		t.Setenv(runtime.KernelsVariable, options.Kernels)
+		w := newWorld(t, corpus.NER)
+		job := w.finetune(w.corpus(160, entity))
+		job.Precision, job.Settings.FreezeLayers, job.Test = graphs.INT8, 1, w.corpus(60, entity)
+		result, err := job.Run(t.Context())
+		w.check(err)
+		made, err := folder.ReadManifest(job.Out)
+		w.check(err)
+		if result.Target.Headline() < 99 || made.TrainedIn != graphs.INT8 {
+			t.Errorf("F1 %.1f in %s", result.Target.Headline(), made.TrainedIn)
+		}
+	})
 }

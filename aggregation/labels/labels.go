@@ -46,9 +46,13 @@ func Shared(task corpus.Task, sources ...[]string) []string {
 	var tags []string
 	named := map[string]bool{}
 	for _, label := range labels {
-		name := label
-		if task == corpus.NER {
-			_, name = splitLabel(label)
+		_, name := splitLabel(label)
+		if task != corpus.NER {
+			label = universalTagIn(label)
+			name = label
+		}
+		if task == corpus.NER && commonName(name) == "GPE" && slices.ContainsFunc(sources, countsCitiesAsLocations) {
+			continue
 		}
 		if !named[commonName(name)] {
 			named[commonName(name)] = true
@@ -56,6 +60,16 @@ func Shared(task corpus.Task, sources ...[]string) []string {
 		}
 	}
 	return Target(task, tags)
+}
+
+func countsCitiesAsLocations(source []string) bool {
+	types := entityTypes(Target(corpus.NER, source))
+	return match("LOC", types) != "" && match("GPE", types) == ""
+}
+
+// ArePlain reports whether a model's labels can be given out as they are. Those of entities may be in any scheme.
+func ArePlain(task corpus.Task, labels []string) bool {
+	return task != corpus.NER && !slices.ContainsFunc(labels, func(label string) bool { return universalTagIn(label) != label })
 }
 
 // TaskOf tells from a model's labels whether it tags entities or parts of speech. Most unnamed ones tag entities.
@@ -93,12 +107,12 @@ func splitLabel(label string) (prefix, entityType string) {
 
 var synonyms = map[string]string{
 	"PERSON": "PER", "PERS": "PER", "LOCATION": "LOC", "ORGANIZATION": "ORG", "ORGANISATION": "ORG",
-	"MISCELLANEOUS": "MISC",
-	"CONJ":          "CCONJ", // Universal Dependencies 1
+	"MISCELLANEOUS": "MISC", "GEOPOLITICAL_AREA": "GPE",
+	"CONJ": "CCONJ", // Universal Dependencies 1
 }
 
 func commonName(name string) string {
-	upper := strings.ToUpper(name)
+	upper := strings.ReplaceAll(strings.ToUpper(name), " ", "_")
 	if synonym, ok := synonyms[upper]; ok {
 		return synonym
 	}

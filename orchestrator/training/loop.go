@@ -61,7 +61,7 @@ func (r Run) open(ctx context.Context) (_ *loop, err error) {
 	target.Weights = maps.Clone(target.Weights)
 	target.Weights[encoder.PieceTable] = l.used.Table
 	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
-	if target.Config.HiddenDropout > 0 || target.Config.AttentionDropout > 0 {
+	if max(target.Config.HiddenDropout, target.Config.AttentionDropout, target.Config.HeadDropout()) > 0 {
 		widest := max(target.Config.Hidden, target.Config.Positions(), r.Network.Head.Widest())
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
