@@ -23,3 +23,11 @@ func TestSameWords(t *testing.T) {
 func TestOverlapCountsEachSentenceOfTheSecond(t *testing.T) {
 	equal(t, corpus.Overlap(sentences("a b", "c"), sentences("a b", "a b", "ab", "C")), 2)
 }
+
+func TestDecomposedWordsAreKeptButCountAsComposed(t *testing.T) {
+	decomposed := strings.ReplaceAll(clean, "í", "i\u0301")
+	c, composed := readWords(t, decomposed, corpus.File{}), readWords(t, clean, corpus.File{})
+	equal(t, c.Sentences[0].Key(), "Ana\nRuíz\nvino")
+	equal(t, corpus.Composed(c.Sentences[0].Words), composed.Sentences[0].Words)
+	equal(t, write(t, c, corpus.NER, [][]string{{"B-PER", "I-PER", "O"}, {"O"}}), decomposed)
+}

@@ -5,6 +5,8 @@ package corpus
 import (
 	"fmt"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
 	"github.com/polyview/polyview/corpus/internal/split"
@@ -17,12 +19,16 @@ type (
 	// Sentence has Words and the Line of the first. If it is labelled it has Tags, which are IOB2
 	// for entities and relations for Dep, and for Dep also Heads: 0 is the root, and words count from 1.
 	Sentence = tagging.Sentence
+	// Prediction is Tags for a sentence's words, Heads too for Dep and, optionally, their
+	// Confidences. For Dep, that is the head's probability times the relation's.
+	Prediction = tagging.Prediction
 	// Span is an entity of a Type: the words from Start up to, but not including, End.
 	Span = tagging.Span
 	// File says where a corpus is (Path, or "-" for standard input) and how to read it:
 	// Format, Columns, Encoding and TagNames as the flags do, and the Splitting of raw text.
 	File = input.File
 	// Splitting is how a language's raw text is split where Unicode's rules don't suit it.
+	// Its method Keeping adds words to keep whole.
 	Splitting = split.Splitting
 )
 
@@ -31,6 +37,12 @@ const (
 	NER = tagging.NER
 	POS = tagging.POS
 	Dep = tagging.Dep
+)
+
+// These leave a word's tag or head undecided, in what ReadPartial and ReadPredictions give.
+const (
+	Open     = tagging.Open
+	OpenHead = tagging.OpenHead
 )
 
 // MaxSentenceWords is the length of the longest sentence that is read.
@@ -54,6 +66,15 @@ func SplitTag(tag string) (prefix byte, entityType string) { return tagging.Spli
 
 // Spans returns the entities of a sentence, in any scheme, as conlleval counts them.
 func Spans(tags []string) []Span { return tagging.Spans(tags) }
+
+// Composed returns words as models see them, in Unicode's normal form C. Words that are so already stay as they are.
+func Composed(words []string) []string {
+	composed := make([]string, len(words))
+	for i, word := range words {
+		composed[i] = norm.NFC.String(word)
+	}
+	return composed
+}
 
 // LearnSplitting finds how labelled sentences were split. Of their text it keeps
 // only short abbreviations, clitics and runs of punctuation.
@@ -117,6 +138,6 @@ func (c *Corpus) record(sentence int) (record format.Record) {
 	if sentence < len(c.records) && c.records[sentence].Line == c.Sentences[sentence].Line {
 		record = *c.records[sentence]
 	}
-	record.Sentence = c.Sentences[sentence]
+	record.Words, record.Line = c.Sentences[sentence].Words, c.Sentences[sentence].Line
 	return record
 }

@@ -24,8 +24,12 @@ func DescribeContext(ctx context.Context, file File) (Description, error) {
 		return Description{}, err
 	}
 	defer func() { _ = stream.Close() }()
-	d := stream.describeLayout()
-	for part, err := range stream.Parts() {
+	return stream.describe(ctx)
+}
+
+func (s *Stream) describe(ctx context.Context) (Description, error) {
+	d := s.describeLayout()
+	for part, err := range s.Parts() {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Description{}, err
 		}
@@ -41,10 +45,10 @@ func DescribeContext(ctx context.Context, file File) (Description, error) {
 	// A column that the user named is tried for each task, but is meant for one.
 	usable := slices.DeleteFunc(slices.Clone(d.Labels), func(l Labels) bool { return l.Problem != "" })
 	d.Labels = slices.DeleteFunc(d.Labels, func(l Labels) bool {
-		return l.Problem != "" && slices.ContainsFunc(usable, func(other Labels) bool { return slices.Equal(stream.columnsOf(l.Task), stream.columnsOf(other.Task)) })
+		return l.Problem != "" && slices.ContainsFunc(usable, func(other Labels) bool { return slices.Equal(s.columnsOf(l.Task), s.columnsOf(other.Task)) })
 	})
 	for _, labels := range d.Labels {
-		columns := stream.columnsOf(labels.Task)
+		columns := s.columnsOf(labels.Task)
 		for i, column := range columns {
 			column.Holds = string(labels.Task) + " labels"
 			if i < len(columns)-1 {
@@ -85,7 +89,7 @@ func (s *Stream) describeLayout() Description {
 		}
 		labels := Labels{Task: task, Counts: map[string]int{}}
 		if task == NER && err == nil {
-			labels.Scheme = fields[0].Scheme.Scheme().Name
+			labels.Scheme = fields[0].Entities.Scheme().Name
 		} else if task == POS {
 			labels.Scheme = "universal"
 		}
@@ -99,21 +103,32 @@ func (l *Labels) count(part *Corpus) {
 	if len(part.Sentences) == 0 || l.Problem != "" {
 		return
 	}
-	labeled, err := part.labeled(l.Task)
+	labeled, err := part.Partial(l.Task)
 	if err != nil {
 		*l = Labels{Task: l.Task, Problem: err.Error()}
 		return
 	}
-	for _, tags := range labeled.Tags() {
+	for _, sentence := range labeled.Sentences {
+		tags := sentence.Tags
+		for i, tag := range tags {
+			if tag == Open || l.Task == Dep && sentence.Heads[i] == OpenHead {
+				l.Open++
+			}
+		}
+		if l.Task == NER {
+			tags = nil
+			for _, span := range Spans(sentence.Tags) {
+				tags = append(tags, span.Type)
+			}
+		}
 		for _, tag := range tags {
-			if l.Task == NER && !strings.HasPrefix(tag, "B-") {
+			if tag == Open {
 				continue
 			}
 			if l.Task == POS && !tagging.IsUniversal(tag) {
 				l.Scheme = "other"
 			}
-			// The label is copied, or the map would keep the text around it.
-			l.Counts[strings.Clone(strings.TrimPrefix(tag, "B-"))]++
+			l.Counts[strings.Clone(tag)]++ // or the map would keep the text around it
 		}
 	}
 }

@@ -60,3 +60,10 @@ func TestDescribeFindsEachTasksLabels(t *testing.T) {
 		})
 	}
 }
+
+func TestADescriptionSaysWhenAFileIsUnusable(t *testing.T) {
+	wantError(t, describe(t, strings.Replace(idSheet, "I-PER", "", 1), corpus.File{}).Err(), "has no tag")
+	open := describe(t, strings.Replace(idSheet, "I-PER", "?", 1), corpus.File{})
+	check(t, open.Err())
+	equal(t, open.Labels[0].String(), "IOB2; PER 1; 1 words left open")
+}

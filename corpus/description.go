@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -37,8 +38,21 @@ type Labels struct {
 	Scheme string `json:"scheme,omitempty"`
 	// Counts has entities by type for NER, and otherwise words by tag or relation.
 	Counts map[string]int `json:"counts,omitempty"`
-	// Problem is why ReadLabeled would refuse the file. There are then no counts.
+	// Open counts the words whose label is left open, as only sentences to train on may have.
+	Open int `json:"open,omitempty"`
+	// Problem is why ReadPartial would refuse the file. There are then no counts.
 	Problem string `json:"problem,omitempty"`
+}
+
+// Err says why the file is unusable for a task that it has labels for, or is nil.
+func (d Description) Err() error {
+	var problems []error
+	for _, labels := range d.Labels {
+		if labels.Problem != "" {
+			problems = append(problems, errors.New(labels.Problem))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // String is a line for each fact, without a last line break.
@@ -83,6 +97,9 @@ func (l Labels) String() string {
 		ranked[i] = fmt.Sprint(label, " ", l.Counts[label])
 	}
 	counts := cmp.Or(strings.Join(ranked, ", "), "no entities")
+	if l.Open > 0 {
+		counts += fmt.Sprintf("; %d words left open", l.Open)
+	}
 	if l.Scheme == "" {
 		return counts
 	}

@@ -2,6 +2,7 @@ package corpus_test
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,17 +14,19 @@ import (
 )
 
 func FuzzColumns(f *testing.F) {
-	fuzzReader(f, corpus.FormatColumns, clean, "# c\n1\tAna\tB-PER\tO\n2\t26 000\tO\tO\n\n-DOCSTART-\n", "Ana\nvino\n")
+	fuzzReader(f, corpus.FormatColumns, clean, "# c\n1\tAna\tB-PER\tO\n2\t26 000\tO\tO\n\n-DOCSTART-\n", "Ana\nvino\n", kinds["spaced type"].content, kinds["blank word"].content)
 }
 
-func FuzzCoNLLU(f *testing.F) { fuzzReader(f, corpus.FormatCoNLLU, treebank) }
+func FuzzCoNLLU(f *testing.F) {
+	fuzzReader(f, corpus.FormatCoNLLU, treebank, kinds["CoNLL-U Plus"].content, kinds["key in MISC"].content)
+}
 
 func FuzzCSV(f *testing.F) {
-	fuzzReader(f, corpus.FormatCSV, append(slices.Sorted(maps.Values(exports)), "id;text\n1;\"Ana came home. So did I.\"\n")...)
+	fuzzReader(f, corpus.FormatCSV, append(slices.Sorted(maps.Values(exports)), "id;text\n1;\"Ana came home. So did I.\"\n", kinds["NumPy lists"].content, treeSheet)...)
 }
 
 func FuzzJSONL(f *testing.F) {
-	fuzzReader(f, corpus.FormatJSONL, cleanJSON, numberedJSON, `{"text": "Dr. Bo didn't.\nNo."}`,
+	fuzzReader(f, corpus.FormatJSONL, cleanJSON, numberedJSON, kinds["doccano"].content, prodigy, "["+kinds["spaCy"].content[:70]+"]", `{"text": "Dr. Bo didn't.\nNo."}`,
 		`{"words":["a","b"],"labels":["root","dep"],"heads":[0,1],"entities":[],"sentence_starts":[0],"offsets":[[0,1],[2,3]]}`)
 }
 
@@ -32,6 +35,16 @@ func FuzzText(f *testing.F) {
 }
 
 func FuzzTokens(f *testing.F) { fuzzReader(f, corpus.FormatTokens, "Dr. Bo 's 26\u00a0000\n\nNo") }
+
+func FuzzParagraphs(f *testing.F) { fuzzReader(f, corpus.FormatParagraphs, "Ana\nvino. Sí\n\nNo") }
+
+func FuzzInline(f *testing.F) {
+	fuzzReader(f, corpus.FormatInline, "a/DET 1/2/NUM\n# c\n\nb/X", "a|X|O b|X|B-PER\n")
+}
+
+func FuzzLabelStudio(f *testing.F) { fuzzReader(f, corpus.FormatLabelStudio, labelStudio) }
+
+func FuzzParquet(f *testing.F) { fuzzReader(f, corpus.FormatParquet, dataSet(f, classLabels)) }
 
 func FuzzInferredFormat(f *testing.F) {
 	fuzzReader(f, "", clean, treebank, idSheet, cleanJSON, "Ana came home.\n", utf16LE("\ufeff"+clean), gzipped(f, clean))
@@ -54,22 +67,20 @@ func fuzzReader(f *testing.F, format string, seeds ...string) {
 			return
 		}
 		equal(t, outcomeOf(partsOf(t, stream)...), outcomeOf(whole))
+		_, _, _ = stream.Convert(t.Context(), io.Discard, outputFormats[len(content)%len(outputFormats)])
 		check(t, stream.Close())
-		_, err = corpus.Describe(file)
-		check(t, err)
-		for _, task := range []corpus.Task{corpus.NER, corpus.POS} {
-			_, _, _ = corpus.ReadScored(file, task)
-		}
+		_, _, _ = corpus.ReadScored(file, corpus.NER)
+		_, _, _ = corpus.ReadPredictions(file, tasks[len(content)%len(tasks)])
 		checkWritesBack(t, whole, content)
 	})
 }
 
 func checkWritesBack(t *testing.T, whole *corpus.Corpus, content string) {
 	file := whole.File
-	if tagged, err := corpus.ReadLabeled(file, corpus.POS); err == nil && isASCII(content) {
-		// A spreadsheet's tags come back in capitals, and a line of JSON without words gains its key.
+	if tagged, err := corpus.ReadLabeled(file, corpus.POS); err == nil && isASCII(content) && whole.Format() != corpus.FormatParquet {
+		// A spreadsheet's tags come back in capitals and its formulas after an apostrophe. A line of JSON with a text gains its words.
 		bare := func(text string) string {
-			return strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(text, `"`, "")), ""))
+			return strings.ToUpper(strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(text)), ""))
 		}
 		switch written := tryWrite(tagged, corpus.POS, tagged.Tags()); {
 		case written == "" || tagged.Format() == corpus.FormatJSONL:
@@ -86,6 +97,9 @@ func checkWritesBack(t *testing.T, whole *corpus.Corpus, content string) {
 	var tags [][]string
 	for _, sentence := range whole.Sentences {
 		tags = append(tags, slices.Repeat([]string{"NOUN"}, len(sentence.Words)))
+	}
+	if whole.CheckWritable(corpus.POS) != nil {
+		return
 	}
 	check(t, os.WriteFile(file.Path, []byte(write(t, whole, corpus.POS, tags)), 0o600))
 	file.Format = whole.Format()

@@ -47,7 +47,7 @@ func drawProse(r *rapid.T) string {
 	return drawJoined(r, "Ana ", "vino ", "it", "Sí", "Dr. ", "l'", "n't", "...", ". ", ".", "? ", "3.50 ", "(", ") ", `"`, " ", "我来了。", "😀", "\u0301", "\u00a0", "\u2028", "\ufeff", "\n", "\n\n")
 }
 
-var someSplitting = &corpus.Splitting{Whole: []string{"dr.", "...", "'yan"}, Prefixes: []string{"l'"}, Suffixes: []string{"n't", "'s"}, SplitsHyphens: true}
+var someSplitting = &corpus.Splitting{Whole: []string{"dr.", "...", "'yan"}, Prefixes: []string{"l'"}, Suffixes: []string{"n't", "'s"}, SplitsHyphens: true, Characters: true}
 
 func drawSplitting(r *rapid.T) *corpus.Splitting { return pick(r, "splitting", nil, someSplitting) }
 
@@ -80,7 +80,7 @@ func drawFile(t *testing.T, r *rapid.T) corpus.File {
 	case "table":
 		text, options.Columns = drawTable(r), pick(r, "columns", "", "", "", "", "1", "2,3")
 	case "prose":
-		text, options.Format = drawProse(r), pick(r, "format", "text", "", "tokens")
+		text, options.Format = drawProse(r), pick(r, "format", "text", "", "tokens", "paragraphs")
 	default:
 		text, options.Format = drawDebris(r), pick(r, "format", "", "conllu", "columns", "csv", "text", "tokens")
 	}

@@ -52,7 +52,7 @@ func TestBadJSONLinesNameLineAndRemedy(t *testing.T) {
 	for name, test := range map[string]struct{ content, names, line, remedy string }{
 		"numbers":         {numberedJSON, "", "1", "--tag-names O,B-PER"},
 		"too few names":   {numberedJSON, "O,B-PER", "1", `the tag 2 of "Ruíz" has no name`},
-		"array":           {`[{"tokens": ["a"]}]`, "", "1", "jq -c"},
+		"array":           {`[["a", "b"]]`, "", "1", "array of JSON objects"},
 		"fence":           {"```json\n" + cleanJSON, "", "1", "one JSON object"},
 		"cut short":       {second(`{"tokens": ["a"]`), "", "2", "one JSON object"},
 		"two objects":     {second(`{"tokens": []} {}`), "", "2", "after top-level value"},
@@ -64,7 +64,7 @@ func TestBadJSONLinesNameLineAndRemedy(t *testing.T) {
 		"empty word":      {second(`{"tokens": ["a", ""]}`), "", "2", "word 2"},
 		"objects":         {second(`{"tokens": [{"text": "a"}]}`), "", "2", "list of strings"},
 		"bad starts":      {second(`{"tokens": ["a"], "sentence_starts": [0, 1]}`), "", "2", "rise from 0"},
-		"raw text":        {`{"text": "Ana came.", "label": [[0, 3, "PER"]]}`, "", "1", "raw text"},
+		"raw text":        {`{"text": "Ana came.", "label": "news"}`, "", "1", "raw text"},
 		"unknown keys":    {`{"w": ["a"], "t": ["O"]}`, "", "1", "--columns"},
 		"parts of speech": {`{"tokens": ["a"], "tags": ["NOUN"]}`, "", "1", "--task"},
 	} {
@@ -156,7 +156,7 @@ func TestOffsetsSliceTheUsersText(t *testing.T) {
 		case "csv":
 			content, origins = "id,text\n1,\""+strings.ReplaceAll(text, `"`, `""`)+`"`, []string{"", text}
 		}
-		stream, err := corpus.OpenStreamSized(save(t, content, corpus.File{Format: format, Splitting: drawSplitting(r)}), 2, 50, rapid.IntRange(4, 40).Draw(r, "fragment"))
+		stream, err := corpus.OpenStreamSized(save(t, content, corpus.File{Format: format, Splitting: pick(r, "splitting", &corpus.Splitting{Characters: true}, someSplitting)}), 2, 50, rapid.IntRange(4, 40).Draw(r, "fragment"))
 		check(r, err)
 		equal(r, stream.IsRawText(), format != "tokens")
 		var all strings.Builder

@@ -22,40 +22,62 @@ var (
 func ReadWords(file File) (*Corpus, error) { return read(file, false) }
 
 // ReadLabeled reads a file in which every word has a valid tag for the task.
-// For Dep it is CoNLL-U, CoNLL-X or JSON Lines, and a sentence may have several roots.
-func ReadLabeled(file File, task Task) (*Corpus, error) {
-	c, err := readFor(file, task)
+// For Dep it has a head too, and a sentence may have several roots.
+func ReadLabeled(file File, task Task) (*Corpus, error) { return readFor(file, task, complete) }
+
+// ReadPartial is ReadLabeled for sentences to train on, in which ? leaves a word's tag Open, and ? or _
+// its head. After an open word, an entity's tag stays I- if the file has it so.
+func ReadPartial(file File, task Task) (*Corpus, error) {
+	c, err := readFor(file, task, partial)
 	if err != nil {
 		return nil, err
 	}
-	return c.labeled(task)
+	if fields, _ := c.survey.Labels(task); !fields[0].Filled { // reading has found them
+		return nil, file.ErrorAt(c.Sentences[0].Line, "every word is left open in %s; label some, or give the file as --unlabeled", fields[0].Column)
+	}
+	return c, nil
+}
+
+// Partial returns the corpus, or a stream's part, with its labels as ReadPartial gives them.
+func (c *Corpus) Partial(task Task) (*Corpus, error) {
+	if len(c.records) == 0 {
+		return c, nil
+	}
+	return c.labeled(task, partial)
 }
 
 // ReadScored reads a conlleval file, which has the gold and the predicted tags
 // in its last two columns, unless File.Columns is "WORD,GOLD,PREDICTED".
 func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
+	if _, err := ParseTask(string(task)); err != nil {
+		return nil, nil, err
+	}
 	if task == Dep {
 		return nil, nil, file.Errorf("a treebank holds one tree for each sentence; give the predicted trees with --pred or --model")
 	}
-	c, err := readFor(file, task)
+	c, err := read(file, true)
 	if err != nil {
 		return nil, nil, err
 	}
 	pair, err := c.survey.Scored(task)
 	if err == nil {
-		gold, err = c.withTags(task, pair[0])
+		gold, err = c.withTags(task, pair[0], complete)
 	}
 	if err == nil {
-		predicted, err = c.withTags(task, pair[1])
+		predicted, err = c.withTags(task, pair[1], complete)
 	}
 	return gold, predicted, err
 }
 
-func readFor(file File, task Task) (*Corpus, error) {
+func readFor(file File, task Task, asked rigor) (*Corpus, error) {
 	if _, err := ParseTask(string(task)); err != nil {
 		return nil, err
 	}
-	return read(file, task != Dep)
+	c, err := read(file, task != Dep)
+	if err != nil {
+		return nil, err
+	}
+	return c.labeled(task, asked)
 }
 
 func read(file File, needsTags bool) (*Corpus, error) {
@@ -72,7 +94,8 @@ func read(file File, needsTags bool) (*Corpus, error) {
 func (c *Corpus) gather() *Corpus {
 	for _, block := range c.blocks {
 		for i, record := range block.Records {
-			c.records, c.Sentences = append(c.records, &block.Records[i]), append(c.Sentences, record.Sentence)
+			c.records = append(c.records, &block.Records[i])
+			c.Sentences = append(c.Sentences, Sentence{Words: c.survey.Bare(record.Words), Line: record.Line})
 		}
 	}
 	return c
@@ -129,12 +152,18 @@ func (r *reading) settleLayout(needsTags bool) error {
 }
 
 func (r *reading) check(keep func(format.Block)) error {
+	var problems input.Problems
 	for block, err := range r.survey.Blocks {
-		if err != nil {
-			return err
+		if !problems.Add(err) {
+			break
 		}
-		r.survey.Add(block)
-		keep(block)
+		if len(problems) == 0 {
+			r.survey.Add(block)
+			keep(block)
+		}
+	}
+	if len(problems) > 0 {
+		return problems.Err()
 	}
 	return r.survey.Check()
 }

@@ -5,12 +5,15 @@ package corpus_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -131,4 +134,48 @@ func TestPublishedOverlap(t *testing.T) {
 	test, err := corpus.ReadWords(corpus.File{Path: dataPath(t, "ner/es/test.txt.gz"), Encoding: "latin1"})
 	check(t, err)
 	equal(t, corpus.Overlap(train.Sentences, test.Sentences), 309)
+}
+
+// Each sample of what users bring has its counts in expected.json, unless it is to be refused.
+func TestSamplesOfUsersFiles(t *testing.T) {
+	var samples map[string]struct {
+		Task             corpus.Task
+		Sentences, Words int
+		Entities, Tags   map[string]int
+		Flags            string
+	}
+	data, err := os.ReadFile(dataPath(t, "../inputs/expected.json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skip("there are no samples beside the corpora")
+	}
+	check(t, errors.Join(err, json.Unmarshal(data, &samples)))
+	refusals := map[string]string{
+		"brackets.gold_conll": "CoNLL-2012", "webanno.tsv": "WebAnno", "surrogates.txt": "ED A0 BC",
+		"text-column.csv": "--columns 3", "unspaced.txt": "--format tokens", "short-unspaced.txt": "--format tokens",
+	}
+	for name, want := range samples {
+		t.Run(name, func(t *testing.T) {
+			file := corpus.File{Path: dataPath(t, "../inputs/"+name), TagNames: strings.TrimPrefix(want.Flags, "--tag-names ")}
+			d, err := corpus.Describe(file)
+			if refusal, isRefused := refusals[name]; isRefused {
+				wantError(t, err, refusal)
+				return
+			}
+			check(t, errors.Join(err, d.Err()))
+			if want.Words > 0 {
+				equal(t, [2]int{d.Sentences, d.Words}, [2]int{want.Sentences, want.Words})
+			}
+			if want.Task == "" {
+				return
+			}
+			_, err = corpus.ReadLabeled(file, want.Task)
+			check(t, err)
+			counts := d.Labels[slices.IndexFunc(d.Labels, func(l corpus.Labels) bool { return l.Task == want.Task })].Counts
+			if want.Task == corpus.NER {
+				equal(t, counts, want.Entities)
+			} else if want.Task == corpus.POS {
+				equal(t, counts, want.Tags)
+			}
+		})
+	}
 }

@@ -127,7 +127,7 @@ func TestWriteExports(t *testing.T) {
 		task                corpus.Task
 		content, tags, want string
 	}{
-		"replaced":     {corpus.NER, "word;tag;note\n=a; S-LOC ;x\nb;\"O\";\n", "B-PER I-PER", "word;tag;note\n=a; B-PER ;x\nb;\"E-PER\";\n"},
+		"replaced":     {corpus.NER, "word;tag;note\n-a; S-LOC ;x\nb;\"O\";\n", "B-PER I-PER", "word;tag;note\n-a; B-PER ;x\nb;\"E-PER\";\n"},
 		"filled in":    {corpus.NER, "word,tag,note\na,,x\nb\n", "B-PER O", "word,tag,note\na,B-PER,x\nb,O\n"},
 		"added":        {corpus.NER, "Title,,\nid,word,note\n1,a,\n1,b\n,,\n", "B-PER O", "Title,,,\nid,word,note,ner\n1,a,,B-PER\n1,b,,O\n,,,\n"},
 		"other task":   {corpus.POS, "word,tag\na,B-PER\nb,O \n", "PROPN X", "word,tag,pos\na,B-PER,PROPN\nb,O ,X\n"},

@@ -2,6 +2,7 @@ package corpus_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/polyview/polyview/corpus"
@@ -19,6 +20,11 @@ func TestRawTextIsSplitAsTheLabelledSentencesAre(t *testing.T) {
 		"a sentence's stop": {sentences("Bo said no."), "I said no. Then go", "I|said|no|. ¶ Then|go"},
 		"English clitics":   {sentences("Bo 's dog does n't bark"), "Ana’s cat doesn't, O'Neil's can", "Ana|’s|cat|does|n't|,|O'Neil|'s|can"},
 		"Catalan clitics":   {sentences("l' home"), "L'any d'ahir", "L'|any|d'ahir"},
+		"Afrikaans":         {sentences("dit is 'n boek"), "Dis 'n boek, g'n Jan s'n", "Dis|'n|boek|,|g'n|Jan|s'n"},
+		"a word opens":      {sentences("'n man het 'n boek"), "G'n so'n", "G'n|so'n"},
+		"typographer's 'y":  {sentences("ga 'yan sanda"), "Ga ‘yan sanda", "Ga|‘yan|sanda"},
+		"characters":        {sentences("我 来 了 。"), "你好。", "你|好|。"},
+		"Ethiopic stops":    {nil, "ሰላም ነው፡፡ ደህና፡ነኝ፡፡", "ሰላም|ነው|፡፡ ¶ ደህና|፡|ነኝ|፡፡"},
 		"rarely detached":   {sentences("Bo 's Al's Jo's"), "Ana's cat", "Ana's|cat"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -49,4 +55,29 @@ func TestCheckSplitting(t *testing.T) {
 	check(t, held.Err(file))
 	check(t, corpus.CheckSplitting(nil).Err(file))
 	wantError(t, corpus.CheckSplitting(sentences("我们 喜欢 北京", "他们 明天 回家")).Err(file), "raw.txt: ", "100%", "我们", "--format tokens")
+}
+
+func TestUsersKeepWordsWhole(t *testing.T) {
+	splitting, err := corpus.LearnSplitting(sentences("Bo 's well - off")).Keeping("‘Yan", "let's", "e-mail", "Prof.")
+	check(t, err)
+	equal(t, summary(readWords(t, "Let's e-mail Prof. Bo's 'yan-a\n", corpus.File{Splitting: splitting})), "Let's|e-mail|Prof.|Bo|'s|'yan|-|a")
+	_, err = (*corpus.Splitting)(nil).Keeping("New York")
+	wantError(t, err, "New York", "without spaces")
+}
+
+func TestRawTextShowsWhichApostrophesAreLetters(t *testing.T) {
+	text := strings.Repeat("Sun ga ‘yan sanda. Ya ce ‘zo nan’ jiya. Ya ce 'da safe\nda rana da dare da yamma da mu\n", 3) + "Ga 'ya'ya nan\n"
+	stream := openStream(t, save(t, text, corpus.File{}))
+	before := stream.WordCount()
+	check(t, stream.KeepApostrophes(t.Context()))
+	equal(t, stream.File().Splitting.Whole, []string{"'yan"})
+	equal(t, stream.WordCount(), before-3)
+	equal(t, partsOf(t, stream)[0].Sentences[0].Words, strings.Fields("Sun ga ‘yan sanda ."))
+}
+
+func TestWrappedParagraphs(t *testing.T) {
+	c := readWords(t, "We met Ana\r\nRuíz today. She\r\nleft\r\n \r\nthen rain", corpus.File{Format: corpus.FormatParagraphs})
+	equal(t, summary(c), "We|met|Ana|Ruíz|today|. ¶ She|left ¶ then|rain")
+	equal(t, c.Record(1).Offsets(), [][2]int{{23, 26}, {27, 31}})
+	equal(t, c.Sentences[2].Line, 5)
 }

@@ -107,7 +107,7 @@ func TestOpenStreamFindsErrorsOnTheLastLine(t *testing.T) {
 	columns, prose := strings.Repeat(clean, 1500), strings.Repeat("Ana came home.\n", 1500)
 	zipped := gzipped(t, columns)
 	for name, test := range map[string]struct{ content, line, cause string }{
-		"Latin-1":          {columns + "Ru\xedz O", ":9001", "--encoding latin1"},
+		"Latin-1":          {prose + "Ru\xedz", ":1501", "--encoding latin1"},
 		"zero byte":        {prose + "a\x00", ":1501", "zero byte"},
 		"missing column":   {columns + "a\n", ":9001", "fill every column"},
 		"long word":        {columns + strings.Repeat("a", 1<<19) + " O\n", ":9001", "10000 characters"},

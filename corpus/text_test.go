@@ -16,7 +16,7 @@ func TestReadUnlabeled(t *testing.T) {
 		"lower-case tags": {"", strings.Repeat("a noun\n", 10), strings.Repeat("a|", 9) + "a"},
 		"commas":          {"", "Yes, we can\nNo, we can't\n", "Yes|,|we|can ¶ No|,|we|can't"},
 		"hashtags":        {"", "#go is fun - mail a@b.org\n", "#go|is|fun|-|mail|a@b.org"},
-		"no spaces":       {"", "我来了。\n", "我|来|了|。"},
+		"a short quote":   {"", "Ana said 你好 to us.\n", "Ana|said|你|好|to|us|."},
 		"tokens":          {"tokens", "Dr. Bo 's  26\u00a0000 . Yes\n\nNo\n", "Dr.|Bo|'s|26\u00a0000|.|Yes ¶ No"},
 		"no-break margin": {"tokens", "\u00a0a b\n\u00a0\n", "\u00a0a|b"},
 		"null text":       {"", `{"text": null}` + "\n" + `{"text": "Ana\nvino"}`, "Ana ¶ vino"},

@@ -10,19 +10,10 @@ import (
 	"unicode"
 
 	"github.com/polyview/polyview/corpus/internal/format"
-	"github.com/polyview/polyview/corpus/internal/format/columns"
-	"github.com/polyview/polyview/corpus/internal/format/conllu"
 	"github.com/polyview/polyview/corpus/internal/format/jsonl"
 	"github.com/polyview/polyview/corpus/internal/survey"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
-
-// Prediction is a tag for each word of a sentence and, optionally, its probability.
-type Prediction struct {
-	Tags        []string  // relations for Dep
-	Heads       []int     // for Dep only; 0 is the root, and words count from 1
-	Confidences []float32 // for Dep, the head's probability times the relation's
-}
 
 // CheckWritable returns the error that Write would give for the file's layout,
 // so that a caller can learn of it before running a model.
@@ -38,7 +29,7 @@ func (r *reading) CheckWritable(task Task) error {
 // in place of its tags. The layout, encoding and tag scheme stay as they were.
 // Plain text becomes word-and-tag columns for NER, and CoNLL-U for POS.
 //
-// For Dep, anything but JSON Lines becomes CoNLL-U. The enhanced graph belongs
+// For Dep, a file without a place for trees becomes CoNLL-U. The enhanced graph belongs
 // to the old trees, so DEPS is blanked and empty nodes become comments.
 func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 	if err := c.CheckWritable(task); err != nil {
@@ -70,70 +61,74 @@ func (c *Corpus) Write(w io.Writer, task Task, predictions []Prediction) error {
 // entity starts and ends, in code points from the start of that line, cell or JSON string.
 func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) error {
 	records, err := c.predicted(task, predictions)
-	if err == nil {
-		_, err = io.WriteString(w, c.written(jsonl.Format, task, records))
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (c *Corpus) written(as format.Format, task Task, records []format.Record) string {
-	var out strings.Builder
-	for i, record := range records {
-		out.WriteString(as.Write(task, c.sentencesBefore+i+1, record))
-	}
-	return out.String()
+	return (&Writer{out: w, format: jsonl.Format, tasks: []Task{task}}).Write(records...)
 }
 
 // predicted checks the predictions, and gives each sentence its own.
-func (c *Corpus) predicted(task Task, predictions []Prediction) ([]format.Record, error) {
+func (c *Corpus) predicted(task Task, predictions []Prediction) ([]Record, error) {
 	if len(predictions) != len(c.Sentences) {
 		return nil, c.File.Errorf("%d predictions for %d sentences", len(predictions), len(c.Sentences))
 	}
-	records := make([]format.Record, len(predictions))
+	records := make([]Record, len(predictions))
 	for i, prediction := range predictions {
-		if err := c.checkPrediction(task, i, prediction); err != nil {
-			return nil, err
+		if word, err := checkLabels(task, c.Sentences[i].Words, prediction, false); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Place(i, word), err)
 		}
-		record := c.record(i)
-		record.Tags, record.Heads, record.Confidences = prediction.Tags, nil, prediction.Confidences
 		if task == NER {
-			record.Tags = tagging.IOB2.Convert(record.Tags)
-		} else if task == Dep {
-			record.Heads = prediction.Heads
+			prediction.Tags = tagging.IOB2.Convert(prediction.Tags)
 		}
-		records[i] = record
+		records[i] = c.record(i)
+		records[i].Labels = map[Task]Prediction{task: prediction}
 	}
 	return records, nil
 }
 
-func (c *Corpus) checkPrediction(task Task, sentence int, prediction Prediction) error {
-	words, confidences := len(c.Sentences[sentence].Words), len(prediction.Confidences)
-	if len(prediction.Tags) != words || confidences != 0 && confidences != words {
-		return fmt.Errorf("%s: %d predicted tags and %d confidences for %d words", c.Place(sentence, 0), len(prediction.Tags), confidences, words)
+// checkLabels returns the first word whose label can't be written.
+func checkLabels(task Task, words []string, labels Prediction, mayBeOpen bool) (word int, err error) {
+	confidences := len(labels.Confidences)
+	if len(labels.Tags) != len(words) || confidences != 0 && confidences != len(words) {
+		return 0, fmt.Errorf("%d predicted tags and %d confidences for %d words", len(labels.Tags), confidences, len(words))
 	}
-	for i, tag := range prediction.Tags {
-		if tag == "" || strings.ContainsFunc(tag, unicode.IsSpace) || task == NER && !tagging.IsEntity(tag) {
-			return fmt.Errorf("%s: the predicted tag %q is not valid for %s; check the model's labels", c.Place(sentence, i), tag, task)
+	for i, tag := range labels.Tags {
+		isValid := tag != "" && !strings.ContainsFunc(tag, unicode.IsSpace)
+		if task == NER {
+			isValid = tagging.IsEntity(tag) || tag == Open && mayBeOpen
 		}
-		if confidences > 0 && !(math.Abs(float64(prediction.Confidences[i])) <= math.MaxFloat32) {
-			return fmt.Errorf("%s: the confidence is %v; check the model's weights", c.Place(sentence, i), prediction.Confidences[i])
+		if !isValid {
+			return i, fmt.Errorf("the predicted tag %q is not valid for %s; check the model's labels", tag, task)
+		}
+		if confidences > 0 && !(math.Abs(float64(labels.Confidences[i])) <= math.MaxFloat32) {
+			return i, fmt.Errorf("the confidence is %v; check the model's weights", labels.Confidences[i])
 		}
 	}
-	if task == Dep {
-		return c.checkPredictedTree(sentence, prediction.Heads)
+	if task != Dep {
+		return 0, nil
 	}
-	return nil
+	if len(labels.Heads) != len(words) {
+		return 0, fmt.Errorf("%d predicted heads for %d words", len(labels.Heads), len(words))
+	}
+	word, problem := predictedTreeProblem(labels.Heads)
+	if mayBeOpen {
+		word, problem = headProblem(labels.Heads)
+	}
+	if problem != "" {
+		return word, fmt.Errorf("the predicted heads are not a tree: %.40q %s", words[word], problem)
+	}
+	return 0, nil
 }
 
 // filled returns the part's text with new labels in it or, where it has no place for them, a new text.
 func (c *Corpus) filled(task Task, records []format.Record, predictions []Prediction) (string, error) {
 	targets, _ := c.survey.Targets(task) // CheckWritable has the error
 	if len(targets) == 0 {
-		as := conllu.Format
-		if task == NER {
-			as = columns.Format
-		}
-		return strings.ReplaceAll(c.written(as, task, records), "\n", c.document.Newline()), nil
+		var text strings.Builder
+		writer, _ := NewWriter(&text, "", task) // the default holds any task
+		writer.count = c.sentencesBefore
+		err := writer.Write(records...)
+		return strings.ReplaceAll(text.String(), "\n", c.document.Newline()), err
 	}
 	if len(records) != len(c.records) {
 		return "", c.File.Errorf("%d predictions for the file's %d sentences", len(records), len(c.records))
@@ -158,15 +153,18 @@ func (c *Corpus) filled(task Task, records []format.Record, predictions []Predic
 // change spells a block's predictions as the field spells its values.
 func (c *Corpus) change(task Task, field *survey.Field, block format.Block, predictions []Prediction) (format.Change, error) {
 	change := format.Change{Field: field.Field, Numbers: field.Role == format.Head}
+	if len(predictions) == 0 {
+		return change, nil
+	}
 	var converted []string
 	for _, prediction := range predictions {
-		if field.Role != format.Head {
-			change.Values, converted = append(change.Values, prediction.Tags...), append(converted, field.Scheme.Scheme().Convert(prediction.Tags)...)
-			continue
+		values := prediction.Tags
+		if field.Role == format.Head {
+			values = prediction.WrittenHeads(Open)
+		} else if task == NER {
+			converted = append(converted, field.Entities.Write(values)...)
 		}
-		for _, head := range prediction.Heads {
-			change.Values = append(change.Values, strconv.Itoa(head))
-		}
+		change.Values = append(change.Values, values...)
 	}
 	// The file's own tags come back as they are, an I- that opens an entity included.
 	if old, _ := block.Values(field.Field); task == NER && !slices.Equal(old, change.Values) {

@@ -1,6 +1,10 @@
 package subword
 
-import "slices"
+import (
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // Window is a stretch of a sentence that an encoder reads at once.
 type Window struct {
@@ -17,7 +21,8 @@ type Sentence []Window
 // The state of a word is that of its first piece, so the rest are only context.
 const mostWordPieces = 100
 
-// Encode splits words into pieces, and those into windows of at most the given length.
+// Encode composes words (NFC), as models met them in training. It splits them into pieces,
+// and those into windows of at most the given length.
 // A word that gives no pieces is read as the unknown token, so that it still has a state,
 // and a word of over 100 pieces as its first 100.
 func (t *Tokenizer) Encode(words []string, positions int) Sentence {
@@ -25,7 +30,7 @@ func (t *Tokenizer) Encode(words []string, positions int) Sentence {
 	firsts := make([]int, len(words))
 	for i, word := range words {
 		firsts[i] = len(pieces)
-		own := t.Pieces(word)
+		own := t.Pieces(norm.NFC.String(word))
 		if len(own) == 0 {
 			own = []int32{t.Unknown()}
 		}
@@ -40,7 +45,7 @@ func (t *Tokenizer) UnknownShare(sentences [][]string) float64 {
 	for _, words := range sentences {
 		total += len(words)
 		for _, word := range words {
-			if slices.Contains(t.Pieces(word), t.Unknown()) {
+			if slices.Contains(t.Pieces(norm.NFC.String(word)), t.Unknown()) {
 				unknown++
 			}
 		}

@@ -78,3 +78,14 @@ func TestSplitRespectsBothLimits(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestDecomposedWordsAreReadAsComposed(t *testing.T) {
+	tokenizer := modelFolder{"vocab.txt": "[CLS]\n[SEP]\n[UNK]\ncaf\u00e9\n", settingsFile: step{"do_lower_case": false}}.load(t)
+	decomposed := []string{"cafe\u0301"}
+	if pieces := tokenizer.Encode(decomposed, 10)[0].Pieces; !slices.Equal(pieces, []int32{0, 3, 1}) {
+		t.Errorf("got the pieces %v", pieces)
+	}
+	if share := tokenizer.UnknownShare([][]string{decomposed}); share != 0 {
+		t.Errorf("%v of the words are unknown", share)
+	}
+}

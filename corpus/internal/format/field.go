@@ -39,11 +39,15 @@ func (c Column) Flag() string {
 type Field struct {
 	Column
 	Role   Role
-	Remedy string // for a word that lacks its value, where the usual advice won't do
+	Names  []string // of its numbers
+	Remedy string   // for a word that lacks its value, where the usual advice won't do
 }
 
-// ErrMissing is wrapped by Values for a block that lacks the field altogether.
-var ErrMissing = errors.New("is missing")
+// Values wraps these.
+var (
+	ErrMissing = errors.New("is missing")
+	ErrOther   = errors.New("is not a list of spans") // so the field is for something else, and must be left alone
+)
 
 // Role is what a file, or the user, says of a column.
 type Role int
@@ -61,23 +65,36 @@ const (
 	AnyTag
 	Head
 	Relation
-	Named // by --columns
+	Confidence
+	Gold
+	Predicted
+	Spans    // entities by their characters
+	Reviewed // spans that a person has submitted, which count even if there are none
+	Named    // by --columns
 )
 
-const numbered = `(id|#|no|nr|num|number|idx|index)`
+const (
+	numbered = `(id|#|no|nr|num|number|idx|index)`
+	ofTags   = `(ner|u?pos)?(tags?|labels?)?`
+)
 
 var (
 	nameNoise = regexp.MustCompile(`\(.*\)|\[.*\]|[\s\pZ_.:-]`)
 	roleNames = [...]*regexp.Regexp{
-		Word:      regexp.MustCompile(`^(words?|tokens?|(word)?forms?|tokentext|pala[bv]ras?|mots?|wort|woord|parola|слово)$`),
-		Text:      regexp.MustCompile(`^(text[eo]?|content)$`),
-		Sentence:  regexp.MustCompile(`^((sent|sentences?|satz|frase|oraci[oó]n)` + numbered + `?|sid)$`),
-		Document:  regexp.MustCompile(`^(doc|document|paragraph)` + numbered + `?$`),
-		Number:    regexp.MustCompile(`^((word|token|row)` + numbered + `|id|#|idx|index)$`),
-		Entity:    regexp.MustCompile(`^(ner|bio|iob2?|(named)?entit(y|ies))(tags?|labels?)?$`),
-		Universal: regexp.MustCompile(`^upos(tags?|labels?)?$`),
-		POS:       regexp.MustCompile(`^(pos(tags?|labels?)?|partofspeech)$`),
-		AnyTag:    regexp.MustCompile(`^(tags?|labels?|annotations?|etiquetas?|[eé]tiquettes?)$`),
+		Word:       regexp.MustCompile(`^(words?|tokens?|(word)?forms?|tokentext|pala[bv]ras?|mots?|wort|woord|parola|слово)$`),
+		Text:       regexp.MustCompile(`^(text[eo]?|content)$`),
+		Sentence:   regexp.MustCompile(`^((sent|sentences?|satz|frase|oraci[oó]n)` + numbered + `?|sid)$`),
+		Document:   regexp.MustCompile(`^(doc|document|paragraph)` + numbered + `?$`),
+		Number:     regexp.MustCompile(`^((word|token|row)` + numbered + `|id|#|idx|index)$`),
+		Entity:     regexp.MustCompile(`^(ner|bio|iob2?|(named)?entit(y|ies))(tags?|labels?)?$`),
+		Universal:  regexp.MustCompile(`^upos(tags?|labels?)?$`),
+		POS:        regexp.MustCompile(`^(pos(tags?|labels?)?|partofspeech)$`),
+		Head:       regexp.MustCompile(`^(heads?|governor)$`),
+		Relation:   regexp.MustCompile(`^(deprels?|relations?)$`),
+		Confidence: regexp.MustCompile(`^(confidences?|scores?|probs?|probabilit(y|ies))$`),
+		Gold:       regexp.MustCompile(`^` + ofTags + `(gold(standard)?|y?true|(ground)?truth|reference|expected|correct|manual)` + ofTags + `$`),
+		Predicted:  regexp.MustCompile(`^` + ofTags + `(y?preds?|predicted|predictions?|guess|system|output)` + ofTags + `$`),
+		AnyTag:     regexp.MustCompile(`^(tags?|labels?|annotations?|etiquetas?|[eé]tiquettes?)$`),
 	}
 )
 
@@ -88,7 +105,7 @@ func RoleOf(name string) Role {
 		return NoRole
 	}
 	name = nameNoise.ReplaceAllString(strings.ToLower(name), "")
-	for found := Word; found <= AnyTag; found++ {
+	for found := Word; int(found) < len(roleNames); found++ {
 		if roleNames[found].MatchString(name) {
 			return found
 		}

@@ -12,21 +12,30 @@ import (
 // Format is one file format.
 type Format struct {
 	Name string
-	// Recognize weighs the evidence that a file is in this format. An error refuses the file, unless other evidence is stronger.
+	// Recognize weighs the evidence that a file is in this format. An error refuses the file, unless another format has more.
 	Recognize func(Source) (Evidence, error)
 	// Read settles where the file has its words and labels.
 	Read func(Source) (Layout, error)
+
 	// Write returns a sentence, numbered from 1, as a new file has it. It is nil for a format that is only read.
-	Write func(task tagging.Task, number int, record Record) string
+	Write func(number int, record Record) string
+	// Opening and Closing stand around the sentences of a new file. Either may be unset.
+	Opening func(first Record) string
+	Closing string
+	// Tasks are those whose labels a new file can hold.
+	Tasks []tagging.Task
 }
 
 // Evidence is how sure a format is of a file.
 type Evidence int
 
 const (
-	None   Evidence = iota
-	Likely          // the lines look so
-	Sure            // they have a structure that is no accident
+	None     Evidence = iota
+	Possible          // nothing speaks against it
+	Shaped            // the lines have its shape
+	Marked            // by the file's extension, a header, ids or quoting
+	Parsed            // the lines follow a grammar that none meet by accident
+	Declared          // by magic bytes, or a line that names the format
 )
 
 // If returns the evidence, or None unless a condition holds.
@@ -46,7 +55,7 @@ type Source struct {
 
 // Layout is where one file has its words and labels.
 type Layout struct {
-	Blocks iter.Seq2[Block, error] // may be run any number of times
+	Blocks iter.Seq2[Block, error] // may be run any number of times, and may go on after a bad row
 
 	Words     Column   // zero for plain text
 	Markers   []Column // that say where sentences start
@@ -60,6 +69,7 @@ type Layout struct {
 	Guessed  bool  // nothing names the words' column, so they may be tags or a title
 	Indexed  bool  // the words are numbered
 	Typed    bool  // into cells, so that a tag's case may have slipped
+	ReadOnly bool  // its blocks have no Fill
 	Untagged error // why the file can hold no tags
 }
 
@@ -68,15 +78,11 @@ type Layout struct {
 type Block struct {
 	Records []Record
 	Size    int // in bytes
-	Content     // nil for plain text
-}
 
-// Content is a block's fields.
-type Content interface {
 	// Values returns what a field holds for each word of the block, valid or not.
-	Values(Field) ([]string, error)
+	Values func(Field) ([]string, error)
 	// Fill returns the block's text with new labels in it.
-	Fill(Filling) string
+	Fill func(Filling) string
 }
 
 // Filling is new labels for a block.

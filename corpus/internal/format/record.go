@@ -10,9 +10,10 @@ import (
 
 // Record is a sentence, with all that a file may say about it.
 type Record struct {
-	tagging.Sentence
-	Confidences []float32
+	Words  []string
+	Labels map[tagging.Task]tagging.Prediction // for writing; entity tags are IOB2
 
+	Line  int    // of the first word, from 1
 	Lines []int  // of each word, where a word has a line of its own
 	Text  string // that the words were split from, or nothing
 	Start int    // of Text, in code points from the start of its line, cell or JSON string
@@ -32,6 +33,25 @@ func (r Record) Offsets() [][2]int {
 		offsets[i] = [2]int{start, position}
 	}
 	return offsets
+}
+
+// Only returns the record's labels if they are for a single task.
+func (r Record) Only() (task tagging.Task, labels tagging.Prediction) {
+	if len(r.Labels) == 1 {
+		for task, labels := range r.Labels {
+			return task, labels
+		}
+	}
+	return "", tagging.Prediction{}
+}
+
+// Alone returns the record as the whole of a text: its own, or else its words with spaces between.
+func (r Record) Alone() Record {
+	r.Start = 0
+	if r.Offsets() == nil {
+		r.Text = strings.Join(r.Words, " ")
+	}
+	return r
 }
 
 // JSON spells a value that is made of strings and finite numbers.

@@ -19,13 +19,27 @@ import (
 
 const (
 	gzipMagic     = "\x1f\x8b"
-	zipMagic      = "PK\x03\x04"
-	oldExcelMagic = "\xd0\xcf\x11\xe0"
+	parquetMagic  = "PAR1\x15"
+	magicBytes    = 6
 	byteOrderMark = "\ufeff"
 
 	// damageSearchBytes is how far gzip data is unpacked to see whether damage explains an error.
 	damageSearchBytes = 64 * megabyte
 )
+
+const saveAsCSV = `a workbook or an archive, not text; in the spreadsheet program, choose Save As and "CSV UTF-8", or unpack the archive`
+
+// unreadable says what a file is that starts with certain bytes.
+var unreadable = map[string]string{
+	"PK\x03\x04":       saveAsCSV,
+	"\xd0\xcf\x11\xe0": saveAsCSV,
+	"BZh91A":           "compressed with bzip2; unpack it",
+	"\xfd7zXZ":         "compressed with xz; unpack it",
+	"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it",
+	"ARROW1":           "an Arrow file; save the data set with to_parquet or to_json",
+	"\xff\xff\xff\xff": "an Arrow file; save the data set with to_parquet or to_json",
+	"%PDF-":            "a PDF document; save its text, as pdftotext does, and use --format paragraphs",
+}
 
 // markedEncodings are the encodings that a byte order mark announces.
 var markedEncodings = map[string]encoding.Encoding{
@@ -36,9 +50,10 @@ var markedEncodings = map[string]encoding.Encoding{
 
 // Document is the text of a file, which is decoded afresh for each pass.
 type Document struct {
-	Context context.Context // ends the passes
-	File    File
-	Gzipped bool
+	Context   context.Context // ends the passes
+	File      File
+	Gzipped   bool
+	IsParquet bool // and so not text
 
 	Encoding encoding.Encoding
 	Mark     string // the byte order mark, or nothing
@@ -87,9 +102,12 @@ func (d *Document) inspect() error {
 	if err != nil {
 		return d.explain(err, 1)
 	}
-	if start == zipMagic || start == oldExcelMagic {
-		return d.File.Errorf(`this is a workbook or an archive, not text; in the spreadsheet program, choose Save As and "CSV UTF-8", or unpack the archive`)
+	for magic, kind := range unreadable {
+		if strings.HasPrefix(start, magic) {
+			return d.File.Errorf("this is %s", kind)
+		}
 	}
+	d.IsParquet = strings.HasPrefix(start, parquetMagic)
 	for mark, marked := range markedEncodings {
 		if strings.HasPrefix(start, mark) {
 			d.Encoding, d.Mark = marked, byteOrderMark
@@ -105,20 +123,35 @@ func (d *Document) start() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	start, err := io.ReadAll(io.LimitReader(unzipped, int64(len(zipMagic))))
+	start, err := io.ReadAll(io.LimitReader(unzipped, magicBytes))
 	return string(start), err
 }
 
-func (d *Document) checkIsText(fragment Line) error {
+// checkIsText is told whether UTF-8 beyond ASCII has come before the fragment.
+func (d *Document) checkIsText(fragment Line, afterUTF8 bool) error {
 	switch {
 	case !utf8.ValidString(fragment.Text):
-		return d.File.ErrorAt(fragment.Number, "the text is not UTF-8; name its encoding, as in --encoding latin1")
+		return d.notUTF8Error(fragment, afterUTF8)
 	case d.replacementIsDamage && strings.Contains(fragment.Text, "\ufffd"):
 		return d.File.ErrorAt(fragment.Number, "the text is not %s; name another --encoding", d.File.Encoding)
 	case strings.Contains(fragment.Text, "\x00"):
 		return d.File.ErrorAt(fragment.Number, "a zero byte, so this is not UTF-8 text; if it is UTF-16, use --encoding utf-16le or utf-16be")
 	}
 	return nil
+}
+
+func (d *Document) notUTF8Error(fragment Line, afterUTF8 bool) error {
+	rest := fragment.Text
+	for r, size := utf8.DecodeRuneInString(rest); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRuneInString(rest) {
+		rest, afterUTF8 = rest[size:], afterUTF8 || size > 1
+	}
+	switch {
+	case len(rest) >= 3 && rest[0] == 0xed && rest[1]&0xe0 == 0xa0 && rest[2]&0xc0 == 0x80:
+		return d.File.ErrorAt(fragment.Number, "the bytes % X are half of a surrogate pair, as some programs write an emoji, and not UTF-8; type that character again, or remove it", rest[:3])
+	case afterUTF8:
+		return d.File.ErrorAt(fragment.Number, "the byte %X is not UTF-8, as the text before it is; type that character again, or remove it", rest[0])
+	}
+	return d.File.ErrorAt(fragment.Number, "the byte %X is not UTF-8; name the text's encoding, as in --encoding latin1", rest[0])
 }
 
 func (d *Document) unzipped() (io.Reader, error) {

@@ -4,6 +4,8 @@ package input
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/corpus/internal/split"
@@ -15,7 +17,7 @@ type File struct {
 	Format   string // inferred when empty
 	Columns  string // "WORD" or "WORD,TAG": numbers from 1, header names or JSON keys; inferred when empty
 	Encoding string // UTF-8 when empty; a byte order mark overrides it
-	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 of JSON Lines stand for
+	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 stand for
 
 	Splitting *split.Splitting // of raw text; nil is the default rules
 }
@@ -36,6 +38,11 @@ func (f File) Errorf(format string, args ...any) error {
 // ErrorAt returns an error that starts with the file's name and a line.
 func (f File) ErrorAt(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", f.Name(), line, fmt.Errorf(format, args...))
+}
+
+// HasExtension reports whether the name ends in any of these, before any .gz.
+func (f File) HasExtension(extensions ...string) bool {
+	return slices.Contains(extensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(f.Path), ".gz")))
 }
 
 // EmptyError refuses a file without words.

@@ -28,6 +28,7 @@ func (d *Document) Fragments(yield func(Line, error) bool) {
 	sight := len(byteOrderMark) + d.fragmentBytes + len("\r\r\n")
 	var rest string
 	var current Line
+	afterUTF8 := false
 	for {
 		if err == nil && len(rest) < sight {
 			var longer strings.Builder
@@ -46,9 +47,10 @@ func (d *Document) Fragments(yield func(Line, error) bool) {
 		if current.End != "" && d.lineEnd == "" {
 			d.lineEnd = current.End
 		}
-		if problem := d.checkIsText(current); !yield(current, problem) || problem != nil {
+		if problem := d.checkIsText(current, afterUTF8); !yield(current, problem) || problem != nil {
 			return
 		}
+		afterUTF8 = afterUTF8 || utf8.RuneCountInString(current.Text) < len(current.Text)
 	}
 }
 

@@ -18,6 +18,12 @@ type Sample struct {
 	Head []Line // all but the blank ones; a spreadsheet's empty rows have tabs
 }
 
+// HasBreaks reports whether blank lines stand between the others.
+func (s Sample) HasBreaks() bool {
+	last := len(s.Head) - 1
+	return last > 0 && s.Head[last].Number-s.Head[0].Number > last
+}
+
 // FirstLine returns the number of the body's first line.
 func (s Sample) FirstLine() int {
 	if len(s.Body) == 0 {
@@ -43,6 +49,9 @@ func (q *lineQuota) add(line Line) {
 
 // Sample stops early at input that is past the limits, which its format then refuses.
 func (d *Document) Sample() (Sample, error) {
+	if d.IsParquet {
+		return Sample{}, nil
+	}
 	var plain, hashed, head lineQuota
 	seen, stopped := 0, false
 	for line, err := range d.Lines(MaxRowBytes) {

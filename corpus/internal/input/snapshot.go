@@ -27,10 +27,17 @@ type snapshot struct {
 // blockSource is a regular file or a spool. Its blocks are first read in order.
 type blockSource interface {
 	readAt(ctx context.Context, block []byte, offset int64) (int, error)
+	bufferBytes() int64
 	io.Closer
 }
 
-type regularFile struct{ *os.File }
+type regularFile struct {
+	*os.File
+	size int64
+}
+
+// bufferBytes has room for one byte more than a small file, to find its end.
+func (f regularFile) bufferBytes() int64 { return min(blockBytes, f.size+1) }
 
 func (f regularFile) readAt(_ context.Context, block []byte, offset int64) (int, error) {
 	return f.ReadAt(block, offset)
@@ -44,14 +51,14 @@ func openBlocks(file File, spoolsInMemory bool) (blockSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := opened.Stat(); err == nil && info.Mode().IsRegular() {
-		return regularFile{opened}, nil
+	if info, err := opened.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		return regularFile{opened, info.Size()}, nil
 	}
 	return newSpool(file, opened, spoolsInMemory)
 }
 
-func (s *snapshot) reader(ctx context.Context) io.Reader {
-	return &snapshotReader{ctx: ctx, snapshot: s, buffer: make([]byte, blockBytes)}
+func (s *snapshot) reader(ctx context.Context) *snapshotReader {
+	return &snapshotReader{ctx: ctx, snapshot: s, buffer: make([]byte, s.blocks.bufferBytes())}
 }
 
 // isUnchanged compares a block with its first reading.
@@ -67,11 +74,12 @@ func (s *snapshot) isUnchanged(index int, block []byte) bool {
 
 // snapshotReader is one pass over a snapshot.
 type snapshotReader struct {
-	ctx            context.Context
-	snapshot       *snapshot
-	buffer, unread []byte
-	nextBlock      int
-	err            error // follows unread
+	ctx       context.Context
+	snapshot  *snapshot
+	buffer    []byte
+	unread    []byte
+	nextBlock int
+	err       error // follows unread
 }
 
 func (r *snapshotReader) Read(p []byte) (int, error) {
@@ -99,4 +107,24 @@ func (r *snapshotReader) readBlock() ([]byte, error) {
 	}
 	r.nextBlock++
 	return r.buffer[:count], err
+}
+
+// Bytes gives the file as it is saved, to be read in any order.
+func (d *Document) Bytes() (*io.SectionReader, error) {
+	size, err := io.Copy(io.Discard, d.snapshot.reader(d.Context))
+	if err != nil {
+		return nil, d.explain(err, 1)
+	}
+	return io.NewSectionReader(savedBytes{d}, 0, size), nil
+}
+
+type savedBytes struct{ *Document }
+
+func (s savedBytes) ReadAt(p []byte, offset int64) (int, error) {
+	reader := s.snapshot.reader(s.Context)
+	reader.nextBlock = int(offset / blockBytes)
+	if _, err := io.CopyN(io.Discard, reader, offset%blockBytes); err != nil {
+		return 0, err
+	}
+	return io.ReadFull(reader, p)
 }

@@ -44,6 +44,8 @@ func newSpool(file File, pipe *os.File, inMemory bool) (blockSource, error) {
 	return s, nil
 }
 
+func (*spool) bufferBytes() int64 { return blockBytes }
+
 func (s *spool) readAt(ctx context.Context, block []byte, offset int64) (int, error) {
 	if !s.ended && offset == s.size {
 		data, err := readUntilDone(ctx, io.LimitReader(s.pipe, int64(len(block))))

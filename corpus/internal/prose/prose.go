@@ -73,11 +73,12 @@ func (c *cutter) add(fragment input.Line) (cut []format.Record, err error) {
 		return nil, nil
 	}
 	buffer := c.pending[:0]
-	for length := c.firstSentence(isLast); length > 0; length = c.firstSentence(isLast) {
+	stops := withUsualStops(c.pending)
+	for length := c.firstSentence(stops, isLast); length > 0; length = c.firstSentence(stops, isLast) {
+		stops = stops[length:]
 		sentence := c.skipMargin(string(c.pending[:length]))
 		if strings.TrimSpace(sentence) != "" {
-			record := format.Record{Text: strings.TrimRightFunc(sentence, c.isMargin), Start: c.position}
-			record.Line = fragment.Number
+			record := format.Record{Line: fragment.Number, Text: strings.TrimRightFunc(sentence, c.isMargin), Start: c.position}
 			record.Words, err = c.words(record.Text, record.Line, 0)
 			if err != nil {
 				return cut, err
@@ -146,20 +147,28 @@ func (c *cutter) lacksLetters(text string) bool {
 	return false
 }
 
-// firstSentence returns the length of the first pending sentence, or 0 if more text could change it.
-func (c *cutter) firstSentence(lineEnded bool) (length int) {
-	for !c.splitter.AtSpacesOnly && length < len(c.pending) {
-		more, _, _ := sentences.SplitFunc(c.pending[length:], lineEnded) // never fails
+// withUsualStops returns text of the same length, in which Unicode's rules find the end of each sentence.
+func withUsualStops(text []byte) []byte {
+	if !bytes.Contains(text, []byte(split.EthiopicStop)) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte(split.EthiopicStop), []byte("።።"))
+}
+
+// firstSentence returns the length of the first sentence, or 0 if more text could change it.
+func (c *cutter) firstSentence(text []byte, lineEnded bool) (length int) {
+	for !c.splitter.AtSpacesOnly && length < len(text) {
+		more, _, _ := sentences.SplitFunc(text[length:], lineEnded) // never fails
 		if more == 0 {
 			return 0
 		}
 		length += more
-		if !c.splitter.EndsInAbbreviation(c.pending[:length]) {
+		if !c.splitter.EndsInAbbreviation(text[:length]) {
 			return length
 		}
 	}
 	if lineEnded {
-		return len(c.pending)
+		return len(text)
 	}
 	return 0
 }
@@ -179,7 +188,7 @@ func (c *cutter) words(text string, line, spare int) ([]string, error) {
 
 // checkPending refuses a sentence that is already too long, before the rest of it is read.
 func (c *cutter) checkPending(line int) error {
-	text := string(c.pending[:c.firstSentence(true)])
+	text := string(c.pending[:c.firstSentence(withUsualStops(c.pending), true)])
 	words, err := c.words(text, line, unsettledWords)
 	if err != nil {
 		return err

@@ -18,6 +18,9 @@ const (
 	maxKeptWords      = 200 // in each list
 )
 
+// openerWeight is how many uses as a suffix one use at the start of a clause outweighs.
+const openerWeight = 100
+
 var (
 	// abbreviationOrClitic matches u.s., 'yan and -lo, but nothing with a digit, a slash or an @.
 	abbreviationOrClitic = regexp.MustCompile(`^[\pL\pM]*([.'-][\pL\pM]*)+$`)
@@ -37,6 +40,8 @@ type Splitting struct {
 	Suffixes []string `json:"suffixes,omitempty"`
 	// SplitsHyphens makes three words of two-week.
 	SplitsHyphens bool `json:"splits_hyphens,omitempty"`
+	// Characters are the words of scripts without spaces. Raw text in those is otherwise refused.
+	Characters bool `json:"characters,omitempty"`
 }
 
 // Learn finds how labelled sentences were split. Of their text it keeps
@@ -45,12 +50,16 @@ func Learn(labeled []tagging.Sentence) *Splitting {
 	learnt := &Splitting{SplitsHyphens: splitsHyphens(labeled)}
 	rules := New(learnt)
 	whole, prefixes, suffixes := votes{}, votes{}, votes{}
+	var unspaced, openers []string
 	for _, sentence := range labeled {
 		for i, written := range sentence.Words {
 			if isPlainWord(written) {
 				continue
 			}
 			word := fold(written)
+			if IsUnspaced(word) {
+				unspaced = append(unspaced, word)
+			}
 			prefixes[possiblePrefix(word)]--
 			for _, suffix := range possibleSuffixes(word) {
 				suffixes[suffix]--
@@ -66,9 +75,17 @@ func Learn(labeled []tagging.Sentence) *Splitting {
 			}
 			if suffixClitic.MatchString(word) {
 				suffixes[word]++
+				if i == 0 || strings.Contains(",;:(", sentence.Words[i-1]) {
+					openers = append(openers, word)
+				}
 			}
 		}
 	}
+	// What has no word before it to lean on is a word itself, as 'n is in Afrikaans. One slip in a large corpus shows nothing.
+	for _, word := range openers {
+		suffixes[word] -= openerWeight
+	}
+	learnt.Characters = tagging.Share(unspaced, func(word string) bool { return len(rules.Pieces(word)) == 1 }) > 0.9
 	learnt.Whole, learnt.Prefixes, learnt.Suffixes = whole.winners(), prefixes.winners(), suffixes.winners()
 	return learnt
 }

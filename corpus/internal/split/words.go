@@ -9,9 +9,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/unicode/norm"
 )
 
-const apostrophes = "'’"
+const (
+	apostrophes = "'’"
+	// EthiopicStop is two word spaces, which keyboards give in place of the full stop.
+	EthiopicStop = "፡፡"
+)
+
+var plainApostrophes = strings.NewReplacer("’", "'", "‘", "'")
 
 var (
 	// joiners keep two-week, a@b.org and #tag whole.
@@ -28,7 +35,9 @@ type Splitter struct {
 }
 
 // fold makes the spellings of a word equal.
-func fold(word string) string { return strings.ReplaceAll(strings.ToLower(word), "’", "'") }
+func fold(word string) string {
+	return plainApostrophes.Replace(norm.NFC.String(strings.ToLower(word)))
+}
 
 // Words splits a sentence.
 func (s Splitter) Words(text string) iter.Seq[string] {
@@ -78,6 +87,9 @@ func isPlainWord(chunk string) bool {
 // longestWord joins the current segment with the next ones if they spell a word that stays whole.
 func (s Splitter) longestWord(chunk string, segments *words.Iterator[string]) string {
 	start := segments.Start()
+	if chunk[start:segments.End()] == "፡" && strings.HasPrefix(chunk[start:], EthiopicStop) {
+		segments.Next()
+	}
 	if len(s.whole) > 0 {
 		ahead := *segments
 		for joined := 1; joined < MaxKeptCharacters && ahead.Next() && ahead.End()-start <= maxKeptBytes; joined++ {
@@ -91,7 +103,7 @@ func (s Splitter) longestWord(chunk string, segments *words.Iterator[string]) st
 
 // detachClitics returns a word's prefix, stem and suffix, any of which may be empty.
 func (s Splitter) detachClitics(word string) [3]string {
-	if len(s.prefixes)+len(s.suffixes) == 0 {
+	if len(s.prefixes)+len(s.suffixes) == 0 || s.whole[fold(word)] {
 		return [3]string{1: word}
 	}
 	prefix := possiblePrefix(word)
@@ -100,8 +112,9 @@ func (s Splitter) detachClitics(word string) [3]string {
 	}
 	stem := word[len(prefix):]
 	for _, suffix := range possibleSuffixes(stem) {
-		if s.suffixes[fold(suffix)] {
-			return [3]string{prefix, stem[:len(stem)-len(suffix)], suffix}
+		// A lone consonant is no word, so s'n is one.
+		if rest := stem[:len(stem)-len(suffix)]; s.suffixes[fold(suffix)] && (len(rest) > 1 || !strings.Contains("bcdfghjklmnpqrstvwxz", rest)) {
+			return [3]string{prefix, rest, suffix}
 		}
 	}
 	return [3]string{prefix, stem}
@@ -148,4 +161,10 @@ func IsBreakingSpace(r rune) bool {
 		return false
 	}
 	return unicode.IsSpace(r) && r != '\u00a0' && r != '\u202f'
+}
+
+// IsUnspaced reports whether a word starts in a script that has no spaces between words.
+func IsUnspaced(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return first >= 0x0e00 && unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }

@@ -20,31 +20,73 @@ func (s *Survey) Labels(task tagging.Task) ([]*Field, error) {
 	candidates := s.candidates(task)
 	// GermEval has a column of inner entities, which a column of predictions is not.
 	isNested := task == tagging.NER && s.Indexed && len(candidates) > 1 && !candidates[1].repeats.Holds()
-	if len(candidates) < 2 || s.Declared || isNested || candidates[0].Role == format.Named {
+	if len(candidates) < 2 || s.Declared && candidates[0].Role != format.NoRole || isNested || candidates[0].Role == format.Named {
 		return candidates[:min(1, len(candidates))], nil
 	}
 	word, first, second := s.Layout.Words.Number, candidates[0].Number, candidates[1].Number
 	return nil, s.errorf("columns %d and %d both hold %s tags; choose with --columns %d,%d or --columns %d,%d", first, second, task, word, first, word, second)
 }
 
-// Targets returns the fields to write a task's labels in. It returns none if the layout has no place for them.
+// Guesses is Labels, but prefers a column that is headed as predictions.
+func (s *Survey) Guesses(task tagging.Task) ([]*Field, error) {
+	if fields := s.predicted(task); len(fields) > 0 && fields[0].Filled {
+		return fields, nil
+	}
+	return s.Labels(task)
+}
+
+func (s *Survey) predicted(task tagging.Task) []*Field {
+	fields := s.where(func(f *Field) bool {
+		return f.Role == format.Predicted && task != tagging.Dep && (!f.Filled || holdsSpans(f) == (task == tagging.NER))
+	})
+	return fields[:min(1, len(fields))]
+}
+
+// Confidences returns the field that says how sure the labels are, or nil.
+func (s *Survey) Confidences() *Field {
+	fields := s.where(func(f *Field) bool {
+		return f.Role == format.Confidence && f.Filled || f.Role == format.NoRole && f.Name == "" && f.fractions.Holds()
+	})
+	if len(fields) == 0 {
+		return nil
+	}
+	return fields[0]
+}
+
+// Targets returns the fields to write a task's labels in, in order. It returns none if the layout has no place for them.
 func (s *Survey) Targets(task tagging.Task) ([]*Field, error) {
+	if s.ReadOnly {
+		return nil, nil
+	}
 	if task == tagging.Dep {
 		heads, relations, err := s.trees()
 		heads, relations = append(heads, s.spare(format.Head)...), append(relations, s.spare(format.Relation)...)
-		if len(heads) == 0 || len(relations) == 0 {
+		switch {
+		case len(heads) == 0 || len(relations) == 0:
 			return nil, err
+		case relations[0].Number < heads[0].Number:
+			return []*Field{relations[0], heads[0]}, err
 		}
 		return []*Field{heads[0], relations[0]}, err
 	}
-	fields, err := s.Labels(task)
-	switch {
-	case len(fields) > 0 || err != nil:
-		return fields, err
-	case task == tagging.NER:
-		return s.spare(format.Entity), nil
+	if fields := s.predicted(task); len(fields) > 0 {
+		return fields, nil
 	}
-	return s.spare(format.Universal), nil
+	fields, err := s.Labels(task)
+	spare := s.spare(format.Universal)
+	if task == tagging.NER {
+		spare = s.spare(format.Entity)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(fields) == 0:
+		return spare, nil
+	case fields[0].Role == format.Gold && len(spare) > 0:
+		spare[0].Name = "pred"
+		return spare, nil
+	}
+	return fields, nil
 }
 
 func (s *Survey) spare(role format.Role) []*Field {
@@ -68,7 +110,8 @@ func (s *Survey) candidates(task tagging.Task) []*Field {
 	tests := []func(*Field) bool{hasRole(format.Named)}
 	if task == tagging.NER {
 		// In a header, "entity" may also stand above names or links.
-		tests = append(tests, func(f *Field) bool { return f.Role == format.Entity && (s.Declared || f.spans.Holds() || !f.Filled) }, holdsEntities)
+		isNamed := func(f *Field) bool { return f.Role == format.Entity && (s.Declared || holdsSpans(f) || !f.Filled) }
+		tests = append(tests, hasEntitySpans, isNamed, holdsEntities)
 	} else {
 		tests = append(tests, hasRole(format.Universal), hasRole(format.POS), holdsUniversal, s.holdsOtherPOS)
 	}
@@ -79,9 +122,9 @@ func (s *Survey) candidates(task tagging.Task) []*Field {
 	}
 	// A field may be meant for tags although its content doesn't show it.
 	meant := s.where(func(f *Field) bool {
-		isUnknown := !f.Filled || s.Declared && f.Numbered.Holds() && f.Names == nil || task == tagging.POS && !f.spans.Holds()
+		isUnknown := !f.Filled || s.Declared && f.Numbered.Holds() && f.Names == nil || task == tagging.POS && !holdsSpans(f)
 		isEmptyLast := !f.Filled && f.Name == "" && len(s.Spares) > 0 && f.Number+1 == s.Spares[0].Number
-		return f.Role == format.AnyTag && isUnknown || isEmptyLast
+		return f.Role == format.AnyTag && isUnknown || isEmptyLast || f.Role == format.Spans && task == tagging.NER
 	})
 	return meant[:min(1, len(meant))]
 }
@@ -90,7 +133,7 @@ func (s *Survey) candidates(task tagging.Task) []*Field {
 func (s *Survey) where(test func(*Field) bool) []*Field {
 	return slices.DeleteFunc(slices.Clone(s.fields), func(f *Field) bool {
 		isPresent := f.fits || f.Broken && f.Role != format.AnyTag || f.Role == format.Named
-		return !isPresent || !test(f)
+		return !isPresent || f.isOther || !test(f)
 	})
 }
 
@@ -100,13 +143,18 @@ func hasRole(role format.Role) func(*Field) bool {
 	return func(f *Field) bool { return f.Role == role }
 }
 
-func holdsSpans(f *Field) bool     { return f.spans.Holds() }
-func holdsEntities(f *Field) bool  { return f.spans.Holds() && !f.chunks.Holds() }
+// hasEntitySpans is false for spans that are all empty. It is true for those that are mistaken, so that they are reported.
+func hasEntitySpans(f *Field) bool {
+	return f.Role == format.Reviewed || f.Role == format.Spans && (f.Entities.IsMarked() || f.Broken)
+}
+
+func holdsSpans(f *Field) bool     { return f.Entities.HoldsSpans() }
+func holdsEntities(f *Field) bool  { return f.Entities.HoldsEntities() }
 func holdsUniversal(f *Field) bool { return f.universal.Holds() }
 
 // holdsOtherPOS is false beside entities, where other tags are a feature of an NER corpus, probably given by mistake.
 func (s *Survey) holdsOtherPOS(f *Field) bool {
-	return !f.spans.Holds() && f.otherPOS.Holds() && !s.has(holdsEntities)
+	return !holdsSpans(f) && f.otherPOS.Holds() && !s.has(holdsEntities)
 }
 
 // Scored returns the gold and the predicted field of a conlleval file.
@@ -116,6 +164,9 @@ func (s *Survey) Scored(task tagging.Task) ([]*Field, error) {
 		return named, nil
 	}
 	pair := s.fields[max(0, len(s.fields)-2):]
+	if gold, predicted := s.where(hasRole(format.Gold)), s.predicted(task); len(gold) == 1 && len(predicted) == 1 {
+		return append(gold, predicted...), nil
+	}
 	if len(named) > 0 || s.Declared || len(pair) < 2 || !s.isScored(task, pair[0], pair[1]) {
 		return nil, s.errorf("the last two columns are not gold and predicted %s tags; give predictions with --pred or --model, or use --columns WORD,GOLD,PREDICTED", task)
 	}
@@ -126,7 +177,7 @@ func (s *Survey) Scored(task tagging.Task) ([]*Field, error) {
 // tags: chunks and entities in CoNLL-2003, outer and inner entities in GermEval.
 func (s *Survey) isScored(task tagging.Task, gold, predicted *Field) bool {
 	if task == tagging.POS {
-		return !gold.spans.Holds() && gold.otherPOS.Holds()
+		return !holdsSpans(gold) && gold.otherPOS.Holds()
 	}
 	isNested := s.Indexed && !predicted.repeats.Holds()
 	return holdsSpans(gold) && holdsEntities(gold) == holdsEntities(predicted) && !isNested
@@ -136,6 +187,8 @@ func (s *Survey) isScored(task tagging.Task, gold, predicted *Field) bool {
 func (s *Survey) MissingError(task tagging.Task) error {
 	const remedy = "or name the columns or keys with --columns WORD,TAG"
 	switch {
+	case s.RawText && !s.has(hasEntitySpans):
+		return s.errorf(`%s is raw text, without labels; give "tokens" and "tags" as lists or, for entities, "label": [[START, END, TYPE]]`, s.Layout.Words)
 	case task == tagging.POS && s.has(holdsEntities):
 		return s.errorf("the file has entity tags, not parts of speech; use --task ner, %s", remedy)
 	case task == tagging.NER && s.has(holdsSpans):

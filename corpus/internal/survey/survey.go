@@ -3,14 +3,15 @@
 package survey
 
 import (
-	"errors"
+	"cmp"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/split"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
@@ -19,37 +20,24 @@ type Survey struct {
 	format.Layout
 	Sentences, Words int
 
-	file        input.File
-	fields      []*Field
-	first       format.Record
-	spacedWords int
-	noWords     tagging.Majority // they are tags or numbers
-}
-
-// Field is what one field holds. Case is ignored, so that a wrong one is reported for the tag that has it.
-type Field struct {
-	format.Field
-	Names    []string // of its numbers
-	Filled   bool
-	Broken   bool // some block has something other than a value for each word
-	Numbered tagging.Majority
-	Scheme   tagging.SchemeTally
-
-	fits                               bool // some block has a value for each word
-	first                              string
-	strays                             int // values that are neither entity tags nor universal ones
-	spans, chunks, universal, otherPOS tagging.Majority
-	repeats                            tagging.Majority // its entities are those of the field before
+	file          input.File
+	fields        []*Field
+	first         format.Record
+	spacedWords   int
+	unspacedWords int
+	hasBareWord   bool             // without a language's prefix
+	noWords       tagging.Majority // they are tags or numbers
 }
 
 // New starts a survey.
 func New(file input.File, layout format.Layout) *Survey {
 	s := &Survey{Layout: layout, file: file}
 	for _, field := range layout.Fields {
-		s.fields = append(s.fields, &Field{Field: field})
-		if layout.Declared && field.Role != format.Head {
-			s.fields[len(s.fields)-1].Names = input.CommaList(file.TagNames)
+		isTags := field.Role != format.Head && field.Role != format.Confidence
+		if layout.Declared && isTags && file.TagNames != "" {
+			field.Names = input.CommaList(file.TagNames)
 		}
+		s.fields = append(s.fields, &Field{Field: field})
 	}
 	return s
 }
@@ -68,67 +56,46 @@ func (s *Survey) Add(block format.Block) {
 	}
 	for _, field := range s.fields {
 		values, err := block.Values(field.Field)
-		field.fits = field.fits || err == nil
-		field.Broken = field.Broken || err != nil && !errors.Is(err, format.ErrMissing)
 		if s.Sentences == 0 && err == nil {
 			field.first = values[0]
 		}
-		field.add(values, words, before)
+		field.add(values, err, words, before)
 		before = values
 	}
 	s.Sentences, s.Words = s.Sentences+len(block.Records), s.Words+len(words)
-	for i := 0; s.Guessed && i < len(words); i++ {
-		_, notNumber := strconv.ParseFloat(words[i], 64)
-		s.noWords.Vote(tagging.IsEntity(words[i]) || tagging.IsUniversal(words[i]) || notNumber == nil && len(s.fields) > 1)
-		if strings.Contains(words[i], " ") {
-			s.spacedWords++
-		}
+	for _, word := range words {
+		s.addWord(word)
 	}
 }
 
-// add tallies a block's values. Blank ones have no say.
-func (f *Field) add(values, words, before []string) {
-	f.Filled = f.Filled || slices.ContainsFunc(values, func(value string) bool { return !tagging.IsMissing(value) })
-	if f.Role == format.Head || f.Role == format.Relation {
+// languagePrefix is what WikiANN puts before every word.
+var languagePrefix = regexp.MustCompile(`^([a-z]{2,3}(-[a-z]+)*|simple):`)
+
+func (s *Survey) addWord(word string) {
+	s.hasBareWord = s.hasBareWord || !languagePrefix.MatchString(word)
+	if s.RawText && split.IsUnspaced(word) {
+		s.unspacedWords++
+	}
+	if !s.Guessed {
 		return
 	}
-	upper := make([]string, len(values))
-	for i, tag := range values {
-		if tag == "" {
-			continue
-		}
-		number, isNumber := NumberIn(tag)
-		f.Numbered.Vote(isNumber)
-		if isNumber && number >= 0 && number < len(f.Names) {
-			tag = f.Names[number]
-		}
-		upper[i] = strings.ToUpper(tag)
-		isEntity, isUniversal := tagging.IsEntity(upper[i]), tagging.IsUniversal(upper[i])
-		f.spans.Vote(isEntity)
-		f.universal.Vote(isUniversal)
-		f.otherPOS.Vote(tag != words[i] && tagging.OtherPOS.MatchString(tag))
-		if !isEntity && !isUniversal && tag != tagging.Placeholder {
-			f.strays++
-		}
-		if tag != tagging.Outside && before != nil {
-			f.repeats.Vote(tag == before[i])
-		}
+	isNumber := len(s.fields) > 1 && tagging.IsNumber(strings.Replace(word, ".", "", 1))
+	s.noWords.Vote(tagging.IsEntity(word) || tagging.IsUniversal(word) || isNumber)
+	if strings.Contains(word, " ") {
+		s.spacedWords++
 	}
-	for _, span := range tagging.Spans(upper) {
-		if span.Type != "" {
-			f.chunks.Vote(slices.Contains(tagging.ChunkTypes, span.Type))
-		}
-	}
-	f.Scheme.Add(upper)
 }
 
-// NumberIn returns the whole number that a value spells.
-func NumberIn(value string) (number int, isNumber bool) {
-	if !tagging.IsNumber(strings.TrimPrefix(value, "-")) {
-		return 0, false
+// Bare returns words as a model must see them: without a language's prefix, if every word of the file has one.
+func (s *Survey) Bare(words []string) []string {
+	if s.hasBareWord || s.Words < 2 {
+		return words
 	}
-	number, err := strconv.Atoi(value)
-	return number, err == nil
+	bare := make([]string, len(words))
+	for i, word := range words {
+		bare[i] = cmp.Or(word[strings.Index(word, ":")+1:], word)
+	}
+	return bare
 }
 
 // Check keeps tags, a mangled index or a title from being taken for words.
@@ -136,6 +103,8 @@ func (s *Survey) Check() error {
 	switch {
 	case s.Sentences == 0:
 		return input.EmptyError(s.file)
+	case 2*s.unspacedWords > s.Words && (s.file.Splitting == nil || !s.file.Splitting.Characters) && !s.has(hasEntitySpans):
+		return s.errorf("this script has no spaces between words, so the text would be cut into letters; put a sentence on each line with spaces between its words, and use --format tokens")
 	case !s.Guessed:
 		return nil
 	case s.startsWithTitle():
@@ -154,7 +123,7 @@ func (s *Survey) startsWithTitle() bool {
 		return isPhrase && strings.ContainsFunc(word, unicode.IsLetter) && s.spacedWords == 1 && s.Words >= input.EnoughLines
 	}
 	return slices.ContainsFunc(s.fields, func(f *Field) bool {
-		return (f.spans.Holds() || f.universal.Holds()) && f.strays == 1 && format.IsNoTagAtAll(f.first)
+		return (f.Entities.HoldsSpans() || f.universal.Holds()) && f.strays == 1 && format.IsNoTagAtAll(f.first)
 	})
 }
 

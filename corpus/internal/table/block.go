@@ -1,6 +1,8 @@
 package table
 
 import (
+	"strings"
+
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
 )
@@ -39,7 +41,7 @@ func (b *Block) add(row Row) error {
 }
 
 func (b *Block) finished() format.Block {
-	block := format.Block{Size: len(b.text), Content: b}
+	block := format.Block{Size: len(b.text), Values: b.values, Fill: b.fill}
 	if len(b.Rows) > 0 {
 		b.record.Line = b.record.Lines[0]
 		block.Records = []format.Record{b.record}
@@ -47,7 +49,7 @@ func (b *Block) finished() format.Block {
 	return block
 }
 
-func (b *Block) Values(field format.Field) ([]string, error) {
+func (b *Block) values(field format.Field) ([]string, error) {
 	values := make([]string, len(b.Rows))
 	for i, cells := range b.Rows {
 		values[i] = b.table.Slot(field, cells).Text
@@ -55,21 +57,23 @@ func (b *Block) Values(field format.Field) ([]string, error) {
 	return values, nil
 }
 
-func (b *Block) Fill(filling format.Filling) string {
+func (b *Block) fill(filling format.Filling) string {
 	var edits []input.Cell
 	if b.table.Adjust != nil {
 		edits = b.table.Adjust(b, filling)
 	}
-	for _, change := range filling.Changes {
-		for i, cells := range b.Rows {
+	for i, cells := range b.Rows {
+		lead := "" // a short row needs each delimiter only once
+		for _, change := range filling.Changes {
 			slot, value := b.table.Slot(change.Field, cells), change.Values[i]
 			if slot.Text == value && slot.Lead == "" {
 				continue
 			}
 			if b.table.Spell != nil {
-				value = b.table.Spell(value, slot.Cell)
+				value = b.table.Spell(value, change.Field, slot.Cell)
 			}
-			edits = append(edits, slot.With(slot.Lead+value))
+			edits = append(edits, slot.With(strings.TrimPrefix(slot.Lead, lead)+value))
+			lead = slot.Lead
 		}
 	}
 	return input.Edited(string(b.text), edits)

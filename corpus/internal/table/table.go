@@ -22,7 +22,7 @@ type Table struct {
 	// Slot finds where a row's value stands, or would stand.
 	Slot func(format.Field, []input.Cell) Slot
 	// Spell, if set, gives a value as it is written in place of an old one.
-	Spell func(value string, old input.Cell) string
+	Spell func(value string, field format.Field, old input.Cell) string
 	// Adjust, if set, gives the edits that new labels need elsewhere in a block.
 	Adjust func(*Block, format.Filling) []input.Cell
 }
@@ -64,23 +64,23 @@ func (t *Table) Blocks(rows iter.Seq2[Row, error]) iter.Seq2[format.Block, error
 		block, numbers := &Block{table: t}, numbering{Table: t}
 		hasEnded := false // the row that ends a sentence stays in its block
 		for row, err := range rows {
-			if err == nil && (hasEnded || row.IsWord && row.Breaks) && len(block.Rows) > 0 {
+			if (hasEnded || row.IsWord && row.Breaks) && len(block.Rows) > 0 {
 				if !yield(block.finished(), nil) {
 					return
 				}
 				block = &Block{table: t}
 			}
-			hasEnded = row.Breaks && !row.IsWord
+			hasEnded = err == nil && row.Breaks && !row.IsWord
 			if err == nil && row.IsWord && t.Indexed {
 				err = numbers.follow(row, len(block.Rows) == 0)
 			}
 			if err == nil {
 				err = block.add(row)
 			}
-			if err != nil {
-				yield(format.Block{}, err)
+			if err != nil && !yield(format.Block{}, err) {
 				return
 			}
+			numbers.isLost = err != nil || numbers.isLost && !row.IsWord
 		}
 		yield(block.finished(), numbers.doubt())
 	}
@@ -90,6 +90,7 @@ func (t *Table) Blocks(rows iter.Seq2[Row, error]) iter.Seq2[format.Block, error
 type numbering struct {
 	*Table
 	previous     string
+	isLost       bool // the row before was refused
 	first, stray Row  // the first word, and the first to start a sentence at another number
 	restarts     bool // a later sentence starts as the first does
 }
@@ -98,11 +99,12 @@ func (n *numbering) follow(row Row, startsSentence bool) error {
 	previous, index := n.previous, row.Cells[0].Text
 	n.previous = index
 	switch number, _ := strconv.Atoi(previous); {
+	case n.isLost:
 	case !startsSentence && index != strconv.Itoa(number+1):
-		return n.File.ErrorAt(row.Number, "word number %.20s follows number %.20s; number each sentence's words in order, and put a blank line between sentences", index, previous)
+		return n.File.BadRow(row.Number, "word number %.20s follows number %.20s; number each sentence's words in order, and put a blank line between sentences", index, previous)
 	case !startsSentence:
 	case n.FirstIndex != "" && index != n.FirstIndex:
-		return n.File.ErrorAt(row.Number, "a sentence starts at word number %.20s; number its words from %s, with no blank line between them", index, n.FirstIndex)
+		return n.File.BadRow(row.Number, "a sentence starts at word number %.20s; number its words from %s, with no blank line between them", index, n.FirstIndex)
 	case !n.first.IsWord:
 		n.first = row
 	case index == n.first.Cells[0].Text:

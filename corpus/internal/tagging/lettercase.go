@@ -41,7 +41,7 @@ func MendEntityCase(sentences [][]string, mendsAbbreviations bool) {
 // MendUniversalCase puts universal tags in capitals, unless the tags are of another set.
 func MendUniversalCase(sentences [][]string) {
 	isUniversal := func(tag string) bool { return IsUniversal(strings.ToUpper(tag)) }
-	if Share(slices.Concat(sentences...), isUniversal) <= 0.5 {
+	if Share(Decided(sentences), isUniversal) <= 0.5 {
 		return
 	}
 	for _, tags := range sentences {

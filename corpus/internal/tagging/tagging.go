@@ -6,7 +6,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Task is what a model predicts for each word.
@@ -19,6 +22,9 @@ const (
 	Dep Task = "dep"
 )
 
+// Tasks are in the order that files list their labels in.
+var Tasks = []Task{POS, NER, Dep}
+
 // Sentence is a sequence of words, with a tag for each if it is labelled.
 type Sentence struct {
 	Words []string
@@ -27,8 +33,27 @@ type Sentence struct {
 	Line  int      // the line of the first word, from 1
 }
 
-// Key is equal for two sentences exactly when their words are.
-func (s Sentence) Key() string { return strings.Join(s.Words, "\n") }
+// Key is equal for two sentences exactly when their words are, once composed (NFC) as models see them.
+func (s Sentence) Key() string { return norm.NFC.String(strings.Join(s.Words, "\n")) }
+
+// Prediction is a tag for each word of a sentence and, optionally, its probability.
+type Prediction struct {
+	Tags        []string  // relations for Dep
+	Heads       []int     // for Dep only; 0 is the root, and words count from 1
+	Confidences []float32 // for Dep, the head's probability times the relation's
+}
+
+// WrittenHeads spells the heads, with open for one that is undecided.
+func (p Prediction) WrittenHeads(open string) []string {
+	written := make([]string, len(p.Heads))
+	for i, head := range p.Heads {
+		written[i] = strconv.Itoa(head)
+		if head == OpenHead {
+			written[i] = open
+		}
+	}
+	return written
+}
 
 // OtherPOS matches the usual spelling of tags outside the universal set: NNP, Prep, PRP$.
 var OtherPOS = regexp.MustCompile(`^[A-Z][A-Za-z0-9$_:+.-]*$`)

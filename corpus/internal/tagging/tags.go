@@ -11,12 +11,14 @@ var UniversalTags = []string{
 	"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 }
 
-// ChunkTypes are the phrases of CoNLL-2000, whose tags have the shape of entity tags.
-var ChunkTypes = []string{"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+// chunkTypes are the phrases of CoNLL-2000, whose tags have the shape of entity tags.
+var chunkTypes = []string{"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 
 const (
 	Outside     = "O"
 	Placeholder = "_"
+	Open        = "?" // leaves a word's tag undecided
+	OpenHead    = -1
 )
 
 // IsUniversal also accepts CONJ, the one tag that v2 renamed.
@@ -24,14 +26,23 @@ func IsUniversal(tag string) bool {
 	return tag == "CONJ" || slices.Contains(UniversalTags, tag)
 }
 
+// IsEntity accepts a type with spaces, but not a row of tags.
 func IsEntity(tag string) bool {
 	prefix, _ := SplitTag(tag)
-	return prefix != 0 && !strings.ContainsAny(tag, " \t,;|\"")
+	if prefix == 0 || strings.ContainsAny(tag, "\t\r\n,;|\"") {
+		return false
+	}
+	if !strings.Contains(tag, " ") {
+		return true
+	}
+	words := strings.Split(tag, " ")
+	return len(words[0]) > len("B-") && !slices.ContainsFunc(words[1:], func(word string) bool { return word == "" || IsEntity(word) })
 }
 
 // IsKnown reports whether text is likely to be a tag rather than a word.
 func IsKnown(text string) bool {
-	return IsEntity(text) || IsUniversal(text) || text == Placeholder
+	usual, as := respell(text)
+	return IsEntity(text) || IsUniversal(text) || text == Placeholder || (as.underscore || as.suffix) && IsEntity(usual)
 }
 
 // SplitTag splits "B-PER" into 'B' and "PER", and "O" into 'O' and "". The
@@ -62,13 +73,13 @@ func Spans(tags []string) []Span {
 		prefix, entityType := SplitTag(tag)
 		begins := prefix == 'B' || prefix == 'S' || prefix == 'U'
 		switch {
-		case prefix == 'O':
+		case prefix == 'O' || tag == Open:
 		case open && !begins && spans[len(spans)-1].Type == entityType:
 			spans[len(spans)-1].End++
 		default:
 			spans = append(spans, Span{entityType, i, i + 1})
 		}
-		open = strings.IndexByte("OELSU", prefix) < 0
+		open = strings.IndexByte("OELSU", prefix) < 0 && tag != Open
 	}
 	return spans
 }
@@ -85,16 +96,17 @@ var (
 	IOB2  = Scheme{Name: "IOB2", first: "B-", middle: "I-", last: "I-", only: "B-"}
 	bioes = Scheme{Name: "BIOES", first: "B-", middle: "I-", last: "E-", only: "S-"}
 	bilou = Scheme{Name: "BILOU", first: "B-", middle: "I-", last: "L-", only: "U-"}
+	bare  = Scheme{Name: "IO"}
 	bmes  = Scheme{Name: "BMES", first: "B-", middle: "M-", last: "E-", only: "S-"}
 )
 
-// SchemeTally is the evidence for a column's scheme.
-type SchemeTally struct {
+// schemeTally is the evidence for a column's scheme.
+type schemeTally struct {
 	bmes, bilou, bioes bool
 	opensInside        Majority // IOB2 corpora have stray I- tags, so one doesn't make IOB1
 }
 
-func (s *SchemeTally) Add(tags []string) {
+func (s *schemeTally) add(tags []string) {
 	for _, tag := range tags {
 		switch prefix, _ := SplitTag(tag); prefix {
 		case 'M':
@@ -107,13 +119,13 @@ func (s *SchemeTally) Add(tags []string) {
 	}
 	for _, span := range Spans(tags) {
 		prefix, _ := SplitTag(tags[span.Start])
-		if (prefix == 'I' || prefix == 'B') && (span.Start == 0 || !strings.HasSuffix(tags[span.Start-1], "-"+span.Type)) {
+		if (prefix == 'I' || prefix == 'B') && (span.Start == 0 || tags[span.Start-1] != "" && !strings.HasSuffix(tags[span.Start-1], "-"+span.Type)) {
 			s.opensInside.Vote(prefix == 'I')
 		}
 	}
 }
 
-func (s *SchemeTally) Scheme() Scheme {
+func (s *schemeTally) scheme() Scheme {
 	switch {
 	case s.bmes:
 		return bmes
@@ -146,8 +158,20 @@ func (s Scheme) Convert(tags []string) []string {
 		}
 		previous = span
 	}
+	for i, tag := range tags {
+		if tag == Open {
+			converted[i] = Open
+		} else if prefix, entityType := SplitTag(tag); s == IOB2 && i > 0 && tags[i-1] == Open && strings.IndexByte("IMEL", prefix) >= 0 {
+			converted[i] = "I-" + entityType // it may continue what is open
+		}
+	}
 	return converted
 }
 
 // IsMissing reports whether a cell gives no label.
 func IsMissing(value string) bool { return value == "" || value == Placeholder }
+
+// Decided returns the tags of all sentences, but for the open ones.
+func Decided(sentences [][]string) []string {
+	return slices.DeleteFunc(slices.Concat(sentences...), func(tag string) bool { return tag == Open })
+}

@@ -31,9 +31,9 @@ func TestSchemesKeepEntitiesAndAreRecognised(t *testing.T) {
 			if !slices.Equal(Spans(written), Spans(tags)) {
 				t.Errorf("%v has other entities than %v", written, tags)
 			}
-			var tally SchemeTally
-			tally.Add(written)
-			if again := tally.Scheme().Convert(tags); !slices.Equal(again, written) {
+			var tally schemeTally
+			tally.add(written)
+			if again := tally.scheme().Convert(tags); !slices.Equal(again, written) {
 				t.Errorf("%v is written back as %v", written, again)
 			}
 		}

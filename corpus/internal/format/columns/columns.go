@@ -11,7 +11,9 @@ import (
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
-var Format = format.Format{Name: "columns", Recognize: recognize, Read: read, Write: write}
+var Format = format.Format{Name: "columns", Recognize: recognize, Read: read, Write: write, Tasks: tasks}
+
+var tasks = []tagging.Task{tagging.POS, tagging.NER}
 
 type reader struct {
 	shape
@@ -28,7 +30,7 @@ func read(source format.Source) (format.Layout, error) {
 		r.wordColumn = 1
 	}
 	r.indexed = r.indexed && r.wordColumn > 0
-	t := &table.Table{File: r.file, Words: table.Field(r.wordColumn, format.Word), Indexed: r.indexed && named == nil, Slot: r.slot}
+	t := &table.Table{File: r.file, Words: table.Field(r.wordColumn, format.Word), Indexed: r.indexed && named == nil, Slot: r.slot, Spell: r.spell}
 	layout := format.Layout{
 		Blocks: t.Blocks(table.Rows(source.Document, r.parse)), Words: t.Words.Column, Spares: table.Spares(r.width),
 		Guessed: named == nil, Indexed: t.Indexed, Typed: r.tabs,
@@ -53,19 +55,27 @@ func (r reader) slot(field format.Field, cells []input.Cell) table.Slot {
 	return table.Slot{Cell: added, Lead: " "}
 }
 
+// spell keeps a type with spaces from shifting the columns after it.
+func (r reader) spell(tag string, field format.Field, _ input.Cell) string {
+	if !r.tabs && field.Number < r.width {
+		return strings.ReplaceAll(tag, " ", "_")
+	}
+	return tag
+}
+
 func (r reader) parse(line input.Line, inSentence bool) (table.Row, error) {
 	cells := line.Cells()
 	switch first := cells[0].Text; {
 	case first == input.DocumentStart || len(cells) > r.wordColumn && cells[r.wordColumn].Text == input.DocumentStart:
 		return table.Row{Breaks: true}, nil
 	case r.indexed && !tagging.IsNumber(first) && table.NonWordID.MatchString(first),
-		r.indexed && first[0] == '#' && (!line.HasTabs() || len(cells) != r.width || !hasTag(cells)),
-		!inSentence && r.isComment(cells):
+		r.indexed && first[0] == '#' && (!line.HasTabs() || len(cells) != r.width || !r.hasTag(cells)),
+		r.isComment(cells) && (!inSentence || strings.Contains(line.Text, " = ")):
 		return table.Row{}, nil
 	}
 	cells = r.fit(line, cells)
 	if len(cells) != r.width {
-		return table.Row{}, r.file.ErrorAt(line.Number, "the number of columns in %.60q is %d, not %d as on other lines; fill every column, and put tabs between them if a word holds a space", line.Text, len(cells), r.width)
+		return table.Row{}, r.file.BadRow(line.Number, "the number of columns in %.60q is %d, not %d as on other lines; fill every column, and put tabs between them if a word holds a space", line.Text, len(cells), r.width)
 	}
 	return table.Row{Cells: cells, IsWord: true}, nil
 }
@@ -73,12 +83,12 @@ func (r reader) parse(line input.Line, inSentence bool) (table.Row, error) {
 // isComment tells "# sent_id = 1" from "# O" and "#tag O", which are words.
 func (r reader) isComment(cells []input.Cell) bool {
 	switch first := cells[0].Text; {
-	case first != "#" && !strings.HasPrefix(first, "# "):
+	case !table.IsComment(first + " "):
 		return false
 	case len(cells) != r.width:
 		return len(cells) > 1
 	case r.tagged:
-		return !hasTag(cells)
+		return !r.hasTag(cells)
 	}
 	return slices.ContainsFunc(cells, func(cell input.Cell) bool { return cell.Text == "=" })
 }
@@ -86,26 +96,45 @@ func (r reader) isComment(cells []input.Cell) bool {
 // fit mends a line of the wrong width, where there is only one way to read it.
 func (r reader) fit(line input.Line, cells []input.Cell) []input.Cell {
 	surplus := len(cells) - r.width
+	if surplus == 0 {
+		return cells
+	}
 	if surplus < 0 && len(strings.Fields(line.Text)) == r.width { // tabs and spaces are mixed
 		return input.Line{Text: strings.ReplaceAll(line.Text, "\t", " ")}.Cells()
 	}
-	if surplus <= 0 || line.HasTabs() {
+	if blank := table.WithBlankWord(line, r.width, r.wordColumn); surplus < 0 && blank != nil {
+		return blank
+	}
+	if surplus < 0 || line.HasTabs() {
 		return cells
+	}
+	if typed := joined(line, cells[r.width-1:]); r.width > 1 && tagging.IsEntity(typed.Text) && !r.hasTag(cells[r.width-1:]) {
+		return append(cells[:r.width-1], typed) // a type with spaces
 	}
 	// A word with spaces in it, unless that would swallow a tag.
 	first, last := r.wordColumn, r.wordColumn+surplus
 	swallowsTag := slices.ContainsFunc(cells[first+1:last+1], func(cell input.Cell) bool { return tagging.IsEntity(cell.Text) || tagging.IsUniversal(cell.Text) })
-	if swallowsTag || r.width > 1 && !hasTag(cells[last:]) {
+	if swallowsTag || r.width > 1 && !r.hasTag(cells[last:]) {
 		return cells
 	}
-	start, end := cells[first].Start, cells[last].End
-	return slices.Replace(cells, first, last+1, input.Cell{Text: line.Text[start:end], Start: start, End: end})
+	return slices.Replace(cells, first, last+1, joined(line, cells[first:last+1]))
 }
 
-func write(_ tagging.Task, _ int, record format.Record) string {
+func joined(line input.Line, cells []input.Cell) input.Cell {
+	start, end := cells[0].Start, cells[len(cells)-1].End
+	return input.Cell{Text: line.Text[start:end], Start: start, End: end}
+}
+
+func write(_ int, record format.Record) string {
 	var out strings.Builder
 	for i, word := range record.Words {
-		out.WriteString(word + "\t" + record.Tags[i] + "\n")
+		out.WriteString(word)
+		for _, task := range tasks {
+			if labels, found := record.Labels[task]; found {
+				out.WriteString("\t" + labels.Tags[i])
+			}
+		}
+		out.WriteString("\n")
 	}
 	return out.String() + "\n"
 }

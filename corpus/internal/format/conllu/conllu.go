@@ -1,11 +1,10 @@
-// Package conllu reads and writes treebanks in CoNLL-U and CoNLL-X.
+// Package conllu reads and writes treebanks in CoNLL-U, CoNLL-U Plus and CoNLL-X.
 package conllu
 
 import (
 	"cmp"
-	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/polyview/polyview/corpus/internal/format"
@@ -14,123 +13,132 @@ import (
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
-var Format = format.Format{Name: "conllu", Recognize: recognize, Read: read, Write: write}
+var Format = format.Format{Name: "conllu", Recognize: recognize, Read: read, Write: write, Tasks: tagging.Tasks}
 
-// The columns, from 0.
-const (
-	formColumn     = 1
-	uposColumn     = 3
-	headColumn     = 6
-	relationColumn = 7
-	depsColumn     = 8
-	miscColumn     = 9
-	width          = 10
+var (
+	usualNames = strings.Fields("ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC")
+	// namesLine is how CoNLL-U Plus lists its columns.
+	namesLine = regexp.MustCompile(`^#\s*global\.columns\s*=(.*)`)
+	// entityAttribute finds the key under which MISC has entity tags, since no column does.
+	entityAttribute = regexp.MustCompile(`(?:^|\|)([^|=]+=)(?:[BISU][-_]\pL[^|]*|O)(?:\||$)`)
 )
 
-const (
-	entityAttribute  = "NER="            // holds a word's entity tag in MISC, since no column does
-	emptyNodeComment = "# empty_node = " // keeps the line of an empty node
-)
+const usualEntityKey = "NER="
 
 func recognize(source format.Source) (format.Evidence, error) {
-	return format.Sure.If(tagging.Share(source.Body, isWordLine) >= 0.5), nil
+	switch {
+	case declaredNames(source.Sample) != nil:
+		return format.Declared, nil
+	case tagging.Share(source.Body, isWordLine) >= 0.5:
+		return format.Parsed, nil
+	}
+	return format.Marked.If(source.File.HasExtension(".conllu", ".conllup", ".conllx")), nil
+}
+
+func declaredNames(sample input.Sample) []string {
+	for _, line := range sample.Head {
+		if match := namesLine.FindStringSubmatch(line.Text); match != nil {
+			return strings.Fields(strings.ToUpper(match[1]))
+		}
+		if !strings.HasPrefix(line.Text, "#") {
+			break
+		}
+	}
+	return nil
 }
 
 func isWordLine(line input.Line) bool {
 	cells := line.Cells()
-	if len(cells) != width {
+	if len(cells) != len(usualNames) {
 		return false
 	}
-	id, head := cells[0].Text, cells[headColumn].Text
-	return (tagging.IsNumber(id) || table.NonWordID.MatchString(id)) && (tagging.IsNumber(head) || head == tagging.Placeholder)
+	id, head := cells[0].Text, cells[slices.Index(usualNames, "HEAD")].Text
+	return (tagging.IsNumber(id) || table.NonWordID.MatchString(id)) && (tagging.IsNumber(head) || head == tagging.Placeholder || head == tagging.Open)
 }
 
-type treebank struct{ *input.Document }
+type treebank struct {
+	*input.Document
+	names      []string // of the columns; blank for those after the tenth that nothing names
+	isNumbered bool
+	entityKey  string // in MISC, with its equals sign
+}
+
+func (t *treebank) column(name string) int { return slices.Index(t.names, name) }
 
 func read(source format.Source) (format.Layout, error) {
-	bank := treebank{source.Document}
-	t := &table.Table{File: source.File, Words: table.Field(formColumn, format.Word), Indexed: true, FirstIndex: "1", Slot: slot, Adjust: bank.dropEnhancedGraph}
-	entities := table.Field(miscColumn, format.Entity)
-	entities.Remedy = "use --task pos for a treebank, or give every word NER=TAG in the last column"
-	fields := []format.Field{entities, table.Field(uposColumn, format.Universal), table.Field(headColumn, format.Head), table.Field(relationColumn, format.Relation)}
-	named, err := table.Named(source.File, width, nil)
-	if len(named) > 0 {
-		t.Words, fields = named[0], append(fields, named[1:]...)
+	t := &treebank{Document: source.Document, names: declaredNames(source.Sample)}
+	if t.names == nil {
+		t.names = slices.Concat(usualNames, make([]string, max(0, table.CommonWidth(source.Body, input.Line.Cells)-len(usualNames))))
 	}
-	return format.Layout{Blocks: t.Blocks(table.Rows(source.Document, bank.parse)), Words: t.Words.Column, Fields: fields, Declared: true}, err
+	if t.column("FORM") < 0 || t.column("ID") > 0 {
+		return format.Layout{}, t.File.ErrorAt(1, "global.columns must have FORM, and any ID first; correct that line")
+	}
+	t.isNumbered, t.entityKey = t.column("ID") == 0, t.findEntityKey(source.Body)
+	rows := &table.Table{File: t.File, Words: table.Field(t.column("FORM"), format.Word), Indexed: t.isNumbered, FirstIndex: "1", Slot: t.slot, Adjust: t.dropEnhancedGraph}
+	layout := format.Layout{Declared: true}
+	layout.Fields, layout.Spares = t.fields()
+	t.entityKey = cmp.Or(t.entityKey, usualEntityKey)
+	named, err := table.Named(t.File, len(t.names), t.names)
+	if len(named) > 0 {
+		rows.Words, layout.Fields = named[0], append(layout.Fields, named[1:]...)
+	}
+	layout.Blocks, layout.Words = rows.Blocks(table.Rows(t.Document, t.parse)), rows.Words.Column
+	return layout, err
 }
 
-func (t treebank) parse(line input.Line, _ bool) (table.Row, error) {
-	cells := line.Cells()
+func (t *treebank) findEntityKey(lines []input.Line) string {
+	counts, misc := map[string]int{}, t.column("MISC")
+	for _, line := range lines {
+		cells := line.Cells()
+		if misc < 0 || len(cells) != len(t.names) {
+			continue
+		}
+		if strings.Contains("|"+cells[misc].Text, "|"+usualEntityKey) {
+			return usualEntityKey
+		}
+		if match := entityAttribute.FindStringSubmatch(cells[misc].Text); match != nil {
+			counts[match[1]]++
+		}
+	}
+	// A key on a few words is for something else, such as a gloss.
+	if keys := tagging.CommonestFirst(counts); len(keys) > 0 && 2*counts[keys[0]] > len(lines) {
+		return keys[0]
+	}
+	return ""
+}
+
+func (t *treebank) fields() (fields, spares []format.Field) {
+	for column, name := range t.names {
+		field := table.Field(column, format.RoleOf(name))
+		switch {
+		case name == "MISC" && t.entityKey == "":
+			spares = append(spares, table.Field(column, format.Entity))
+		case name == "MISC":
+			field.Role, field.Remedy = format.Entity, "give every word "+t.entityKey+"TAG there, with O for no entity"
+			fields = append(fields, field)
+		case field.Role >= format.Entity || !slices.Contains(usualNames, name):
+			fields = append(fields, field)
+		}
+	}
+	return fields, spares
+}
+
+func (t *treebank) parse(line input.Line, inSentence bool) (table.Row, error) {
+	cells, width := line.Cells(), len(t.names)
+	if len(cells) == width-1 {
+		if blank := table.WithBlankWord(line, width, t.column("FORM")); blank != nil {
+			cells = blank
+		}
+	}
 	switch id := cells[0].Text; {
-	case id[0] == '#' || id == input.DocumentStart:
+	case id[0] == '#' && (t.isNumbered || len(cells) != width || !inSentence && table.IsComment(id)) || id == input.DocumentStart:
 		return table.Row{}, nil
-	case !tagging.IsNumber(id) && table.NonWordID.MatchString(id):
+	case t.isNumbered && !tagging.IsNumber(id) && table.NonWordID.MatchString(id):
 		return table.Row{Cells: cells}, nil
 	case len(cells) != width:
-		return table.Row{}, t.File.ErrorAt(line.Number, "%d columns, but CoNLL-U has 10; separate them with tabs and write _ in empty ones, or use --format columns", len(cells))
-	case !tagging.IsNumber(id):
-		return table.Row{}, t.File.ErrorAt(line.Number, "%.20q is not a word number; start the line with one, or with # if it is a comment", id)
+		return table.Row{}, t.File.BadRow(line.Number, "%d columns, but this CoNLL-U has %d; separate them with tabs and write _ in empty ones, or use --format columns", len(cells), width)
+	case t.isNumbered && !tagging.IsNumber(id):
+		return table.Row{}, t.File.BadRow(line.Number, "%.20q is not a word number; start the line with one, or with # if it is a comment", id)
 	}
 	return table.Row{Cells: cells, IsWord: true}, nil
-}
-
-func slot(field format.Field, cells []input.Cell) table.Slot {
-	cell := cells[field.Number-1]
-	if field.Role != format.Entity {
-		return table.Slot{Cell: cell}
-	}
-	if cell.Text == tagging.Placeholder {
-		return table.Slot{Cell: cell, Lead: entityAttribute}
-	}
-	start := cell.Start
-	for attribute := range strings.SplitSeq(cell.Text, "|") {
-		if tag, found := strings.CutPrefix(attribute, entityAttribute); found {
-			return table.Slot{Cell: input.Cell{Text: tag, Start: start + len(entityAttribute), End: start + len(attribute)}}
-		}
-		start += len(attribute) + len("|")
-	}
-	return table.Slot{Cell: input.Cell{Start: cell.End, End: cell.End}, Lead: "|" + entityAttribute}
-}
-
-// dropEnhancedGraph blanks DEPS, which belongs to the old tree. The format allows no empty
-// node without it, and no comment among the words, so each moves into a comment above them.
-func (t treebank) dropEnhancedGraph(block *table.Block, filling format.Filling) (edits []input.Cell) {
-	if filling.Task != tagging.Dep || len(block.Rows) == 0 {
-		return nil
-	}
-	top := block.Rows[0][0].Start
-	for _, row := range block.Others {
-		id := row.Cells[0]
-		start := id.Start - strings.Index(row.Text, id.Text)
-		top = min(top, start)
-		if strings.Contains(id.Text, ".") {
-			comment := emptyNodeComment + row.Text + cmp.Or(row.End, t.Newline())
-			edits = append(edits, input.Cell{Text: comment, Start: top, End: top}, input.Cell{Start: start, End: start + len(row.Text+row.End)})
-		}
-	}
-	for _, cells := range block.Rows {
-		edits = append(edits, cells[depsColumn].With(tagging.Placeholder))
-	}
-	return edits
-}
-
-func write(task tagging.Task, number int, record format.Record) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", number, cmp.Or(record.Text, strings.Join(record.Words, " ")))
-	offsets := record.Offsets()
-	for i, word := range record.Words {
-		cells := slices.Repeat([]string{tagging.Placeholder}, width)
-		cells[0], cells[formColumn] = strconv.Itoa(i+1), word
-		if task == tagging.Dep {
-			cells[headColumn], cells[relationColumn] = strconv.Itoa(record.Heads[i]), record.Tags[i]
-		} else {
-			cells[uposColumn] = record.Tags[i]
-		}
-		if i+1 < len(offsets) && offsets[i][1] == offsets[i+1][0] {
-			cells[miscColumn] = "SpaceAfter=No"
-		}
-		out.WriteString(strings.Join(cells, "\t") + "\n")
-	}
-	return out.String() + "\n"
 }

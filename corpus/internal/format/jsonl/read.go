@@ -1,99 +1,89 @@
 package jsonl
 
 import (
-	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
-	"github.com/polyview/polyview/corpus/internal/prose"
-	"github.com/polyview/polyview/corpus/internal/tagging"
+	"github.com/polyview/polyview/corpus/internal/objects"
 )
 
-func (r *reader) firstObject() (*object, error) {
-	filler := 0
-	for line, err := range r.Lines(input.MaxRecordBytes) {
-		if err == nil && !line.IsBlank() {
-			return r.parse(line)
-		}
-		filler += line.Size()
-		if err := cmp.Or(err, r.File.CheckFiller(line.Number, filler)); err != nil {
-			return nil, err
-		}
-	}
-	return nil, input.EmptyError(r.File)
+// line is an object with its sentences.
+type line struct {
+	*objects.Object
+	reader  *reader
+	records []format.Record
+	words   int
 }
 
-func (r *reader) blocks(yield func(format.Block, error) bool) {
-	filler := 0
-	for line, err := range r.Lines(input.MaxRecordBytes) {
-		var block format.Block
-		if err == nil {
-			block, err = r.block(line)
-		}
-		filler += line.Size()
-		if len(block.Records) > 0 {
-			filler = 0
-		}
-		if !yield(block, cmp.Or(err, r.File.CheckFiller(line.Number, filler))) {
-			return
-		}
+func (r *reader) newLine(o *objects.Object, records []format.Record) *line {
+	l := &line{Object: o, reader: r, records: records}
+	for _, record := range records {
+		l.words += len(record.Words)
 	}
+	return l
 }
 
-func (r *reader) block(line input.Line) (format.Block, error) {
-	o, err := r.parse(line)
-	if err != nil {
-		return format.Block{}, err
-	}
-	switch value := o.get(r.words); {
-	case line.IsBlank():
-	case !value.Exists():
-		err = r.File.ErrorAt(line.Number, "the line lacks %q, which the first line has; give every line the same keys", r.words)
-	case !r.holdsText:
-		o.records, err = r.listedSentences(o)
-	case !isText(value):
-		err = r.File.ErrorAt(line.Number, "%q is not a string, as it is on the first line; put the text in quotes", r.words)
-	default:
-		o.records, err = prose.Cut(r.File, r.splitter, line.Number, value.Str)
-	}
-	for _, record := range o.records {
-		o.words += len(record.Words)
-	}
-	return format.Block{Records: o.records, Size: line.Size(), Content: o}, err
+func (r *reader) lacksError(o *objects.Object, key string) error {
+	return r.file.BadRow(o.Number, "the line lacks %q, which the first line has; give every line the same keys", key)
 }
 
-func (r *reader) listedSentences(o *object) (records []format.Record, err error) {
+// listed reads a line whose words are a list.
+func (r *reader) listed(o *objects.Object) (format.Block, error) {
 	starts, most := []int{0}, input.MaxSentenceWords
-	if value := o.get(startsKey); value.Exists() && value.Raw != "null" {
+	if value := o.Get(startsKey); value.Exists() && value.Raw != "null" {
 		most = math.MaxInt
 		if json.Unmarshal([]byte(value.Raw), &starts) != nil {
 			starts = nil
 		}
 	}
-	words, count, err := o.list(r.words, most)
-	switch {
-	case err != nil:
-		return nil, r.File.ErrorAt(o.Number, `%q %w; give the words as in ["Ana", "left"]`, r.words, err)
-	case count == 0 || count > most:
-		return nil, r.File.CheckLimits(o.Number, count, "")
-	case slices.Contains(words, ""):
-		return nil, r.File.ErrorAt(o.Number, "word %d of %q is empty; remove it and its tag", slices.Index(words, "")+1, r.words)
-	}
+	words, count, err := objects.List(o.Get(r.words), most)
 	bounds := append(starts, count)
-	if bounds[0] != 0 || !slices.IsSorted(bounds) || len(slices.Compact(slices.Clone(bounds))) < len(bounds) {
-		return nil, r.File.ErrorAt(o.Number, "%q must rise from 0 and stay below the %d words; correct or remove it", startsKey, count)
+	switch {
+	case !o.Get(r.words).Exists():
+		return format.Block{}, r.lacksError(o, r.words)
+	case err != nil:
+		return format.Block{}, r.file.BadRow(o.Number, `%q %w; give the words as in ["Ana", "left"]`, r.words, err)
+	case count == 0 || count > most:
+		return format.Block{}, r.file.CheckLimits(o.Number, count, "")
+	case bounds[0] != 0 || !slices.IsSorted(bounds) || len(slices.Compact(slices.Clone(bounds))) < len(bounds):
+		return format.Block{}, r.file.BadRow(o.Number, "%q must rise from 0 and stay below the %d words; correct or remove it", startsKey, count)
 	}
+	records := make([]format.Record, len(starts))
 	for i, start := range starts {
-		sentence := slices.Clip(words[start:bounds[i+1]])
-		for _, word := range sentence {
-			if err := r.File.CheckLimits(o.Number, len(sentence), word); err != nil {
-				return nil, err
-			}
+		records[i] = format.Record{Words: slices.Clip(words[start:bounds[i+1]]), Line: o.Number}
+		if err := format.CheckWords(r.file, o.Number, records[i].Words); err != nil {
+			return format.Block{}, err
 		}
-		records = append(records, format.Record{Sentence: tagging.Sentence{Words: sentence, Line: o.Number}})
 	}
-	return records, nil
+	l := r.newLine(o, records)
+	return format.Block{Records: records, Values: l.values, Fill: func(filling format.Filling) string { return l.Edited(l.setLists(filling)...) }}, nil
+}
+
+func (l *line) values(field format.Field) ([]string, error) {
+	if !l.Get(field.Name).Exists() {
+		return nil, missingKey{l.reader.file, l.Number, field.Name}
+	}
+	items, count, err := objects.List(l.Get(field.Name), l.words)
+	if err != nil {
+		return nil, l.reader.file.BadRow(l.Number, "%q %w; give a list with an item for each word", field.Name, err)
+	}
+	return format.OnePerWord(l.reader.file, l.Number, field, items, count, l.words)
+}
+
+// missingKey spells its message only on demand, since most lines lack most keys.
+type missingKey struct {
+	file input.File
+	line int
+	key  string
+}
+
+func (m missingKey) Is(target error) bool { return target == format.ErrMissing }
+
+func (m missingKey) Error() string { return m.Unwrap().Error() }
+
+func (m missingKey) Unwrap() error {
+	return m.file.BadRow(m.line, "%q is missing; give every line the same keys", m.key)
 }

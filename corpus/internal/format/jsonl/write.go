@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/polyview/polyview/corpus/internal/format"
@@ -8,13 +9,16 @@ import (
 )
 
 type sentence struct {
-	Words       []string  `json:"words"`
-	Labels      []string  `json:"labels"`
-	Heads       []int     `json:"heads,omitempty"`
-	Confidences []float32 `json:"confidences,omitempty"`
-	Entities    []entity  `json:"entities,omitzero"`
-	Line        int       `json:"line,omitempty"`
-	Offsets     [][2]int  `json:"offsets,omitempty"`
+	Words       []string          `json:"words"`
+	Labels      []string          `json:"labels,omitempty"`
+	POS         []string          `json:"upos,omitempty"`
+	NER         []string          `json:"ner_tags,omitempty"`
+	Relations   []string          `json:"deprels,omitempty"`
+	Heads       []json.RawMessage `json:"heads,omitempty"`
+	Confidences []float32         `json:"confidences,omitempty"`
+	Entities    []entity          `json:"entities,omitzero"`
+	Line        int               `json:"line,omitempty"`
+	Offsets     [][2]int          `json:"offsets,omitempty"`
 }
 
 type entity struct {
@@ -23,8 +27,16 @@ type entity struct {
 	Offsets []int  `json:"offsets,omitempty"`
 }
 
-func write(task tagging.Task, _ int, record format.Record) string {
-	s := sentence{Words: record.Words, Labels: record.Tags, Heads: record.Heads, Confidences: record.Confidences, Offsets: record.Offsets()}
+// write gives one task's labels the key "labels", and several tasks' the keys of data sets.
+func write(_ int, record format.Record) string {
+	task, labels := record.Only()
+	s := sentence{Words: record.Words, Labels: labels.Tags, Confidences: labels.Confidences, Offsets: record.Offsets()}
+	if task == "" {
+		s.POS, s.NER, s.Relations = record.Labels[tagging.POS].Tags, record.Labels[tagging.NER].Tags, record.Labels[tagging.Dep].Tags
+	}
+	for _, head := range record.Labels[tagging.Dep].WrittenHeads(`"` + tagging.Open + `"`) {
+		s.Heads = append(s.Heads, json.RawMessage(head))
+	}
 	if s.Offsets != nil {
 		s.Line = record.Line
 	}
@@ -36,7 +48,7 @@ func write(task tagging.Task, _ int, record format.Record) string {
 
 func entitiesOf(record format.Record, offsets [][2]int) []entity {
 	entities := []entity{}
-	for _, span := range tagging.Spans(record.Tags) {
+	for _, span := range tagging.Spans(record.Labels[tagging.NER].Tags) {
 		e := entity{Span: span, Text: strings.Join(record.Words[span.Start:span.End], " ")}
 		if offsets != nil {
 			e.Offsets = []int{offsets[span.Start][0], offsets[span.End-1][1]}

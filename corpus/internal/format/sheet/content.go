@@ -18,7 +18,14 @@ func filledValues(rows []row, column int) (values []string) {
 }
 
 func holdsKnownTags(rows []row, column int) bool {
-	return tagging.Share(filledValues(rows, column), isTag) > 0.5
+	values := filledValues(rows, column)
+	return tagging.Share(values, isTag) > 0.5 || tagging.HoldsSpans(values)
+}
+
+// holdsTags allows for tags of any set that are in capitals.
+func holdsTags(rows []row, column int) bool {
+	inCapitals := func(value string) bool { return tagging.OtherPOS.MatchString(value) && value == strings.ToUpper(value) }
+	return holdsKnownTags(rows, column) || tagging.Share(filledValues(rows, column), inCapitals) > 0.5
 }
 
 // holdsNumbers allows for 1.0, as pandas writes a column with gaps.
@@ -34,7 +41,7 @@ func holdsPhrases(rows []row, column int) bool {
 }
 
 func isList(value string) bool {
-	return strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") && strings.Contains(value, ",")
+	return strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") && len(value) > len("[x]") && strings.Contains(`'"`, value[1:2])
 }
 
 // runs compares each cell of a column with the one above it. A blank one repeats it.

@@ -56,13 +56,19 @@ func isHeader(header row, below []row) bool {
 		return false
 	}
 	for column, other := range roles {
-		headsTags := format.IsNoTagAtAll(header.value(column)) && holdsKnownTags(below, column)
+		headsTags := holdsKnownTags(below, column) && isAboveTags(header.value(column), filledValues(below, column))
 		headsIndex := column == 0 && header.value(0) == "" && holdsNumbers(below, 0)
 		if column != words && (other != format.NoRole && other != roles[words] || headsTags || headsIndex) {
 			return true
 		}
 	}
 	return false
+}
+
+// isAboveTags is false for a slip such as PER above B-PER.
+func isAboveTags(name string, tags []string) bool {
+	isType := slices.ContainsFunc(tags, func(tag string) bool { return strings.HasSuffix(tag, name) })
+	return !isType && (format.IsNoTagAtAll(name) || len(name) > 1 && !isTag(name))
 }
 
 // isUnknownHeader finds a header in any language by its text above a column of numbers.

@@ -1,10 +1,13 @@
 package sheet
 
 import (
+	"cmp"
 	"iter"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
@@ -18,7 +21,7 @@ var formulaError = regexp.MustCompile(`^(#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)
 
 // wordLayout is for a sheet with a word in each row.
 func (s *sheet) wordLayout() format.Layout {
-	t := &table.Table{File: s.File, Words: table.Field(s.words, format.Word), Slot: s.slot, Spell: s.spell, Adjust: s.widen}
+	t := &table.Table{File: s.File, Words: table.Field(s.words, format.Word), Slot: s.slot, Spell: s.spell, Adjust: s.adjust}
 	layout := format.Layout{
 		Blocks: t.Blocks(s.wordRows), Words: s.columns[s.words].Column, Delimiter: s.delimiter, Fields: s.named,
 		Spares: table.Spares(len(s.columns)), Guessed: s.header == nil && s.File.Columns == "", Typed: true,
@@ -43,7 +46,7 @@ func (s *sheet) rows() iter.Seq2[row, error] {
 }
 
 func (s *sheet) wordRows(yield func(table.Row, error) bool) {
-	ids := make([]string, len(s.idColumns))
+	ids, position := make([]string, len(s.idColumns)), 0
 	for r, err := range s.rows() {
 		next := table.Row{Line: r.Line, Cells: r.cells}
 		switch word := r.value(s.words); {
@@ -57,6 +60,13 @@ func (s *sheet) wordRows(yield func(table.Row, error) bool) {
 		default:
 			next.IsWord, next.Breaks = true, s.startsSentence(r, ids)
 			err = s.checkWord(r, word)
+		}
+		if next.Breaks {
+			position = 0
+		}
+		if next.IsWord {
+			position++
+			err = cmp.Or(err, s.checkPosition(r, position))
 		}
 		// Only these rows without words grow when a column is added.
 		if !next.IsWord && !s.isHeader(r) && (len(r.cells) != len(s.columns) || len(r.cells) == 1) {
@@ -101,7 +111,7 @@ func (s *sheet) startsSentence(r row, ids []string) (starts bool) {
 func (s *sheet) checkWidth(r row) error {
 	for column := len(s.columns); column < len(r.cells); column++ {
 		if r.value(column) != "" {
-			return s.File.ErrorAt(r.Number, "the row %.60q has %d cells, not %d as the others; put quotes around a cell that holds %q", r.Text, len(r.cells), len(s.columns), s.delimiter)
+			return s.File.BadRow(r.Number, "the row %.60q has %d cells, not %d as the others; put quotes around a cell that holds %q", r.Text, len(r.cells), len(s.columns), s.delimiter)
 		}
 	}
 	return nil
@@ -111,14 +121,28 @@ func (s *sheet) checkWord(r row, word string) error {
 	switch err := s.checkWidth(r); {
 	case err != nil:
 		return err
+	case s.words < len(r.cells) && s.isBlankWord(r.cells[s.words]):
 	case word == "":
-		return s.File.ErrorAt(r.Number, "the row %.60q has no word in %s; fill it in, or empty the row", r.Text, s.columns[s.words].Column)
+		return s.File.BadRow(r.Number, "the row %.60q has no word in %s; fill it in, or empty the row", r.Text, s.columns[s.words].Column)
 	case strings.ContainsAny(word, "\t\r\n"):
-		return s.File.ErrorAt(r.Number, "the word %.40q holds a tab or a line break; give a word a row, and close any quote that opens a cell", word)
+		return s.File.BadRow(r.Number, "the word %.40q holds a tab or a line break; give a word a row, and close any quote that opens a cell", word)
 	case strings.ContainsAny(word[:1], "#E") && formulaError.MatchString(word):
-		return s.File.ErrorAt(r.Number, "the spreadsheet program took a word for a formula and left %s; format the column as text, and type the word again", word)
+		return s.File.BadRow(r.Number, "the spreadsheet program took a word for a formula and left %s; format the column as text, and type the word again", word)
 	}
 	return nil
+}
+
+// isBlankWord finds the space that is a word in a corpus with a character a row.
+func (s *sheet) isBlankWord(cell input.Cell) bool {
+	return utf8.RuneCountInString(cell.Text) == 1 && strings.TrimSpace(cell.Text) == "" && (s.delimiter == "\t" || isQuoted(cell))
+}
+
+// checkPosition keeps a row that was added or removed from shifting the heads.
+func (s *sheet) checkPosition(r row, position int) error {
+	if s.positionColumn == noColumn || r.value(s.positionColumn) == strconv.Itoa(position) {
+		return nil
+	}
+	return s.File.ErrorAt(r.Number, "word %d of its sentence has the number %.20q; number the words from 1, and correct the heads to match", position, r.value(s.positionColumn))
 }
 
 // textBlocks yields the sentences in a column of raw text.

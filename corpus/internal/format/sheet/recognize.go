@@ -11,11 +11,8 @@ import (
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
-var (
-	// separatorLine is how a file tells Excel its delimiter.
-	separatorLine = regexp.MustCompile(`(?i)^"?sep=([,;\t|:])"?[,;\s]*$`)
-	sheetName     = regexp.MustCompile(`(?i)\.[ct]sv(\.gz)?$`)
-)
+// separatorLine is how a file tells Excel its delimiter.
+var separatorLine = regexp.MustCompile(`(?i)^"?sep=([,;\t|:])"?[,;\s]*$`)
 
 // grid is the start of a file, cut at one delimiter.
 type grid struct {
@@ -38,18 +35,30 @@ const (
 )
 
 func recognize(source format.Source) (format.Evidence, error) {
-	g, isNamed := bestGrid(source), sheetName.MatchString(source.File.Path)
+	g, isNamed := bestGrid(source), source.File.HasExtension(".csv", ".tsv")
 	switch {
 	case g.sign >= headerRow || g.header >= 0:
-		return format.Sure, nil
+		return format.Marked, nil
 	case len(g.rows) == 0:
 		return format.None, nil
+	case source.File.HasExtension(".csv") && g.isDelimited():
+		return format.Marked, nil
 	case g.sign == noSign:
-		return format.Sure.If(g.hasLoneHeader() && isNamed || g.hasEscapedWord(isNamed) && table.IsWordList(source.Head)), nil
+		return format.Marked.If(g.hasLoneHeader() && isNamed || g.hasEscapedWord(isNamed) && table.IsWordList(source.Head)), nil
 	case g.delimiter == "\t":
-		return format.Sure.If(g.hasSheetHabits(source)), nil
+		return format.Marked.If(g.hasSheetHabits(source)), nil
+	case g.sign > regularRows || g.quotesAll() || len(g.rows) > 2 && tagging.Share(g.rows, isWordAndTag) > 0.8:
+		return format.Marked, nil
 	}
-	return format.Sure.If(g.sign > regularRows || len(g.rows) > 2 && tagging.Share(g.rows, isWordAndTag) > 0.8), nil
+	// Prose has a space after each comma.
+	isTight := func(r row) bool { return len(r.cells) > 1 && !strings.HasPrefix(r.cells[1].Text, " ") }
+	return format.Possible.If(len(g.rows) > 2 && tagging.Share(g.rows, isTight) > 0.9), nil
+}
+
+// isDelimited is false for columns and text that were only saved under a spreadsheet's name.
+func (g grid) isDelimited() bool {
+	hasCells := func(r row) bool { return len(r.cells) > 1 || isQuoted(r.cells[0]) }
+	return g.delimiter != "\t" && tagging.Share(g.rows, hasCells) > 0.5
 }
 
 // bestGrid chooses the delimiter.
@@ -80,9 +89,9 @@ func newGrid(file input.File, delimiter string, head []input.Line) grid {
 	switch {
 	case g.header >= 0 && len(g.rows[g.header].cells) > 1:
 		g.sign = headerRow
-	case tagging.Share(g.rows, row.hasTag) > 0.5:
+	case tagging.Share(g.rows, row.hasTag) > 0.5 || width > 1 && 2*len(filledValues(g.rows, width-1)) > len(g.rows) && holdsKnownTags(g.rows, width-1):
 		g.sign = taggedRows
-	case len(g.rows) > 2 && tagging.Share(g.rows, isNumbered) > 0.8:
+	case len(g.rows) > 2 && tagging.Share(g.rows[1:], isNumbered) > 0.8:
 		g.sign = numberedRows
 	case width > 1 && tagging.Share(g.rows, func(r row) bool { return len(r.cells) == width }) > 0.8:
 		g.sign = regularRows
@@ -139,7 +148,7 @@ func (g grid) hasSheetHabits(source format.Source) bool {
 		return true
 	}
 	// Columns that the user has named, in sentences between blank lines, need no ids.
-	if last := len(head) - 1; source.File.Columns != "" && head[last].Number-head[0].Number > last {
+	if source.File.Columns != "" && source.HasBreaks() {
 		return false
 	}
 	s, err := newSheet(source.Document, g)

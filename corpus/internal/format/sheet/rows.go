@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/table"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
@@ -136,7 +137,7 @@ func (r row) filled() int {
 
 // isComment tells "# sent_id = 1" from the words # and #tag.
 func (r row) isComment() bool {
-	return strings.HasPrefix(r.value(0), "# ") && (!isQuoted(r.cells[0]) && !r.hasTag() || r.filled() == 1)
+	return table.IsComment(r.value(0)) && (!isQuoted(r.cells[0]) && !r.hasTag() || r.filled() == 1 || r.value(0)[1] == '#')
 }
 
 func (r row) hasTag() bool { return slices.ContainsFunc(r.values()[1:], isTag) }

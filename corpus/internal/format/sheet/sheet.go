@@ -1,4 +1,4 @@
-// Package sheet reads a spreadsheet's export, with commas, semicolons or tabs.
+// Package sheet reads and writes a spreadsheet's export, with commas, semicolons or tabs.
 package sheet
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
-var Format = format.Format{Name: "csv", Recognize: recognize, Read: read}
+var Format = format.Format{Name: "csv", Recognize: recognize, Read: read, Write: write, Opening: opening, Tasks: tagging.Tasks}
 
 const noColumn = -1
 
@@ -34,6 +34,8 @@ type sheet struct {
 
 	counterColumn int    // numbers the words of each sentence, or is noColumn
 	counterStart  string // the number of a first word
+
+	positionColumn int // has the numbers that heads refer to, or is noColumn
 }
 
 func read(source format.Source) (format.Layout, error) {
@@ -47,7 +49,10 @@ func read(source format.Source) (format.Layout, error) {
 	untagged := s.File.ErrorAt(s.firstLine, "%s holds whole sentences, not words; give a word and its tag in each row, or JSON Lines with tokens and tags", words.Column)
 	switch {
 	case tagging.Share(values, isList) > 0.5:
-		return format.Layout{}, untagged
+		return s.listLayout(), nil
+	case !holdsText && s.File.Columns == "" && s.rival() != noColumn:
+		rival := s.columns[s.rival()]
+		return format.Layout{}, s.File.ErrorAt(s.firstLine, "the words may be in %s or in %s; choose with --columns %d or --columns %d", words.Column, rival.Column, words.Number, rival.Number)
 	case !holdsText:
 		return s.wordLayout(), nil
 	case !isNamedText && s.File.Columns == "" && len(s.columns) > 1 && !source.NeedsTags:
@@ -57,7 +62,7 @@ func read(source format.Source) (format.Layout, error) {
 }
 
 func newSheet(doc *input.Document, g grid) (*sheet, error) {
-	s := &sheet{Document: doc, delimiter: g.delimiter, quotesAll: g.quotesAll(), counterColumn: noColumn}
+	s := &sheet{Document: doc, delimiter: g.delimiter, quotesAll: g.quotesAll(), counterColumn: noColumn, positionColumn: noColumn}
 	s.takeHeading(g)
 	if len(s.sample) == 0 {
 		return nil, input.EmptyError(s.File)
@@ -116,12 +121,17 @@ func (s *sheet) findWords() int {
 	if column := s.columnFor(format.Sentence); column >= 0 && holdsPhrases(rows, column) && !runsOf(rows, column).prevail() {
 		return column
 	}
+	for column := range s.columns {
+		if holdsPhrases(rows, column) && !s.hasTags() {
+			return column
+		}
+	}
 	fallback := 0 // without a header, the words may all be numbers
 	for column, field := range s.columns {
 		if len(filledValues(rows, column)) == 0 || holdsKnownTags(rows, column) || field.Role >= format.Document {
 			continue
 		}
-		if !holdsNumbers(rows, column) && !holdsIDs(rows, column) && (field.Role == format.NoRole || len(s.columns) == 1) {
+		if s.mayHoldWords(column) {
 			return column
 		}
 		fallback = column
@@ -130,6 +140,23 @@ func (s *sheet) findWords() int {
 		return noColumn
 	}
 	return fallback
+}
+
+func (s *sheet) mayHoldWords(column int) bool {
+	isFree := s.columns[column].Role == format.NoRole || len(s.columns) == 1
+	return isFree && len(filledValues(s.sample, column)) > 0 && !holdsNumbers(s.sample, column) && !holdsIDs(s.sample, column)
+}
+
+func (s *sheet) hasTags() bool {
+	return slices.ContainsFunc(s.columns, func(field format.Field) bool { return holdsTags(s.sample, field.Number-1) })
+}
+
+// rival returns another column that could hold the words, where neither a header nor tags show which does.
+func (s *sheet) rival() int {
+	if s.columns[s.words].Role != format.NoRole || s.hasTags() {
+		return noColumn
+	}
+	return slices.IndexFunc(s.columns, func(field format.Field) bool { return field.Number-1 != s.words && s.mayHoldWords(field.Number-1) })
 }
 
 // findMarkers finds the columns that say where sentences start.
@@ -149,6 +176,9 @@ func (s *sheet) findMarkers() {
 			s.idsGovern = s.idsGovern || role == format.Sentence && len(slices.Compact(values)) > 1
 		case mayMark && holdsNumbers(rows, column):
 			s.isMarker[column] = true
+			if s.columnFor(format.Head) >= 0 && role == format.Number && values[0] == "1" && slices.Contains(values[1:], "1") {
+				s.positionColumn = column
+			}
 			if !isNamed && slices.Contains(values[1:], values[0]) {
 				s.counterColumn, s.counterStart = column, values[0]
 			}
