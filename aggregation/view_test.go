@@ -3,9 +3,11 @@ package aggregation_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/x448/float16"
 
 	"github.com/polyview/polyview/aggregation"
@@ -16,6 +18,11 @@ import (
 	"github.com/polyview/polyview/runtime/runtimetest"
 )
 
+var (
+	list        = strings.Fields
+	approximate = cmpopts.EquateApprox(0, 1e-5)
+)
+
 // oneWord is a view of a sentence of one word. Each source is its labels and its distribution over them.
 func oneWord(job corpus.Task, labels string, level aggregation.Level, sources map[string][]float32) (aggregation.View, graphs.Tensors) {
 	view := aggregation.View{Task: job, Labels: list(labels), Level: level}
@@ -24,9 +31,9 @@ func oneWord(job corpus.Task, labels string, level aggregation.Level, sources ma
 		view.Sources = append(view.Sources, aggregation.Source{Hidden: 2, Mapping: list(mapping), IOB2: true})
 		soft = append(soft, aggregation.SoftLabels{Probabilities: probabilities, States: slices.Repeat([]float16.Float16{float16.Fromfloat32(1)}, 4)})
 	}
-	_ = view.Initialize(2) // the sizes agree
+	view.Initialize(2)
 	inputs := graphs.Tensors{"word": graphs.Zeros(1, 1), "owners": graphs.Vector[int64](0)}
-	view.Feed(inputs, [][]aggregation.SoftLabels{soft})
+	view.Feed(inputs, [][]aggregation.SoftLabels{soft}, task.Tagger.Table([]int{len(soft[0].Probabilities) / len(view.Sources[0].Mapping)}))
 	return view, inputs
 }
 

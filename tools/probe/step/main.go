@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -21,6 +21,7 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
 )
@@ -61,17 +62,17 @@ func measure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	labels := aggregation.TargetLabels(job, slices.Concat(text.Tags()...))
-	maps.Copy(weights, head.New(start.Config.Hidden, len(labels), 1))
+	names := labels.Target(job, slices.Concat(text.Tags()...))
+	maps.Copy(weights, head.New(start.Config.Hidden, len(names), 1))
 
 	run := training.Run{
 		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
 		Settings: orchestrator.NewFinetune(job).Settings,
 		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
-		Engine:   training.Engine(*engine),
+		Engine:   settings.Engine(*engine),
 	}
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
-	run.Precision = run.Engine.Precision(graphs.Precision(*precision), start.Config, run.Runtime)
+	run.Precision = training.ChoosePrecision(run.Engine, graphs.Precision(*precision), start.Config, run.Runtime)
 	var order []int
 	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {
@@ -79,7 +80,7 @@ func measure(ctx context.Context) error {
 		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Heads: sentence.Heads}
 		tokenizing[index / *batch] += time.Since(began)
 		for _, tag := range sentence.Tags {
-			example.Gold = append(example.Gold, slices.Index(labels, tag))
+			example.Gold = append(example.Gold, slices.Index(names, tag))
 		}
 		run.Examples, order = append(run.Examples, example), append(order, index)
 	}
