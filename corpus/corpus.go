@@ -26,6 +26,7 @@ type (
 	Span = tagging.Span
 	// File says where a corpus is (Path, or "-" for standard input) and how to read it:
 	// Format, Columns, Encoding and TagNames as the flags do, and the Splitting of raw text.
+	// A Content that is not empty is read in place of Path, with its lines numbered after LinesBefore.
 	File = input.File
 	// Splitting is how a language's raw text is split where Unicode's rules don't suit it.
 	// Its method Keeping adds words to keep whole.

@@ -1,11 +1,10 @@
 package corpus_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -56,9 +55,9 @@ func fuzzReader(f *testing.F, format string, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
-	file := corpus.File{Path: filepath.Join(f.TempDir(), "in"), Format: format, Splitting: someSplitting}
+	file := corpus.File{Path: "in", Format: format, Splitting: someSplitting}
 	f.Fuzz(func(t *testing.T, content string) {
-		check(t, os.WriteFile(file.Path, []byte(content), 0o600))
+		file.Content = cmp.Or(content, "\n")
 		whole, err := corpus.ReadWords(file)
 		stream, streamErr := corpus.OpenStreamSized(file, 1, 20, 16)
 		if err != nil || streamErr != nil {
@@ -101,8 +100,7 @@ func checkWritesBack(t *testing.T, whole *corpus.Corpus, content string) {
 	if whole.CheckWritable(corpus.POS) != nil {
 		return
 	}
-	check(t, os.WriteFile(file.Path, []byte(write(t, whole, corpus.POS, tags)), 0o600))
-	file.Format = whole.Format()
+	file.Content, file.Format = write(t, whole, corpus.POS, tags), whole.Format()
 	again, err := corpus.ReadLabeled(file, corpus.POS)
 	check(t, err)
 	equal(t, fmt.Sprint(corpus.SameWords(whole, again), again.Tags()), fmt.Sprint(nil, tags))

@@ -168,7 +168,7 @@ func TestAdviceWorksWhenFollowed(t *testing.T) {
 		"posts, no header": {".csv", "al,Rain at noon.\nbo,It is dry.\n", "", "Rain|at|noon|. ¶ It|is|dry|."},
 		"names or words":   {".csv", "Ana,ana\nvino,venir\n", "", "Ana|vino"},
 		"columns or text":  {"", "casa n\nva v\n\nel d\n", "", "casa|va ¶ el"},
-		"unknown layout":   {"", "Ana vino ayer .\nB-PER O O O\nBo no\nB-PER O\n", "", "Ana|vino|ayer|. ¶ B-PER|O|O|O ¶ Bo|no ¶ B-PER|O"},
+		"unknown layout":   {"", "Ana B-PER vino O\nSí O\n", "", "Ana|B-PER|vino|O ¶ Sí|O"},
 		"markup":           {"", "Vi a <PER>Ana</PER>\n", "", "Vi|a|<|PER|>|Ana|<|/|PER|>"},
 		"Chinese":          {"", "他们 明天 回家\n我们 去 北京 了\n", "", "他们|明天|回家 ¶ 我们|去|北京|了"},
 		"short Chinese":    {"", "他们明天回家\n我们都去北京\n", "", "他们明天回家 ¶ 我们都去北京"},

@@ -203,3 +203,9 @@ func TestReadScored(t *testing.T) {
 		wantError(t, err, "--pred")
 	}
 }
+
+func TestContentIsReadInPlaceOfAFile(t *testing.T) {
+	c, err := corpus.ReadWords(corpus.File{Path: "-", Content: clean, LinesBefore: 10})
+	check(t, err)
+	equal(t, c.Place(1, 0), "standard input:15")
+}

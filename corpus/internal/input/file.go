@@ -20,6 +20,10 @@ type File struct {
 	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 stand for
 
 	Splitting *split.Splitting // of raw text; nil is the default rules
+
+	// Content, if set, is read in place of Path, which only names it. LinesBefore are left out of it.
+	Content     string `json:"-"`
+	LinesBefore int    `json:"-"`
 }
 
 // Name is what messages call the file.

@@ -27,7 +27,7 @@ func (d *Document) Fragments(yield func(Line, error) bool) {
 	// A line is cut only where its mark and its end are in sight.
 	sight := len(byteOrderMark) + d.fragmentBytes + len("\r\r\n")
 	var rest string
-	var current Line
+	current := Line{Number: d.File.LinesBefore}
 	afterUTF8 := false
 	for {
 		if err == nil && len(rest) < sight {

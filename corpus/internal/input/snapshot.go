@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"io"
 	"os"
+	"strings"
 	"sync"
 )
 
@@ -32,7 +33,8 @@ type blockSource interface {
 }
 
 type regularFile struct {
-	*os.File
+	io.ReaderAt
+	io.Closer
 	size int64
 }
 
@@ -44,6 +46,9 @@ func (f regularFile) readAt(_ context.Context, block []byte, offset int64) (int,
 }
 
 func openBlocks(file File, spoolsInMemory bool) (blockSource, error) {
+	if content := strings.NewReader(file.Content); content.Size() > 0 {
+		return regularFile{content, io.NopCloser(content), content.Size()}, nil
+	}
 	if file.Path == "-" {
 		return newSpool(file, os.Stdin, spoolsInMemory)
 	}
@@ -52,7 +57,7 @@ func openBlocks(file File, spoolsInMemory bool) (blockSource, error) {
 		return nil, err
 	}
 	if info, err := opened.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		return regularFile{opened, info.Size()}, nil
+		return regularFile{opened, opened, info.Size()}, nil
 	}
 	return newSpool(file, opened, spoolsInMemory)
 }

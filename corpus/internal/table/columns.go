@@ -92,7 +92,8 @@ func IsWordList(lines []input.Line) bool {
 		text := strings.TrimSpace(line.Text)
 		return utf8.RuneCountInString(text) == 1 && strings.ContainsFunc(text, unicode.IsPunct)
 	})
-	return (words > 0.9 || words > 0.5 && punctuation > 0.03) && TagAmong(lines) == ""
+	delimited := tagging.Share(lines, func(line input.Line) bool { return strings.IndexAny(line.Text, ",;") > 0 })
+	return (words > 0.9 || words > 0.5 && punctuation > 0.03) && delimited < 0.9 && TagAmong(lines) == ""
 }
 
 // longWord is the length that few words pass, in the script that a text starts in.

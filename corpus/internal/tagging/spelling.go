@@ -1,6 +1,7 @@
 package tagging
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -8,6 +9,8 @@ import (
 
 // Unnamed is the type of entities whose tags are only B and I, as seqeval calls it.
 const Unnamed = "_"
+
+var suffixed = regexp.MustCompile(`^\pL[\pL_-]*[-_][BI]$`)
 
 // respell gives B_PER, PER-B, PER_B, B and the digit 0 their usual spelling.
 func respell(tag string) (usual string, as spelling) {
@@ -20,7 +23,7 @@ func respell(tag string) (usual string, as spelling) {
 	case last < 2 || tag[1] == '-' && IsEntity(tag):
 	case tag[1] == '_' && strings.Contains("BIESLU", tag[:1]):
 		return tag[:1] + "-" + tag[2:], spelling{underscore: true}
-	case strings.Contains("-_", tag[last-1:last]) && strings.Contains("BI", tag[last:]):
+	case strings.Contains("BI", tag[last:]) && suffixed.MatchString(tag):
 		return tag[last:] + "-" + tag[:last-1], spelling{suffix: true, underscore: tag[last-1] == '_'}
 	}
 	return tag, spelling{}

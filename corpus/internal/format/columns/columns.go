@@ -113,7 +113,7 @@ func (r reader) fit(line input.Line, cells []input.Cell) []input.Cell {
 	}
 	// A word with spaces in it, unless that would swallow a tag.
 	first, last := r.wordColumn, r.wordColumn+surplus
-	swallowsTag := slices.ContainsFunc(cells[first+1:last+1], func(cell input.Cell) bool { return tagging.IsEntity(cell.Text) || tagging.IsUniversal(cell.Text) })
+	swallowsTag := slices.ContainsFunc(cells[first+1:last+1], func(cell input.Cell) bool { return tagging.IsKnown(cell.Text) && cell.Text != tagging.Placeholder })
 	if swallowsTag || r.width > 1 && !r.hasTag(cells[last:]) {
 		return cells
 	}

@@ -77,11 +77,24 @@ func recognize(source format.Source) (format.Evidence, error) {
 		return format.Shaped, source.File.ErrorAt(source.FirstLine(), "the columns hold whole sentences, not words; choose one with --format csv --columns NUMBER, or use --format text to read all of it")
 	case s.tabs || table.IsWordList(lines):
 		return format.Shaped, nil
+	case hasTagsInWords(lines):
+		return format.None, nil
 	case source.File.HasExtension(".conll", ".iob", ".iob2", ".bio") && s.width > 1:
 		return format.Shaped, nil
 	default:
 		return s.spaceSeparated(source.Sample), nil
 	}
+}
+
+// hasTagsInWords finds lines such as "Ana:B-PER left:O", whose cells are no columns.
+func hasTagsInWords(lines []input.Line) bool {
+	var words []input.Line
+	for _, word := range column(lines, 0) {
+		if !tagging.IsKnown(word) {
+			words = append(words, input.Line{Text: word})
+		}
+	}
+	return table.TagAmong(words) != ""
 }
 
 func hasPhraseCell(line input.Line) bool {

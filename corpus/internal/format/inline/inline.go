@@ -63,7 +63,7 @@ func recognize(source format.Source) (format.Evidence, error) {
 func read(source format.Source) (format.Layout, error) {
 	r := newReader(source)
 	t := &table.Table{File: r.File, Words: table.Field(0, format.Word), Slot: r.slot, Spell: r.spell}
-	layout := format.Layout{Spares: table.Spares(r.width)}
+	layout := format.Layout{Spares: table.Spares(r.width), Guessed: r.File.Columns == ""}
 	for column := 1; column < r.width; column++ {
 		layout.Fields = append(layout.Fields, table.Field(column, format.NoRole))
 	}
