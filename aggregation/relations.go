@@ -21,11 +21,12 @@ func (v View) Relations(arcs task.Arcs, trust graphs.Value, target *graphs.Value
 		aligned := own.Shift(labels.Floor).MatMul(graphs.Constant(mappingMatrix(source.Mapping, v.Labels)))
 		sources[k] = aligned.Div(aligned.SumLast())
 	}
-	return v.mix(v.complete(sources, target), trust)
+	return v.orTarget(v.mix(v.complete(sources, target), trust), v.say(relationsSayInput), target)
 }
 
 // FeedRoles adds the inputs of Relations. batch holds the soft labels by sentence, then by source.
 func (v View) FeedRoles(inputs graphs.Tensors, batch [][]SoftLabels) {
+	v.feedSay(inputs, relationsSayInput, batch)
 	for k := range v.Sources {
 		var roles []float16.Float16
 		for _, sentence := range batch {

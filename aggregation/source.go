@@ -24,6 +24,17 @@ type Source struct {
 	// IOB2 is set if the source is known to open every entity with B-. Its labels can't
 	// tell: a model trained on IOB1 may list B- tags and hardly use them.
 	IOB2 bool `json:"iob2"`
+	// Reliability is set for a file of predictions. Such a source has no say on a word whose state ends in zero.
+	Reliability *Reliability `json:"reliability,omitempty"`
 	// Biaffine holds a parser's weights for relations.
 	Biaffine graphs.Tensors `json:"-"`
+}
+
+// Reliability is how far a system's labels hold, by its own labels.
+type Reliability struct {
+	// Labels is how often each is right, and Heads how often the head of a word with that relation is.
+	Labels []float32 `json:"labels"`
+	Heads  []float32 `json:"heads,omitempty"`
+	// Prior is in proportion to how often each is the right one.
+	Prior []float32 `json:"prior"`
 }

@@ -89,15 +89,16 @@ func (v View) Forward(target *task.Tagged) Aggregated {
 	for k := range sources {
 		sources[k] = graphs.Input(sourceInput(k, "labels"), graphs.Float32, encoder.Words, width)
 	}
-	trust := v.trust(sources, target)
-	switch {
-	case v.overHeads():
-	case target == nil:
-		sources = v.complete(sources, nil)
-	default:
-		sources = v.complete(sources, &target.Logits)
+	say := v.say(sayInput)
+	trust := v.trust(sources, say, target)
+	var logits *graphs.Value
+	if target != nil {
+		logits = &target.Logits
 	}
-	return Aggregated{Distribution: v.mix(sources, trust), Trust: trust}
+	if !v.overHeads() {
+		sources = v.complete(sources, logits)
+	}
+	return Aggregated{Distribution: v.orTarget(v.mix(sources, trust), say, logits), Trust: trust}
 }
 
 // mix returns p_S = Σ_k α_k · p_k.
@@ -113,7 +114,7 @@ func (v View) mix(sources []graphs.Value, trust graphs.Value) graphs.Value {
 }
 
 // trust returns α [words, sources].
-func (v View) trust(sources []graphs.Value, target *task.Tagged) graphs.Value {
+func (v View) trust(sources []graphs.Value, say graphs.Value, target *task.Tagged) graphs.Value {
 	zeros := graphs.Stack(slices.Repeat([]graphs.Value{sources[0].Column(0).Scale(0)}, len(sources))...)
 	scores := zeros
 	switch v.Level {
@@ -123,7 +124,7 @@ func (v View) trust(sources []graphs.Value, target *task.Tagged) graphs.Value {
 		for k, source := range sources {
 			confidences[k] = source.Dot(source.IsLargest())
 		}
-		return graphs.Stack(confidences...).IsLargest()
+		return v.bar(graphs.Stack(confidences...), say).IsLargest()
 	case Lang:
 		scores = zeros.Add(v.Weights.Parameter(LangWeight))
 	case Sent:
@@ -131,7 +132,7 @@ func (v View) trust(sources []graphs.Value, target *task.Tagged) graphs.Value {
 	case Sub:
 		scores = v.attend(target.Words)
 	}
-	return scores.Softmax()
+	return v.bar(scores, say).Softmax()
 }
 
 // attend scores each source by query · W_k · key_k / √d, giving [queries, sources].
@@ -155,6 +156,7 @@ func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels, table task.Table
 	if v.overHeads() {
 		v.FeedRoles(inputs, batch)
 	}
+	v.feedSay(inputs, sayInput, batch)
 	for k, source := range v.Sources {
 		var states []float16.Float16
 		for _, sentence := range batch {

@@ -2,7 +2,6 @@ package orchestrator
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -24,26 +23,30 @@ const DefaultEncoder = "FacebookAI/xlm-roberta-base"
 // widestEncoder reads more scripts than the default does.
 const widestEncoder = "cis-lmu/glot500-base"
 
-// Unless Epochs is set, a run makes defaultEpochs, or as many more as give minimumSteps.
-const defaultEpochs, minimumSteps = 3, 150
+// sourceSteps make a good source. finetune ends with the epoch that reaches them, unless Epochs is set.
+const sourceSteps = 700
 
-// withEncoder opens the encoder, checks that it suits the text and the settings, and fills in those that depend on it.
-func withEncoder(ctx context.Context, spec method.Spec) (method.Spec, error) {
-	model, err := spec.Host.Open(ctx, cmp.Or(spec.Settings.Encoder, DefaultEncoder))
-	if err == nil {
-		err = model.CheckEncoder()
-	}
-	if err != nil {
-		return spec, err
-	}
-	spec.Encoder = model
-
+// fitEncoder checks that the encoder suits the text and the settings, and fills in those that depend on it.
+func fitEncoder(spec method.Spec, isFinetune bool) (method.Spec, error) {
+	model := spec.Encoder
 	perEpoch := cmp.Or(len(spec.Data.Unlabeled), len(spec.Data.Labeled))
 	if spec.SourceCorpora == method.Required {
 		perEpoch = len(spec.Data.Labeled) + len(spec.Data.Pooled())
 	}
 	given := &spec.Settings
-	given.Settings = settle(given.Settings, model.Config, perEpoch)
+	epochs := training.DefaultEpochsFor(perEpoch, given.Settings.BatchSize)
+	if isFinetune {
+		epochs = min(epochs, training.EpochsFor(sourceSteps, perEpoch, given.Settings.BatchSize))
+	}
+	if !spec.PacesTeaching() {
+		given.Settings.Epochs = cmp.Or(given.Settings.Epochs, epochs)
+	}
+	given.Settings = settle(given.Settings, model.Config, isFinetune || len(spec.Members) > 0)
+	ending := settings.MeanEnding
+	if spec.Choice == nil {
+		ending = settings.LastEnding
+	}
+	given.MultiView.Ending = cmp.Or(given.MultiView.Ending, ending)
 	spec.TrainedIn = training.ChoosePrecision(given.Engine, given.Precision, model.Config, spec.Host.Runtime)
 
 	learnsWeights := slices.Contains(spec.Scopes, settings.Aggregator)
@@ -60,7 +63,9 @@ func withEncoder(ctx context.Context, spec method.Spec) (method.Spec, error) {
 
 func checkReadable(spec method.Spec) error {
 	name, unknown := spec.Encoder.Name, unknownShare(spec, spec.Encoder)
-	spec.Host.Say("encoder %s: %.1f%% unknown words", name, 100*unknown)
+	if len(spec.Members) == 0 { // or else it has been said of a source
+		spec.Host.Say("encoder %s: %.1f%% unknown words", name, 100*unknown)
+	}
 	if unknown <= spec.Settings.MaxUnknown {
 		return nil
 	}
@@ -90,9 +95,12 @@ func checkFit(spec method.Spec) error {
 	return nil
 }
 
-// settle fills in the settings that depend on the encoder and on the sentences in an epoch.
-func settle(steps settings.Steps, config encoder.Config, sentences int) settings.Steps {
-	steps.Epochs = cmp.Or(steps.Epochs, max(defaultEpochs, training.EpochsFor(minimumSteps, sentences, steps.BatchSize)))
+// settle fills in the settings that depend on the encoder. freezes is for a run in which the lowest layers have little to learn.
+func settle(steps settings.Steps, config encoder.Config, freezes bool) settings.Steps {
+	if steps.FreezeLayers == settings.Auto && freezes {
+		steps.FreezeLayers = config.Layers / 3
+	}
+	steps.FreezeLayers = max(steps.FreezeLayers, 0)
 	// Narrow encoders take, and need, larger steps.
 	steps.LearningRate = cmp.Or(steps.LearningRate, 5e-5*768/float64(config.Hidden))
 	return steps

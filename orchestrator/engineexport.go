@@ -43,7 +43,7 @@ func (l located) loadTraining(ctx context.Context) (training.Run, error) {
 	if target.Imported != nil {
 		return training.Run{}, fmt.Errorf("%s is an ONNX model, which can't be trained; name the folder that it was exported from", l.name)
 	}
-	run := training.Run{Network: target.Network, Settings: settle(NewFinetune(target.task).Settings, target.reader.Config, 1)}
+	run := training.Run{Network: target.Network, Settings: settle(NewFinetune(target.task).Settings, target.reader.Config, false)}
 	if l.made != nil && l.made.Settings != nil {
 		run.Settings = *l.made.Settings
 	}

@@ -46,7 +46,7 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	job := NewTransfer(f.Task)
-	job.Training, job.Method, job.Labeled = f.Training, method.Finetune, f.Train
+	job.Training, job.Method, job.Labeled, job.isFinetune = f.Training, method.Finetune, f.Train, true
 	return job.run(ctx, settings.All{Learning: NewFinetune(f.Task).Learning, Teaching: job.Teaching})
 }
 

@@ -1,11 +1,13 @@
 package orchestrator
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -31,13 +33,9 @@ func (j job) settingRows() settings.Rows { return settings.Of(&j.Settings).Affec
 
 // identify describes the run by its settings, and by the content of its sentences and models.
 func (j job) identify(defaulted []string) (folder.Run, error) {
-	var sources []any
-	for k, source := range j.Sources {
-		sources = append(sources, source.About().Fingerprint, j.Aligned[k])
-	}
 	described := map[string]string{
 		"task": string(j.Task), "method": string(j.Name), "scores_only": fmt.Sprint(j.scoresOnly),
-		"labels": folder.Digest(j.Labels), "sources": folder.Digest(sources...),
+		"labels": folder.Digest(j.Labels), "sources": digestSources(j.Spec),
 		"labeled": folder.DigestOf(j.Data.Labeled), "unlabeled": folder.DigestOf(j.Data.Unlabeled), "dev": folder.DigestOf(j.Data.Dev),
 	}
 	maps.Copy(described, j.settingRows().Values())
@@ -49,7 +47,39 @@ func (j job) identify(defaulted []string) (folder.Run, error) {
 	if j.Encoder == nil {
 		return run, nil
 	}
+	run.ModelFiles = j.Encoder.SavedFiles()
+	if j.Choice != nil {
+		run.Choice, _ = json.Marshal(j.Choice) // its scores are finite
+	}
+	if len(j.Members) > 0 && len(j.Choice.Sources) > 0 {
+		described["encoder"] = folder.Digest(j.Choice.Sources) // their fingerprints stand for it
+		return run, nil
+	}
 	fingerprint, err := j.Encoder.EncoderFingerprint()
-	described["encoder"], run.ModelFiles = folder.Digest(fingerprint), j.Encoder.SavedFiles()
+	described["encoder"] = folder.Digest(fingerprint)
+	if len(j.Members) > 0 { // an earlier model counts by its content, not by its name
+		fingerprint, err = j.Encoder.Fingerprint()
+		described["start"] = folder.Digest(fingerprint)
+	}
 	return run, err
+}
+
+func digestSources(spec method.Spec) string {
+	var sources []any
+	for k, aligned := range spec.Aligned {
+		sources = append(sources, spec.Sources[k].About().Fingerprint, aligned)
+	}
+	return folder.Digest(sources...)
+}
+
+// recordedChoice returns the start that a run with these sources has chosen, if any.
+func recordedChoice(spec method.Spec, recorded *folder.Run) *method.Choice {
+	var choice method.Choice
+	if recorded == nil || recorded.Training["sources"] != digestSources(spec) || json.Unmarshal(recorded.Choice, &choice) != nil {
+		return nil
+	}
+	if slices.ContainsFunc(choice.Sources, func(k int) bool { return k < 0 || k >= len(spec.Sources) }) {
+		return nil
+	}
+	return &choice
 }

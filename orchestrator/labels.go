@@ -55,11 +55,11 @@ func withLabels(spec method.Spec, declared []string, renamer source.LabelMap, al
 	noteRareTypes(spec)
 	problems = errors.Join(problems, checkTags(spec))
 
-	spec.Aligned = make([]aggregation.Source, len(spec.Sources))
+	spec.Sources, spec.Aligned = slices.Clone(spec.Sources), make([]aggregation.Source, len(spec.Sources))
 	for k, s := range spec.Sources {
 		if usable[k] {
-			aligned, err := alignSource(spec, s.About(), renamed[s.About().Name])
-			spec.Aligned[k], problems = aligned, errors.Join(problems, err)
+			fitted, aligned, err := alignSource(spec, s, renamed[s.About().Name])
+			spec.Sources[k], spec.Aligned[k], problems = fitted, aligned, errors.Join(problems, err)
 		}
 	}
 	spec.Data.SourceData = slices.Clone(spec.Data.SourceData)
@@ -133,15 +133,25 @@ func noteRareTypes(spec method.Spec) {
 }
 
 // alignSource maps a source's labels to the target's, and says how well it reads the text.
-func alignSource(spec method.Spec, about source.About, renamed []string) (aggregation.Source, error) {
+func alignSource(spec method.Spec, s source.Source, renamed []string) (source.Source, aggregation.Source, error) {
+	about := s.About()
 	mapping, err := labels.Map(spec.Task, renamed, spec.Labels)
 	if err != nil {
-		return aggregation.Source{}, fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or %s",
+		return s, aggregation.Source{}, fmt.Errorf("%s has %w: its labels are %s; use a source for this task, or %s",
 			about.Name, err, strings.Join(about.Labels, " "), source.AskForLabelMap(about.Name, about.Labels[len(about.Labels)-1], spec.Labels[1]))
 	}
-	spec.Host.Say("source %s: %.1f%% unknown words; %s", about.Name, 100*unknownShare(spec, about.Model), mapping.Describe(spec.Task, about.Labels, spec.Labels))
-	about.Mapping = mapping
-	return about.Source, nil
+	described := mapping.Describe(spec.Task, about.Labels, spec.Labels)
+	if about.Model != nil {
+		described = fmt.Sprintf("%.1f%% unknown words; %s", 100*unknownShare(spec, about.Model), described)
+	}
+	spec.Host.Say("source %s: %s", about.Name, described)
+	fitted, err := source.Fit(spec.Host, s, mapping, spec.Data.Sentences)
+	if err != nil {
+		return s, aggregation.Source{}, err
+	}
+	aligned := fitted.About().Source
+	aligned.Mapping = mapping
+	return fitted, aligned, nil
 }
 
 // alignCorpus gives a source's labelled sentences the target's labels.

@@ -150,7 +150,7 @@ func (l located) addSources(ctx context.Context, model loaded, moved []string) (
 	if err != nil {
 		return loaded{}, err
 	}
-	sources, err := source.Open(ctx, l.host.Quiet(), source.Tagging, names) // or they would report on every part of a file
+	sources, err := source.OpenFor(ctx, l.host.Quiet(), source.Tagging, made.Task, names, nil) // or they would report on every part of a file
 	if err != nil {
 		return loaded{}, fmt.Errorf("%w; if it has moved, %s", err, nameTheSources)
 	}
@@ -159,7 +159,7 @@ func (l located) addSources(ctx context.Context, model loaded, moved []string) (
 		if about.Fingerprint != stored.Fingerprint || about.Hidden != stored.Hidden || len(about.Labels) != len(stored.Mapping) {
 			return loaded{}, fmt.Errorf("%s is not the source that the model was trained with; %s", names[k], nameTheSources)
 		}
-		view.Sources[k].Biaffine = about.Biaffine
+		sources[k], view.Sources[k].Biaffine = source.Restore(opened, stored.Source), about.Biaffine
 	}
 	model.task, model.labels, model.sources = made.Task, made.Labels, sources
 	model.Head, model.Sources = task.HeadFor(made.Task), view

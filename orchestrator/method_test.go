@@ -68,12 +68,6 @@ func TestASourceWithARandomHeadDoesNotTakeOver(t *testing.T) {
 
 func TestATypeThatNoSourceKnowsIsLearnt(t *testing.T) {
 	w := newWorld(t, corpus.NER)
-	withoutDates := func(word int) string {
-		if entity(word) == "B-DATE" {
-			return "O"
-		}
-		return entity(word)
-	}
 	result, _ := w.run(w.transfer(entity, w.source(32, withoutDates), w.source(16, withoutDates)))
 	if f1 := result.Target.Types["DATE"].F1; f1 < 95 || result.Sources[0].Scores.Types["DATE"].Predicted > 0 {
 		t.Errorf("DATE has F1 %.1f", f1)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -114,6 +115,9 @@ func (m *Model) tag(ctx context.Context, sentences [][]string, advance func(int)
 		if len(words) == 0 {
 			advance(1)
 			continue
+		}
+		if len(m.sources) > 0 && !m.sources.Covers(words) {
+			return nil, fmt.Errorf("the model's sources are files of predictions, and none has the sentence %.60q; use the target view", strings.Join(words, " "))
 		}
 		filled, places = append(filled, words), append(places, place)
 	}

@@ -60,7 +60,7 @@ func (l located) findSource(ctx context.Context, k int) string {
 }
 
 func (l located) holds(ctx context.Context, name, fingerprint string) bool {
-	opened, err := source.Open(ctx, l.host.Quiet(), source.Tagging, []string{name})
+	opened, err := source.OpenFor(ctx, l.host.Quiet(), source.Tagging, l.made.Task, []string{name}, nil)
 	defer func() { _ = opened.Close() }() // it has not run
 	return err == nil && opened[0].About().Fingerprint == fingerprint
 }
@@ -83,3 +83,18 @@ func (l located) sourceNames(ctx context.Context, moved []string) (names []strin
 }
 
 const nameTheSources = "name the model's sources with --source, in the order of its " + folder.ManifestFile
+
+// sharedStart says whose weights the model started from.
+func (j job) sharedStart() string {
+	if len(j.Members) == 0 {
+		return "the bare encoder, " + j.sharedEncoderName()
+	}
+	if len(j.Choice.Sources) == 0 {
+		return j.sharedEncoderName()
+	}
+	var names []string
+	for _, k := range j.Choice.Sources {
+		names = append(names, j.sharedName(k))
+	}
+	return describeSoup(names)
+}

@@ -18,6 +18,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 var repin = flag.Bool("repin", false, "write testdata/pinned anew, after a deliberate change to a method")
@@ -107,5 +108,6 @@ func (w *world) pinnedJob(gold tagging) orchestrator.Transfer {
 	}
 	job.Labeled, job.Unlabeled, job.Test = []corpus.File{w.corpus(16, gold)}, []corpus.File{w.corpus(32, gold)}, w.corpus(8, gold)
 	job.Settings.Epochs, job.MultiView.RefineSteps, job.Rounds, job.Oracles = 2, 2, 2, true
+	job.Start = settings.StartEncoder
 	return job
 }

@@ -86,7 +86,7 @@ func (r *Result) devCurve() (curve report.Curve) {
 // reportFacts leaves out the device and the threads, which may change on resuming.
 func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	if j.Encoder != nil {
-		facts = append(facts, report.Fact{Name: "encoder", Value: j.sharedEncoderName()})
+		facts = append(facts, report.Fact{Name: "start", Value: j.sharedStart()})
 	}
 	addCount := func(name string, count int) {
 		if count > 0 {
@@ -100,7 +100,7 @@ func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	addCount("labels", len(j.Labels))
 	addCount("steps", result.Steps)
 	for _, row := range j.settingRows() {
-		if !row.IsAuto() {
+		if !row.IsAuto() && row.Key != "start" { // which may be a path
 			facts = append(facts, report.Fact{Name: "--" + row.Name, Value: withoutNoise(row.String())})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
@@ -32,6 +33,7 @@ func (t Transfer) resolve(ctx context.Context, defaults settings.All) (job, erro
 	spec := method.Spec{Name: t.Method, Method: t.Method.Method(), Task: t.Task}
 	var defaulted []string
 	spec.Settings, defaulted = keepRecorded(settings.All{Learning: t.Learning, Teaching: t.Teaching}, defaults, recorded)
+	spec.Settings.Start = cmp.Or(spec.Settings.Start, spec.Method.Start, settings.StartEncoder)
 	spec.Host = host.New(spec.Settings.Options)
 
 	var dataErr, modelErr error
@@ -43,7 +45,7 @@ func (t Transfer) resolve(ctx context.Context, defaults settings.All) (job, erro
 	}
 	// A job that has already failed fetches no model.
 	wanted := slices.DeleteFunc(slices.Clone(t.Sources), func(name string) bool { return problems != nil && !host.Exists(name) })
-	spec.Sources, modelErr = source.Open(ctx, spec.Host, source.Teaching, wanted)
+	spec.Sources, modelErr = source.OpenFor(ctx, spec.Host, source.Teaching, t.Task, wanted, t.SourceFiles)
 	problems = errors.Join(problems, modelErr)
 
 	allOpen := len(spec.Sources) == len(t.Sources)
@@ -51,20 +53,29 @@ func (t Transfer) resolve(ctx context.Context, defaults settings.All) (job, erro
 		spec, modelErr = withLabels(spec, t.Labels, renamer, allOpen)
 		problems = errors.Join(problems, modelErr)
 	}
+	if problems == nil && spec.Name.NeedsSources() {
+		spec.Data.Unlabeled, problems = covered(spec)
+	}
 	if spec.Stages != nil && dataErr == nil && (problems == nil || host.Exists(t.Encoder)) {
-		spec, modelErr = withEncoder(ctx, spec)
+		if problems != nil { // there is nothing to choose from, but the encoder may have problems to report too
+			spec.Settings.Start = settings.StartEncoder
+		}
+		spec, modelErr = withStart(ctx, spec, recordedChoice(spec, recorded), t.DryRun)
+		if modelErr == nil {
+			spec, modelErr = fitEncoder(spec, t.isFinetune)
+		}
 		problems = errors.Join(problems, modelErr)
 	}
 	if err := cmp.Or(ctx.Err(), problems); err != nil {
-		return job{}, err
+		return job{}, errors.Join(err, spec.Sources.Close())
 	}
 
 	j := job{Spec: spec, out: out, scoresOnly: t.ScoresOnly || spec.Oracle != nil}
 	j.run, problems = j.identify(defaulted)
-	if problems != nil {
-		return job{}, problems
+	if err := cmp.Or(problems, out.Check(j.run)); err != nil {
+		return job{}, errors.Join(err, spec.Sources.Close())
 	}
-	return j, out.Check(j.run)
+	return j, nil
 }
 
 // reader leaves out what the method has no use for.
@@ -73,6 +84,9 @@ func (t Transfer) reader(spec method.Spec) dataset.Reader {
 		Host: spec.Host, Task: t.Task, Labeled: t.Labeled, Unlabeled: t.Unlabeled, SourceData: t.SourceData, Dev: t.Dev, Test: t.Test,
 		InMemory: t.InMemory, SourceTags: spec.SourceCorpora == method.Required,
 		MaxUnlabeled: spec.Settings.MaxUnlabeled, Seed: spec.Settings.Settings.Seed,
+	}
+	if reader.MaxUnlabeled == settings.Auto {
+		reader.MaxUnlabeled = 20_000
 	}
 	if !spec.ReadsUnlabeled(spec.Settings.MultiView) {
 		if len(t.Unlabeled) > 0 {
@@ -102,4 +116,17 @@ func startEngine(ctx context.Context, spec method.Spec) (host.Host, runtime.Opti
 		frozen.Say("%s", description)
 	}
 	return frozen, steps, errors.Join(frozenErr, err)
+}
+
+// covered returns the unlabelled sentences that some source has a say on, which is all of them if one is a model.
+func covered(spec method.Spec) ([]corpus.Sentence, error) {
+	all := spec.Data.Unlabeled
+	kept := slices.DeleteFunc(slices.Clone(all), func(s corpus.Sentence) bool { return !spec.Sources.Covers(s.Words) })
+	if len(kept) == 0 && len(all) > 0 {
+		return nil, errors.New("the sources' files have none of the unlabelled sentences; run their systems on that text too")
+	}
+	if len(kept) < len(all) {
+		spec.Host.Say("leaving out %d unlabelled sentences that no source has", len(all)-len(kept))
+	}
+	return kept, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -16,6 +17,8 @@ type Result struct {
 	FormatVersion int         `json:"format_version"`
 	Task          corpus.Task `json:"task"`
 	Method        Method      `json:"method"`
+	// Start is nil for a run whose settings asked for the bare encoder.
+	Start *method.Choice `json:"start,omitempty"`
 	training.History
 
 	// ScoredOn is "test", or without a test set "dev". Without either, the scores below are nil.
@@ -28,7 +31,7 @@ type Result struct {
 }
 
 func (j job) newResult(history training.History) *Result {
-	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.Name, History: history}
+	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.Name, Start: j.Choice, History: history}
 }
 
 // SourceResult describes one source.

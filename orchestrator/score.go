@@ -12,8 +12,8 @@ import (
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
-// trustSample is how many training sentences give the mean weights when nothing is scored.
-const trustSample = 300
+// trustSample is how many sentences give the mean weights when nothing is scored. The labelled ones have soft labels already.
+const trustSample = 50
 
 // score makes the final table, and writes the report from the same predictions.
 func (j job) score(ctx context.Context, model network.Network, history training.History) (*Result, error) {
@@ -64,7 +64,7 @@ func (j job) readViews(ctx context.Context, model network.Network, heldOut []cor
 	case len(heldOut) > 0:
 		return j.Read(ctx, model, heldOut, "scoring")
 	case model.Sources != nil && model.Target != nil:
-		trained := slices.Concat(j.Data.Unlabeled, j.Data.Labeled)
+		trained := slices.Concat(j.Data.Labeled, j.Data.Unlabeled)
 		return j.Read(ctx, model, trained[:min(trustSample, len(trained))], "")
 	}
 	return method.Readout{}, nil

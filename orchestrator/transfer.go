@@ -18,8 +18,10 @@ type Transfer struct {
 	Training
 	settings.Teaching
 	Method Method
-	// Sources are folders or Hugging Face names.
-	Sources []string
+	// Sources are folders, Hugging Face names, or files of another system's predictions.
+	// SourceFiles may say how to read some of those files.
+	Sources     []string
+	SourceFiles []corpus.File
 	// SourceData has the sources' training corpora, in their order, for the methods that need them.
 	SourceData []corpus.File
 	// LabelMap, if set, is a YAML file that renames the sources' labels before they are mapped.
@@ -32,6 +34,8 @@ type Transfer struct {
 	Oracles bool
 	// ScoresOnly writes no model, only the run's record.
 	ScoresOnly bool
+
+	isFinetune bool
 }
 
 // NewTransfer returns a job with the default settings.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/source"
 )
 
 func transferCommand(screen *display) *cli.Command {
@@ -20,7 +21,7 @@ func transferCommand(screen *display) *cli.Command {
 		UsageText: "polyview transfer --task ner --source dslim/bert-base-NER --source models/es \\\n" +
 			"   --labeled labelled.txt --unlabeled text.txt --test test.txt --out models/gl",
 		Flags: slices.Concat([]cli.Flag{
-			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
+			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name, or a file of any system's predictions (`MODEL`)"),
 			listFlag("labeled", "labelled sentences of the target language (`FILE`)"),
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
 			textFlag("method", &job.Method, fmt.Sprintf("the paper's sub, sent or lang, or a baseline: one of %v", slices.DeleteFunc(orchestrator.Methods(), orchestrator.Method.IsOracle))),
@@ -31,7 +32,8 @@ func transferCommand(screen *display) *cli.Command {
 			job.Sources, job.Labels = c.StringSlice("source"), labelList(c)
 			job.Labeled, job.Unlabeled = filesAt(c.StringSlice("labeled")), filesAt(c.StringSlice("unlabeled"))
 			job.SourceData = filesAt(c.StringSlice("source-data"))
-			files := append(slices.Concat(pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData)), &job.Dev, &job.Test)
+			job.SourceFiles = filesAt(slices.DeleteFunc(slices.Clone(job.Sources), func(name string) bool { return !source.IsFile(name) }))
+			files := append(slices.Concat(pointers(job.SourceFiles), pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData)), &job.Dev, &job.Test)
 			if err := applyCorpusFlags(c, false, files...); err != nil {
 				return err
 			}

@@ -50,6 +50,14 @@ func (r recipe) key() string {
 	return hashOf(r)
 }
 
+// asInThePaper spells out what a run from the bare encoder chooses, so that saying it or not gives one key.
+func asInThePaper(name method.Name, given settings.All) settings.All {
+	if originName(name, given).start == settings.StartEncoder {
+		given.Settings.FreezeLayers = max(given.Settings.FreezeLayers, 0)
+	}
+	return given
+}
+
 func valuesFor(name method.Name, given settings.All) map[string]string {
 	return settings.Of(&given).Affecting(name.Method().Scopes...).Values()
 }
@@ -61,7 +69,7 @@ func hashOf(content any) string {
 
 func (s *study) recipeOf(r *run) recipe {
 	made := recipe{
-		Task: s.task, Method: r.Method, Revision: r.Method.Method().Revision, Values: valuesFor(r.Method, r.given), Labels: r.labels,
+		Task: s.task, Method: r.Method, Revision: r.Method.Method().Revision, Values: valuesFor(r.Method, asInThePaper(r.Method, r.given)), Labels: r.labels,
 		Labeled: r.labeled.digest, Unlabeled: r.unlabeled.digest, Dev: r.dev.digest, Scored: r.scored.digest,
 	}
 	if r.Method.Trains() {

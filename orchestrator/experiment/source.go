@@ -24,9 +24,10 @@ type source struct {
 
 func (s *source) isTrained() bool { return s.model == "" }
 
-// sourceSettings takes only the encoder of the runs' settings.
+// sourceSettings takes only the encoder of the runs' settings. A source has no frozen layer unless the plan says so, as in the paper.
 func (p *plan) sourceSettings(l *language) settings.All {
 	given := settings.All{Learning: orchestrator.NewFinetune(p.task).Learning}
+	given.Settings.FreezeLayers = 0
 	given.Settings.Seed = *cmp.Or(l.training.seed, p.sourceTraining.seed)
 	return slices.Concat(p.settings.named("encoder"), p.sourceTraining.settings, l.training.settings).applyTo(given)
 }

@@ -22,6 +22,8 @@ type Run struct {
 	Training map[string]string `json:"training"`
 	// Defaulted names the settings that were left at their defaults. They keep their values if a later release has others.
 	Defaulted []string `json:"defaulted"`
+	// Choice is how the run chose its start, which it does only once.
+	Choice json.RawMessage `json:"start,omitempty"`
 	// Test is the digest of the test set, which may change until the run has finished.
 	Test string `json:"test"`
 	// Diverged is set once the loss has not been finite. The rates may then change.
@@ -54,7 +56,7 @@ func readRun(path string) (*Run, error) {
 // firstDefaults are the values that version 1 left out, or gave a setting by default. A rate or a
 // number of epochs may have been the job's choice at any value.
 var firstDefaults = map[string]string{
-	"precision": "auto", "engine": "session", "scores_only": "false", "decode": "viterbi", "batch_size": "16", "head_lr": "0.001",
+	"start": "encoder", "ending": "last", "precision": "auto", "engine": "session", "scores_only": "false", "decode": "viterbi", "batch_size": "16", "head_lr": "0.001",
 	"freeze_layers": "0", "seed": "1", "shared_attention": "false", "rounds": "3", "mu": "0.2", "lambda_source": "1", "lambda_target": "1",
 	"lambda_consensus": "1", "consensus": "kl", "aggregator_warmup": "1", "aggregator_entropy": "0.1", "refine_steps": "60",
 }
@@ -75,6 +77,7 @@ func (r Run) differences(this Run) (found []string) {
 		value, flag := r.Training[key], "--"+strings.ReplaceAll(strings.Replace(key, "sources", "source", 1), "_", "-")
 		switch {
 		case value == this.Training[key] || r.Diverged && slices.Contains(rateKeys, key):
+		case value == "" && key == "max_unlabeled": // version 1 has only the digest of the sample
 		case value == "" || strings.HasPrefix(value, digestPrefix):
 			found = append(found, "another "+flag)
 		default:

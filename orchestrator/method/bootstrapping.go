@@ -80,7 +80,6 @@ func mostConfident(predictions []corpus.Prediction, count int) []training.Pseudo
 // agreedBy returns the sentences on whose every word two models agree.
 func agreedBy(a, b []corpus.Prediction) []training.PseudoLabeled {
 	return slices.DeleteFunc(pseudoLabels(a), func(first training.PseudoLabeled) bool {
-		second := b[first.Sentence]
-		return !slices.Equal(first.Tags, second.Tags) || !slices.Equal(first.Heads, second.Heads)
+		return !agree(a[first.Sentence], b[first.Sentence])
 	})
 }

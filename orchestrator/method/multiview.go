@@ -1,18 +1,20 @@
 package method
 
 import (
-	"context"
-
 	"github.com/polyview/polyview/aggregation"
-	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
 func init() {
-	methods["sub"] = multiView(aggregation.Sub, settings.Aggregator, settings.Attention)
-	methods["sent"] = multiView(aggregation.Sent, settings.Aggregator, settings.Attention)
-	methods["lang"] = multiView(aggregation.Lang, settings.Aggregator)
+	for name, method := range map[Name]Method{
+		"sub":  multiView(aggregation.Sub, settings.Aggregator, settings.Attention),
+		"sent": multiView(aggregation.Sent, settings.Aggregator, settings.Attention),
+		"lang": multiView(aggregation.Lang, settings.Aggregator),
+	} {
+		method.Start = settings.StartAuto
+		methods[name] = method
+	}
 	methods["soft-avg"] = multiView(aggregation.Uniform)
 }
 
@@ -23,14 +25,4 @@ func multiView(level aggregation.Level, scopes ...settings.Scope) Method {
 		Scopes: append(scopes, settings.Training, settings.Refining, settings.Consensus),
 		Stages: func(spec Spec) []training.Stage { return []training.Stage{teaching(spec)} },
 	}
-}
-
-func teaching(spec Spec) training.Stage {
-	stage := spec.firstStage(0)
-	stage.Sources = spec.NewView()
-	for index := range spec.Data.Unlabeled {
-		stage.Expected.Taught = append(stage.Expected.Taught, index)
-	}
-	stage.Choose = func(context.Context, []*encoder.Encoder) (training.Lesson, error) { return stage.Expected, nil }
-	return stage
 }

@@ -2,12 +2,10 @@ package method
 
 import (
 	"context"
-	"maps"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -15,6 +13,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/source"
+	"github.com/polyview/polyview/orchestrator/start"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
 )
@@ -34,8 +33,9 @@ type Spec struct {
 	// Aligned describes each source in the target's labels.
 	Aligned []aggregation.Source
 
-	// Encoder is nil if the method doesn't train.
-	Encoder *checkpoint.Checkpoint
+	// Start has no Encoder if the method doesn't train. Choice is nil if that was the start by the settings.
+	start.Start
+	Choice *Choice
 	// TrainedIn and TrainedOn are the precision and the device of the steps.
 	TrainedIn graphs.Precision
 	TrainedOn runtime.Options
@@ -79,13 +79,8 @@ func (s Spec) Course(out folder.Out) training.Course {
 
 // firstStage is that of a new learner, on the labelled sentences alone.
 func (s Spec) firstStage(learner int) training.Stage {
-	start := func() (graphs.Tensors, error) {
-		weights, err := s.Encoder.EncoderWeights()
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(weights, s.Head().New(s.Encoder.Config.Hidden, len(s.Labels), s.Settings.Settings.Seed+uint64(learner)))
-		return weights, nil
+	weights := func() (graphs.Tensors, error) {
+		return s.Start.Weights(s.Head(), s.Labels, s.Settings.Settings.Seed+uint64(learner))
 	}
-	return training.Stage{Learner: learner, Start: start, Epochs: s.Settings.Settings.Epochs}
+	return training.Stage{Learner: learner, Start: weights, Epochs: s.Settings.Settings.Epochs}
 }

@@ -52,18 +52,18 @@ type Learning struct {
 
 // Steps are the hyper-parameters that all training shares.
 type Steps struct {
-	Epochs       int     `json:"epochs" auto:"by the size of the corpus" range:"1,10000" affects:"training" help:"make exactly N passes over the text"`
+	Epochs       int     `json:"epochs" auto:"by the size of the corpus, and what the start lacks" range:"1,10000" affects:"training" help:"make exactly N passes over the text"`
 	BatchSize    int     `json:"batch_size" default:"16" range:"1" affects:"training" help:"N sentences a step"`
 	LearningRate float64 `json:"lr" auto:"by the size of the encoder" range:"0" affects:"training" help:"the encoder's peak learning RATE"`
 	HeadRate     float64 `json:"head_lr" default:"1e-3" range:"0" affects:"training" help:"the head's peak learning RATE"`
 	WeightDecay  float64 `json:"weight_decay" range:"0" affects:"training" help:"AdamW's weight DECAY, on matrices other than the embedding tables"`
-	FreezeLayers int     `json:"freeze_layers" range:"0" affects:"training" help:"keep the embeddings and the lowest N layers as they are"`
+	FreezeLayers int     `json:"freeze_layers" default:"-1" auto:"a third of them; in a transfer from the bare encoder, none" range:"0" affects:"training" help:"keep the embeddings and the lowest N layers as they are"`
 	Seed         uint64  `json:"seed" default:"1" affects:"training" help:"seed all randomness with N"`
 }
 
 // Teaching are the settings of training with more than the labelled sentences.
 type Teaching struct {
-	MaxUnlabeled    int  `json:"max_unlabeled" default:"20000" range:"0" help:"sample at most N unlabelled sentences; 0 for all"`
+	MaxUnlabeled    int  `json:"max_unlabeled" default:"-1" auto:"as many as pay, out of 20,000" range:"0" affects:"consensus" help:"teach on a sample of N unlabelled sentences; 0 for all"`
 	SharedAttention bool `json:"shared_attention" affects:"attention" help:"use one attention matrix for all sources"`
 	Rounds          int  `json:"rounds" default:"3" range:"1,100" affects:"bootstrapping" help:"label the text anew N times in self-training and tri-training"`
 	MultiView       MultiView
@@ -80,7 +80,14 @@ type MultiView struct {
 	AggregatorWarmup  float64               `json:"aggregator_warmup" default:"1" range:"0,1" affects:"aggregator" help:"the SHARE of steps in which gold labels alone train the aggregator"`
 	AggregatorEntropy float64               `json:"aggregator_entropy" default:"0.1" range:"0" affects:"attention" help:"the WEIGHT of a reward for spreading attention over the sources; 0 is the paper's method"`
 	RefineSteps       int                   `json:"refine_steps" default:"60" range:"0,1000000" affects:"refining" help:"end with N steps on gold labels alone; 0 is the paper's method"`
+	Ending            string                `json:"ending" auto:"mean; with --start encoder, last" oneof:"mean,last" affects:"refining" help:"keep the mean of the weights over the refining steps, or the last"`
 }
+
+// Auto leaves FreezeLayers or MaxUnlabeled to the job. For other settings zero does.
+const Auto = -1
+
+// The values of Ending.
+const MeanEnding, LastEnding = "mean", "last"
 
 // The values of Start, besides a model.
 const StartAuto, StartEncoder = "auto", "encoder"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
@@ -142,4 +143,18 @@ func (m *model) Close() error {
 		return m.Rest()
 	}
 	return errors.Join(m.Rest(), m.shelf.Close())
+}
+
+// Unstored returns the same sources in a form that leaves the store alone, and keeps nothing open after a Rest.
+func (s Set) Unstored() Set {
+	unstored := slices.Clone(s)
+	for k, source := range s {
+		if m, isModel := source.(*model); isModel {
+			apart := &model{about: m.about, host: m.host.Quiet(), use: Tagging, weightBytes: m.weightBytes, verdicts: store.Verdicts{}}
+			apart.host.Store = ""
+			newStem(0, apart)
+			unstored[k] = apart
+		}
+	}
+	return unstored
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/host"
@@ -57,10 +59,28 @@ const (
 // Set is a job's sources, in order.
 type Set []Source
 
-// Open returns the sources that it could open, and the problems of all the others.
-func Open(ctx context.Context, h host.Host, use Use, names []string) (set Set, problems error) {
+// Open is OpenFor for models alone.
+func Open(ctx context.Context, h host.Host, use Use, names []string) (Set, error) {
+	return OpenFor(ctx, h, use, "", names, nil)
+}
+
+// OpenFor returns the sources that it could open, and the problems of all the others. files may say how to read
+// those that are files of predictions, each of which needs [Fit] or [Restore] before it labels.
+func OpenFor(ctx context.Context, h host.Host, use Use, job corpus.Task, names []string, files []corpus.File) (set Set, problems error) {
 	var models []*model
 	for _, name := range names {
+		if IsFile(name) {
+			file := corpus.File{Path: name}
+			if at := slices.IndexFunc(files, func(given corpus.File) bool { return given.Path == name }); at >= 0 {
+				file = files[at]
+			}
+			opened, err := openPredictions(file, job)
+			problems = errors.Join(problems, err)
+			if err == nil {
+				set = append(set, opened)
+			}
+			continue
+		}
 		opened, err := openModel(ctx, h, use, name)
 		problems = errors.Join(problems, err)
 		if err == nil {

@@ -156,7 +156,8 @@ func (p *progress) trainStage(ctx context.Context, state *State, log *json.Encod
 	if len(p.Stages) > 1 {
 		p.Host.Say("%s: %d pseudo-labelled sentences", stage.Name, len(sentences)-len(p.Labeled)-len(stage.Borrowed))
 	}
-	p.Host.Say("training in %s: %d epochs, %d steps, learning rate %.3g", run.Precision, run.Settings.Epochs, len(run.Steps), run.Settings.LearningRate)
+	p.Host.Say("training in %s: %d epochs, %d steps, learning rate %.3g, %d frozen layers",
+		run.Precision, run.Settings.Epochs, len(run.Steps), run.Settings.LearningRate, run.Settings.FreezeLayers)
 
 	inWholeRun := func(record Record) Record {
 		record.Step, record.Epoch = record.Step+p.at.StepsBefore, record.Epoch+stage.EpochsBefore

@@ -26,6 +26,7 @@ type loop struct {
 
 	done    int            // steps
 	kept    graphs.Tensors // empty if the latest weights are to be the result
+	mean    graphs.Tensors // over the refining steps so far
 	saved   int            // the steps in the last saved state
 	savedAt time.Time
 }
@@ -56,7 +57,7 @@ func (r Run) Train(ctx context.Context) (err error) {
 }
 
 func (r Run) open(ctx context.Context) (_ *loop, err error) {
-	l, target := &loop{Run: r, shares: schedule(r.Steps), kept: graphs.Tensors{}, savedAt: time.Now()}, *r.Network.Target
+	l, target := &loop{Run: r, shares: schedule(r.Steps), kept: graphs.Tensors{}, mean: graphs.Tensors{}, savedAt: time.Now()}, *r.Network.Target
 	l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
 	target.Weights = maps.Clone(target.Weights)
 	target.Weights[encoder.PieceTable] = l.used.Table
@@ -82,12 +83,7 @@ func (l *loop) resume() error {
 	if err != nil {
 		return fmt.Errorf("the saved state is of another run: %w", err)
 	}
-	for _, slot := range l.slots {
-		if kept, found := state.Tensors[keptPrefix+slot.Name]; found {
-			l.kept[keptPrefix+slot.Name] = slot.Weight.Clone()
-			copy(l.kept[keptPrefix+slot.Name].Bytes, kept.Bytes)
-		}
-	}
+	l.kept, l.mean = l.restored(state, keptPrefix), l.restored(state, meanPrefix)
 	l.done, l.saved = state.Step, state.Step
 	if err := state.Close(); err != nil {
 		return err
@@ -117,6 +113,9 @@ func (l *loop) step(inputs graphs.Tensors) error {
 		if err := l.AfterStep(record); err != nil {
 			return err
 		}
+	}
+	if err := l.addToMean(record); err != nil {
+		return err
 	}
 	if err := l.judge(record); err != nil {
 		return err
@@ -152,25 +151,10 @@ func (l *loop) save() error {
 		return err
 	}
 	maps.Copy(tensors, l.kept)
+	maps.Copy(tensors, l.mean)
 	if err := l.Save(&State{Step: l.done, Tensors: tensors}); err != nil {
 		return err
 	}
 	l.saved, l.savedAt = l.done, time.Now()
-	return nil
-}
-
-func (l *loop) fetch() error {
-	defer l.used.WriteBack()
-	return l.trainer.Fetch()
-}
-
-func (l *loop) finish() error {
-	if len(l.kept) == 0 {
-		return l.fetch()
-	}
-	for _, slot := range l.slots {
-		copy(slot.Weight.Bytes, l.kept[keptPrefix+slot.Name].Bytes)
-	}
-	l.used.WriteBack()
 	return nil
 }

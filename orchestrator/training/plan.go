@@ -24,7 +24,7 @@ type Step struct {
 }
 
 // Plan lists the steps of a run. It depends only on the examples' sizes and the settings.
-// Mu must be below 1 if there are unlabelled examples.
+// With no epochs it has the refining steps alone. Mu must be below 1 if there are unlabelled examples.
 func Plan(examples []network.Example, given settings.Steps, multiView settings.MultiView) []Step {
 	random := rand.New(rand.NewPCG(given.Seed, 1))
 	sizes := network.Sizes(examples)
@@ -76,9 +76,9 @@ func Plan(examples []network.Example, given settings.Steps, multiView settings.M
 			steps = append(steps, Step{Examples: batch, Labeled: examples[batch[0]].Borrowed, Epoch: epoch})
 		}
 	}
-	if len(labeled) > 0 && len(labeled) < len(examples) {
+	if len(labeled) > 0 && (len(labeled) < len(examples) || given.Epochs == 0) {
 		for range multiView.RefineSteps {
-			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: given.Epochs, Refining: true})
+			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: max(given.Epochs, 1), Refining: true})
 		}
 	}
 	return steps
@@ -95,6 +95,14 @@ func schedule(steps []Step) []float64 {
 		}
 	}
 	return shares
+}
+
+// DefaultEpochs are the passes over a text that is not small.
+const DefaultEpochs = 3
+
+// DefaultEpochsFor returns those, or for a small text as many more as make 150 steps.
+func DefaultEpochsFor(sentences, batchSize int) int {
+	return max(DefaultEpochs, EpochsFor(150, sentences, batchSize))
 }
 
 // EpochsFor returns how many epochs over that many sentences it takes to make the given steps.
