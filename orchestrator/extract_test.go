@@ -126,7 +126,7 @@ func TestTaggingIsInFloat32UnlessAsked(t *testing.T) {
 func TestATaggerIsLearntInInt8(t *testing.T) {
 	runtimetest.EachSet(t, func(t *testing.T, options runtime.Options) {
 		t.Setenv(runtime.KernelsVariable, options.Kernels)
-		w := newWorld(t, corpus.NER)
+		w := newSerialWorld(t, corpus.NER)
 		job := w.finetune(w.corpus(160, entity))
 		job.Precision, job.Settings.FreezeLayers, job.Test = graphs.INT8, 1, w.corpus(60, entity)
 		result, err := job.Run(t.Context())

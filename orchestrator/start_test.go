@@ -146,7 +146,7 @@ func TestAnEarlierModelIsContinued(t *testing.T) {
 
 // The default encoder is a folder here, since a folder comes before a hub name.
 func TestASourceThatOnlySpellsTheLanguageLosesToTheEncoder(t *testing.T) {
-	w := &world{T: t, task: corpus.POS, dir: t.TempDir(), random: newRandom()}
+	w := newSerialWorld(t, corpus.POS)
 	t.Chdir(w.dir)
 	w.check(checkpointtest.Model{Hidden: 32, Words: vocabulary}.Write(orchestrator.DefaultEncoder))
 	w.encoder = w.path()

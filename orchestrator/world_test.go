@@ -40,7 +40,12 @@ func entity(word int) string { return []string{"O", "B-PER", "O", "B-LOC", "B-DA
 
 func newWorld(t *testing.T, task corpus.Task) *world {
 	t.Parallel()
-	w := &world{T: t, task: task, dir: t.TempDir(), random: newRandom()}
+	return newSerialWorld(t, task)
+}
+
+// newSerialWorld is for a test that changes the environment or the working folder.
+func newSerialWorld(t *testing.T, task corpus.Task) *world {
+	w := &world{T: t, task: task, dir: t.TempDir(), random: rand.New(rand.NewPCG(1, 1))}
 	w.encoder = w.model(32, nil)
 	return w
 }
@@ -143,5 +148,3 @@ func (w *world) tag(model string, options orchestrator.ModelOptions, sentences .
 	w.check(opened.Close())
 	return predictions
 }
-
-func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }

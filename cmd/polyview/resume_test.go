@@ -96,6 +96,7 @@ func TestASignalSavesTheVeryStepAndADamagedStateIsNotUsed(t *testing.T) {
 	state := d.read("stopped/state.safetensors")
 	d.start("", long("stopped", "--seed", "2", "--mu", "0.3")...).expect(1, "holds a run with --mu 0.2, --seed 1")
 	d.check(os.CopyFS(d.path("damaged"), os.DirFS(d.path("stopped"))))
+	d.check(os.CopyFS(d.path("damaged-store"), os.DirFS(d.path("stopped-store"))))
 	d.start("", long("stopped")...).expect(0, fmt.Sprintf("resuming after step %d\n", logged))
 	d.expectSame("stopped", "unbroken")
 
