@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
@@ -37,6 +38,7 @@ type Checkpoint struct {
 
 	class     string // of transformers, if the configuration names one
 	rawConfig map[string]json.RawMessage
+	verified  *atomic.Bool
 	onnx      *onnxModel // nil for a model that polyview builds
 	adapter   *adapter   // nil for a model without one
 }
@@ -52,7 +54,7 @@ func Open(ctx context.Context, name string, progress hub.Progress) (*Checkpoint,
 
 // OpenSnapshot is Open for a name that has been resolved.
 func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
-	c := &Checkpoint{Name: name, Snapshot: snapshot, Head: task.Tagger}
+	c := &Checkpoint{Name: name, Snapshot: snapshot, Head: task.Tagger, verified: new(atomic.Bool)}
 	// An adapter's folder may leave the configuration and the tokenizer to its base.
 	content, err := os.ReadFile(c.path(configFile))
 	if errors.Is(err, fs.ErrNotExist) && snapshot.BaseDir != "" {

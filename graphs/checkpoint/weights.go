@@ -153,8 +153,11 @@ func all(string) bool { return true }
 
 // read leaves the weights that are not wanted in memory in their files.
 func (c *Checkpoint) read(shapes map[string][]int, inMemory func(name string) bool) (graphs.Tensors, error) {
-	if err := c.Verify(); err != nil {
-		return nil, err
+	if !c.verified.Load() { // a job loads a source several times
+		if err := c.Verify(); err != nil {
+			return nil, err
+		}
+		c.verified.Store(true)
 	}
 	weights := graphs.Tensors{}
 	err := c.visit(shapes, func(name string, view safetensors.View) error {
