@@ -7,6 +7,7 @@ import (
 	"github.com/polyview/polyview/corpus/internal/format/conllu"
 	"github.com/polyview/polyview/corpus/internal/prose"
 	"github.com/polyview/polyview/corpus/internal/split"
+	"github.com/polyview/polyview/corpus/internal/survey"
 )
 
 // Passage is a text in memory, cut into sentences and words.
@@ -17,8 +18,14 @@ type Passage struct {
 
 // SplitText cuts raw text as that of a file is cut. Errors call it by name.
 func SplitText(name, text string, splitting *Splitting) (Passage, error) {
-	records, err := prose.Cut(File{Path: name}, split.New(splitting), 1, text)
-	return Passage{text, records}, err
+	file := File{Path: name, Splitting: splitting, IsPiece: true}
+	records, err := prose.Cut(file, split.New(splitting), 1, text)
+	if err != nil {
+		return Passage{}, err
+	}
+	surveyed := survey.New(file, format.Layout{RawText: true})
+	surveyed.Add(format.Block{Records: records})
+	return Passage{text, records}, surveyed.Check()
 }
 
 // JoinWords returns the passage of one sentence that is split already. Its text has a space between the words.
@@ -35,8 +42,7 @@ func JoinWords(name string, words []string) (Passage, error) {
 			return Passage{}, err
 		}
 	}
-	record := format.Record{Text: strings.Join(words, " ")}
-	record.Words = words
+	record := format.Record{Words: words, Text: strings.Join(words, " ")}
 	return Passage{record.Text, []format.Record{record}}, nil
 }
 
@@ -55,6 +61,6 @@ func (p Passage) Offsets(sentence int) [][2]int { return p.records[sentence].Off
 // CoNLLU returns a sentence with its prediction, under a number.
 func (p Passage) CoNLLU(sentence, number int, task Task, prediction Prediction) string {
 	record := p.records[sentence]
-	record.Tags, record.Heads = prediction.Tags, prediction.Heads
-	return conllu.Format.Write(task, number, record)
+	record.Labels = map[Task]Prediction{task: prediction}
+	return conllu.Format.Write(number, record)
 }

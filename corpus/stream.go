@@ -1,17 +1,21 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/split"
 )
 
 // Stream is a file that has been checked, and is read a part at a time.
 // It is safe for concurrent use.
 type Stream struct {
 	*reading
-	sizes sizes
+	sizes           sizes
+	sentencesBefore int // in the pieces of a pipe that came earlier
 }
 
 // OpenStream is ReadWords for a file of any size. It reads the whole file
@@ -33,7 +37,7 @@ func openStream(ctx context.Context, file File, sizes sizes) (*Stream, error) {
 		return nil, err
 	}
 	r.document.Context = context.WithoutCancel(ctx)
-	return &Stream{r, sizes}, nil
+	return &Stream{reading: r, sizes: sizes}, nil
 }
 
 // File returns the file that was opened.
@@ -53,7 +57,7 @@ func (s *Stream) WordCount() int { return s.survey.Words }
 // An error ends the parts. It comes before any text that has changed since OpenStream.
 func (s *Stream) Parts() iter.Seq2[*Corpus, error] {
 	return func(yield func(*Corpus, error) bool) {
-		part := &Corpus{File: s.File(), reading: s.reading, isFirst: true}
+		part := &Corpus{File: s.File(), reading: s.reading, isFirst: true, sentencesBefore: s.sentencesBefore}
 		sentences, size := 0, 0
 		for block, err := range s.survey.Blocks {
 			if err != nil {
@@ -72,6 +76,35 @@ func (s *Stream) Parts() iter.Seq2[*Corpus, error] {
 		}
 		yield(part.gather(), nil)
 	}
+}
+
+// KeepApostrophes goes over raw text to find the words whose first letter is an apostrophe, such as 'yan, and
+// from then on keeps them whole. File().Splitting then has them. It must not be called while parts are being read.
+func (s *Stream) KeepApostrophes(ctx context.Context) error {
+	if !s.IsRawText() {
+		return nil
+	}
+	var failure error
+	words := split.LedByApostrophes(func(yield func(string, []string) bool) {
+		for block, err := range s.survey.Blocks {
+			failure = cmp.Or(failure, err, ctx.Err())
+			if failure != nil || slices.ContainsFunc(block.Records, func(record Record) bool { return !yield(record.Text, record.Words) }) {
+				return
+			}
+		}
+	})
+	if failure != nil || len(words) == 0 {
+		return failure
+	}
+	splitting, err := s.File().Splitting.Keeping(words...)
+	if err != nil {
+		return err
+	}
+	s.document.File.Splitting = splitting
+	if err := s.settleLayout(false); err != nil {
+		return err
+	}
+	return s.check(func(format.Block) {})
 }
 
 // Close closes the file. Parts that were already yielded stay usable.

@@ -27,7 +27,12 @@ func (j job) writeCard(ctx context.Context, result *Result, language string) err
 		source.Weight, source.Scores = row.Weight, row.Scores
 		c.Sources = append(c.Sources, source)
 	}
-	if j.Encoder != nil {
+	if j.Choice != nil {
+		for _, k := range j.Choice.Sources {
+			c.Start = append(c.Start, c.Sources[k])
+		}
+	}
+	if j.Encoder != nil && len(c.Start) == 0 {
 		c.Start = []card.Model{cardEntry(ctx, j.sharedEncoderName(), j.Encoder)}
 	}
 	content, err := c.Markdown()

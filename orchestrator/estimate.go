@@ -106,6 +106,9 @@ func (j job) trainingDisk(price training.Price, saves bool) (disk int64, err err
 	if len(j.Data.Dev) > 0 {
 		state += trained
 	}
+	if j.keepsMean() {
+		state += trained
+	}
 	if !j.scoresOnly {
 		disk = weights
 	}

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -48,6 +49,5 @@ func (j job) checkSaved(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = saved.Fingerprint() // which reads every weight
-	return err
+	return cmp.Or(saved.CheckTagger(), saved.Verify())
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/folder"
@@ -42,7 +41,7 @@ var ErrUnusable = errors.New("is not usable as it is")
 func isUnusable(description fmt.Stringer) bool {
 	switch d := description.(type) {
 	case corpus.Description:
-		return slices.ContainsFunc(d.Labels, func(labels corpus.Labels) bool { return labels.Problem != "" })
+		return d.Err() != nil
 	case *ModelDescription:
 		isVote := d.Architecture == "" && len(d.Sources) > 0
 		return len(d.Roles) == 0 && !isVote

@@ -17,16 +17,16 @@ const (
 	wordBytes       = 150      // for each word of the corpora, with its pieces
 	layerBytes      = 4 << 20  // for the nodes of a layer's graph
 
-	// For each piece of a step and each trained layer: by hidden unit, and by head and piece of its window.
-	activationBytes, attentionBytes = 66, 8
-	// A frozen network holds one layer's at a time.
-	frozenActivationBytes, frozenAttentionBytes = 66, 8
-	frozenBatchPieces                           = 256 // for each core
+	// A step keeps activationBytes for each piece, trained layer and hidden unit. A frozen network holds one layer's at a time.
+	activationBytes, frozenActivationBytes = 74, 60
+	frozenBatchPieces                      = 256 // for each core
+	// The standard operators also hold a layer's attention: this much for each piece, head and piece of its window.
+	attentionBytes = 14
 
 	// A parser scores each pair of words in a sentence. A source adds to that.
 	pairBytes, sourcePairBytes = 30, 15
 	// parserWordBytes are a step's projections of a word, and their gradients.
-	parserWordBytes = 40 << 10
+	parserWordBytes = 26 << 10
 )
 
 const floatBytes = 4
@@ -35,22 +35,32 @@ const floatBytes = 4
 func (j job) peakMemory(price training.Price, sourceBytes int64) int64 {
 	_, scored := j.Data.Scored()
 	read := slices.Concat(scored, price.LearnersRead)
-	peak := sourceBytes
-	for _, s := range j.Sources {
-		if model := s.About().Model; model != nil {
-			peak = max(peak, sourceBytes+j.readingMemory(model, slices.Concat(scored, price.SourcesRead)))
-		}
-	}
+	peak := j.extractionMemory(sourceBytes, slices.Concat(scored, price.SourcesRead))
 	if j.Encoder != nil {
 		weights := floatBytes * elements(j.Encoder.Config.Shapes())
-		afterSteps := max(peak, j.readingMemory(j.Encoder, read))
-		steps := j.stepMemory(price)
-		if len(j.Data.Dev) > 0 { // which is scored between two steps
-			steps += j.readingMemory(j.Encoder, j.Data.Dev)
+		steps := j.stepMemory(price) + j.readingMemory(j.Encoder, j.Data.Dev) // which is scored between two steps
+		peak = max(peak, steps, j.readingMemory(j.Encoder, read))
+		if len(j.Members) > 1 { // the next model that is averaged in
+			peak = max(peak, weights)
 		}
-		peak = weights*int64(max(price.Learners, 1)) + max(steps, afterSteps)
+		peak += weights * int64(max(price.Learners, 1))
 	}
 	return j.heldMemory() + peak
+}
+
+// extractionMemory is that of the largest source, whose files take sourceBytes. That is zero if the store lacks nothing.
+func (j job) extractionMemory(sourceBytes int64, sentences []corpus.Sentence) (peak int64) {
+	for _, s := range j.Sources {
+		model, weights := s.About().Model, sourceBytes
+		if model == nil {
+			continue
+		}
+		if !model.IsONNX() { // its piece table stays in its file
+			weights = min(weights, floatBytes*int64(training.TrainedWeights(model.Config, 0)))
+		}
+		peak = max(peak, weights+j.readingMemory(model, sentences))
+	}
+	return peak
 }
 
 // heldMemory is what the job holds from its checks to its end.
@@ -86,6 +96,9 @@ func (j job) stepMemory(price training.Price) int64 {
 	if len(j.Data.Dev) > 0 {
 		copies++ // the best epoch's
 	}
+	if j.keepsMean() {
+		copies++ // the mean of the refining steps
+	}
 	if j.Settings.Engine == settings.ORTTraining {
 		copies += 2 // the library's own weights, and its gradient buffers
 	}
@@ -96,7 +109,10 @@ func (j job) stepMemory(price training.Price) int64 {
 	if j.TrainedIn == graphs.INT8 {
 		bytes += dense / 2 // rounded once for each pass
 	}
-	perPiece := (config.Layers - frozen) * (activationBytes*config.Hidden + attentionBytes*config.Heads*window)
+	perPiece := (config.Layers - frozen) * activationBytes * config.Hidden
+	if !j.TrainedOn.Target().Kernels || j.Settings.Engine == settings.ORTTraining {
+		perPiece += (config.Layers - frozen) * attentionBytes * config.Heads * window
+	}
 	if j.Task == corpus.Dep {
 		perPiece += parserWordBytes
 	}
@@ -129,7 +145,10 @@ func (j job) readingMemory(model *checkpoint.Checkpoint, sentences []corpus.Sent
 	longest := slices.MaxFunc(sentences, func(a, b corpus.Sentence) int { return len(a.Words) - len(b.Words) })
 	windows, words := model.Encode(longest.Words), int64(len(longest.Words))
 	pieces := max(windows.Pieces(), frozenBatchPieces*j.Host.Runtime.Cores())
-	bytes := int64(pieces) * int64(frozenActivationBytes*config.Hidden+frozenAttentionBytes*config.Heads*len(windows[0].Pieces))
+	bytes := int64(pieces * frozenActivationBytes * config.Hidden)
+	if !j.Host.Runtime.Target().Kernels {
+		bytes += int64(pieces * attentionBytes * config.Heads * len(windows[0].Pieces))
+	}
 	if j.Task == corpus.Dep {
 		bytes += words * words * int64(pairBytes+sourcePairBytes*len(j.Sources))
 	}
@@ -145,4 +164,8 @@ func elements(shapes map[string][]int) (count int64) {
 		count += size
 	}
 	return count
+}
+
+func (j job) keepsMean() bool {
+	return j.Settings.MultiView.Ending == settings.MeanEnding && slices.Contains(j.Scopes, settings.Refining)
 }

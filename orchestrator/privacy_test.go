@@ -76,6 +76,9 @@ func TestAModelAndItsExportsHoldNoPathAndNoSentence(t *testing.T) {
 				job.Labeled, job.Unlabeled = []corpus.File{w.secret("labeled", tag)}, []corpus.File{w.secret("unlabeled", tag)}
 				job.Dev, job.Test, job.SourceData = w.secret("dev", tag), w.secret("test", tag), first.Train
 				job.Method, job.Settings.Epochs, job.MultiView.RefineSteps, job.MaxUnknown = method, 1, 1, 1
+				if method == orchestrator.SoftSim {
+					job.Start = first.Out
+				}
 				job.Store, job.Out = filepath.Join(w.dir, marker, "store"), filepath.Join(w.dir, "shared", fmt.Sprint(marker, method))
 				for range 2 { // the second finds the run finished
 					result, err := job.Run(t.Context())
@@ -88,6 +91,9 @@ func TestAModelAndItsExportsHoldNoPathAndNoSentence(t *testing.T) {
 				w.tag(job.Out, orchestrator.ModelOptions{View: orchestrator.SourcesView}, vocabulary[:3])
 				if method == orchestrator.Sub {
 					w.expectNotExported(job.Out, marker, w.dir)
+					if card := w.read(job.Out, "README.md"); !bytes.Contains(card, []byte("passes on to this one:\n\n- local source 1, licence unknown")) {
+						t.Errorf("the card doesn't name the start:\n%s", card)
+					}
 				}
 			}
 		})

@@ -21,11 +21,10 @@ func writeOutput(path, inputPath string, write func(io.Writer) error) error {
 	if strings.HasSuffix(path, ".gz") {
 		write = compressed(write)
 	}
-	existing, err := statOr(os.Stdout, path)
-	isFile := err == nil && existing.Mode().IsRegular()
-	if input, err := statOr(os.Stdin, inputPath); isFile && err == nil && os.SameFile(input, existing) {
-		return usagef("the output is the input file, whose own tags would be lost; write to another file")
+	if err := checkNotInput(path, inputPath); err != nil {
+		return err
 	}
+	existing, err := statOr(os.Stdout, path)
 	descriptor, isOpen := descriptorAt(path)
 	switch {
 	case path == "-" || isOpen && descriptor == unix.Stdout:
@@ -34,7 +33,7 @@ func writeOutput(path, inputPath string, write func(io.Writer) error) error {
 		return writeToDescriptor(descriptor, path, write)
 	case err != nil:
 		return replace(path, write)
-	case !isFile:
+	case !existing.Mode().IsRegular():
 		return writeToDevice(path, write)
 	}
 	target, err := filepath.EvalSymlinks(path)
@@ -42,6 +41,28 @@ func writeOutput(path, inputPath string, write func(io.Writer) error) error {
 		return err
 	}
 	return replace(target, write)
+}
+
+// checkNotInput refuses to write over a file that is being read, or at its end.
+func checkNotInput(path string, inputPaths ...string) error {
+	existing, err := statOr(os.Stdout, path)
+	isFile := err == nil && existing.Mode().IsRegular()
+	for _, inputPath := range inputPaths {
+		if input, err := statOr(os.Stdin, inputPath); isFile && err == nil && os.SameFile(input, existing) {
+			return usagef("the output is an input file, whose content would be lost; write to another file")
+		}
+	}
+	return nil
+}
+
+// uncompressedName is the one whose extension tells the format.
+func uncompressedName(path string) string { return strings.TrimSuffix(path, ".gz") }
+
+// isReadAsWritten reports whether someone may be waiting for each line of the output.
+func isReadAsWritten(path string) bool {
+	_, isOpen := descriptorAt(path)
+	existing, err := os.Stat(path)
+	return path == "-" || isOpen || err == nil && !existing.Mode().IsRegular()
 }
 
 // statOr takes - for a standard stream.

@@ -53,20 +53,10 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 }
 
 func toFloat32(view safetensors.View) (graphs.Tensor, error) {
-	tensor, err := toStored(view)
-	if err != nil {
-		return graphs.Tensor{}, err
-	}
-	return tensor.Load()
-}
-
-// toStored returns a float32 tensor whose elements have not been read yet.
-func toStored(view safetensors.View) (graphs.Tensor, error) {
 	if err := checkType(view); err != nil {
 		return graphs.Tensor{}, err
 	}
-	stored, err := store(view)
-	return graphs.Tensor{Type: graphs.Float32, Dims: dimsOf(view), Stored: stored}, err
+	return held(view.DType(), view.Data()).tensor(dimsOf(view)).Load()
 }
 
 func checkType(view safetensors.View) error {

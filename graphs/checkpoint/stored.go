@@ -46,16 +46,22 @@ type mappedView struct {
 	reader  *weightsReader
 }
 
-// storedWeight is a [graphs.Storage], which outlasts the view that it was made from.
+// storedWeight is a [graphs.Storage].
 type storedWeight struct {
 	kind    safetensors.DType
 	content *io.SectionReader
 	check   func() error
 }
 
+// held returns a weight that reads the given memory.
+func held(kind safetensors.DType, data []byte) storedWeight {
+	return storedWeight{kind, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), func() error { return nil }}
+}
+
+// store returns a weight that outlasts the view.
 func store(view safetensors.View) (storedWeight, error) {
 	data := view.Data()
-	weight := storedWeight{view.DType(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), func() error { return nil }}
+	weight := held(view.DType(), data)
 	mapped, isMapped := view.(mappedView)
 	offset := uintptr(unsafe.Pointer(unsafe.SliceData(data))) - uintptr(unsafe.Pointer(unsafe.SliceData(mapped.mapping)))
 	if !isMapped || offset >= uintptr(len(mapped.mapping)) {
@@ -66,6 +72,11 @@ func store(view safetensors.View) (storedWeight, error) {
 	weight.content = io.NewSectionReader(file, int64(offset), int64(len(data)))
 	weight.check = func() error { return reader.check(file) }
 	return weight, err
+}
+
+// tensor reads nothing yet.
+func (w storedWeight) tensor(dims []int) graphs.Tensor {
+	return graphs.Tensor{Type: graphs.Float32, Dims: dims, Stored: w}
 }
 
 func (w storedWeight) Read(into []float32, starts ...int) (err error) {

@@ -86,10 +86,8 @@ func (c *Checkpoint) check(shapes map[string][]int) error {
 // Fingerprint hashes all that decides a tagger's output: weights, configuration and tokenizer.
 // Label names, file layout and place on disk don't count.
 func (c *Checkpoint) Fingerprint() (string, error) {
-	if c.IsONNX() {
-		return c.onnxFingerprint()
-	}
-	return c.fingerprint(c.taggerShapes())
+	whole, _, err := c.Fingerprints()
+	return whole, err
 }
 
 // EncoderFingerprint hashes all that decides what training makes of the model: the same without a head, and the dropout rates.
@@ -106,6 +104,15 @@ func (c *Checkpoint) EncoderFingerprint() (string, error) {
 }
 
 func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
+	digests, err := c.digests(shapes)
+	if err != nil {
+		return "", err
+	}
+	return c.summarize(digests)
+}
+
+// digests describes each weight as it is stored.
+func (c *Checkpoint) digests(shapes map[string][]int) (map[string]*string, error) {
 	digests := map[string]*string{}
 	var hashing errgroup.Group
 	hashing.SetLimit(runtime.GOMAXPROCS(0))
@@ -122,9 +129,10 @@ func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
 		})
 		return nil
 	})
-	if err := cmp.Or(err, hashing.Wait()); err != nil {
-		return "", err
-	}
+	return digests, cmp.Or(err, hashing.Wait())
+}
+
+func (c *Checkpoint) summarize(digests map[string]*string) (string, error) {
 	// Stores and model folders hold this hash, so its recipe must not change.
 	config := c.Config
 	return digest(config.ModelType, config.Heads, config.Epsilon, config.PaddingID, c.Tokenizer.Fingerprint(), digests)
@@ -145,12 +153,16 @@ func all(string) bool { return true }
 
 // read leaves the weights that are not wanted in memory in their files.
 func (c *Checkpoint) read(shapes map[string][]int, inMemory func(name string) bool) (graphs.Tensors, error) {
-	if err := c.Verify(); err != nil {
-		return nil, err
+	if !c.verified.Load() { // a job loads a source several times
+		if err := c.Verify(); err != nil {
+			return nil, err
+		}
+		c.verified.Store(true)
 	}
 	weights := graphs.Tensors{}
-	err := c.visit(shapes, func(name string, view safetensors.View) (err error) {
-		weights[name], err = toStored(view)
+	err := c.visit(shapes, func(name string, view safetensors.View) error {
+		weight, err := store(view)
+		weights[name] = weight.tensor(dimsOf(view))
 		return err
 	})
 	if err != nil {

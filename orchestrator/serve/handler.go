@@ -47,7 +47,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case isRefusal:
 		h.write(w, refused.status, refused)
 	case !errors.Is(err, context.Canceled): // or else the client has left
-		h.user.Say("a request failed: %v", err) // the model's errors quote no text
+		h.user.Say("a request failed, and its answer has the cause") // which may quote its text
 		h.write(w, http.StatusInternalServerError, refusal{Cause: err.Error()})
 	}
 }

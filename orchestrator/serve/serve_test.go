@@ -154,7 +154,8 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		`{"inputs": "a"`: "not JSON, at byte 14", `{"inputs": "a"} {}`: "not JSON", `{"text": "a"}`: `unknown field \"text\"`,
 		`{}`: "give raw text", `{"inputs": "a", "words": ["a"]}`: "give raw text", `{"inputs": null}`: "must be a string",
 		`{"inputs": [["a"]]}`: "split words go in", `{"words": "a"}`: "must be a list", `{"words": [["a"], ["b", "\t"]]}`: "input 2: word 2 is blank",
-		`{"inputs": "a", "format": "xml"}`: "json or conllu", "{\"inputs\": \"\xe9\"}": "not UTF-8",
+		`{"inputs": "` + strings.Repeat("山", 60) + `"}`: "no spaces between words",
+		`{"inputs": "a", "format": "xml"}`:              "json or conllu", "{\"inputs\": \"\xe9\"}": "not UTF-8",
 		`{"inputs": "a", "parameters": {"aggregation_strategy": "none"}}`: "whole words",
 		`{"inputs": "` + strings.Repeat("a,", 2600) + `"}`:                "more than 5000 words",
 	} {
@@ -171,7 +172,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 	s.expect(strings.Replace(asked, head, head+"Sec-Fetch-Site: cross-site\r\n", 1), "403", "other sites")
 
 	s.expect(post(`{"inputs": "fail Secret"}`), "500", "out of order")
-	if logged := []string{<-s.log, <-s.log}; logged[1] != "a request failed: out of order" || len(s.log) > 0 {
+	if logged := []string{<-s.log, <-s.log}; logged[1] != "a request failed, and its answer has the cause" || len(s.log) > 0 {
 		t.Errorf("the log has %q and %d more", logged, len(s.log))
 	}
 }

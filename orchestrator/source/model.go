@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/folder"
-	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/store"
@@ -19,14 +16,18 @@ import (
 
 // model is a source that is a checkpoint or an ONNX file.
 type model struct {
-	about About
-	host  host.Host
-	use   Use
+	about       About
+	host        host.Host
+	use         Use
+	weightBytes int64
+	layers      []string // the fingerprint of each one's output, but the last's
+	stem        *stem
 
-	busy      sync.Mutex
-	shelf     *store.Shelf    // once it has been needed
-	frozen    *network.Frozen // while its weights are in memory
-	precision graphs.Precision
+	shelf     *store.Shelf     // once it has been needed
+	frozen    *network.Frozen  // while its weights are in memory
+	precision graphs.Precision // of frozen
+	verdicts  store.Verdicts
+	announced bool
 }
 
 func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, error) {
@@ -49,120 +50,77 @@ func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, 
 			return nil, err
 		}
 	}
-	about.Fingerprint, err = opened.Fingerprint()
-	return &model{about: about, host: h, use: use}, err
+	m, err := newModel(h, use, about)
+	if err != nil {
+		return nil, err
+	}
+	m.about.Fingerprint, m.layers, err = opened.Fingerprints()
+	return m, err
+}
+
+// newModel returns one that shares no layer.
+func newModel(h host.Host, use Use, about About) (*model, error) {
+	weightBytes, err := about.Model.WeightBytes()
+	m := &model{about: about, host: h, use: use, weightBytes: weightBytes, verdicts: store.Verdicts{}}
+	newStem(0, m)
+	return m, err
 }
 
 func (m *model) About() About { return m.about }
 
 func (m *model) Label(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error) {
-	m.busy.Lock()
-	defer m.busy.Unlock()
-	if len(sentences) == 0 {
-		return nil, nil
-	}
-	if m.use == Tagging && m.host.Store == "" {
-		return m.labelInMemory(ctx, sentences)
-	}
-	if err := m.fill(ctx, dataset.InMemory(sentences), Shard{}); err != nil {
-		return nil, err
-	}
-	labels := make([]aggregation.SoftLabels, len(sentences))
+	labels, err := team{m}.label(ctx, sentences)
+	return labels[m], err
+}
+
+func (m *model) fromShelf(sentences [][]string) ([]aggregation.SoftLabels, error) {
+	keys := make([]store.Key, len(sentences))
 	for i, words := range sentences {
-		soft, err := m.shelf.Get(store.KeyOf(words))
-		if err != nil {
-			return nil, err
-		}
-		labels[i] = soft
+		keys[i] = store.KeyOf(words)
 	}
-	return labels, nil
+	if m.use == Tagging {
+		return m.shelf.Copy(keys)
+	}
+	return m.shelf.Get(keys)
 }
 
-func (m *model) labelInMemory(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error) {
-	if err := m.load(ctx, sample{}); err != nil {
-		return nil, fmt.Errorf("%s: %w", m.about.Name, err)
-	}
-	return m.read(ctx, network.Examples(sentences, m.about.Model), func(int) {})
+func (m *model) isLoadedIn(precision graphs.Precision) bool {
+	return m.frozen != nil && m.precision == precision
 }
 
-// load opens the model's graph, unless it is open. The sample is of the text that it will read.
-func (m *model) load(ctx context.Context, text sample) error {
-	if m.frozen != nil {
+// load opens the model's graph, unless it is open in that precision.
+func (m *model) load(ctx context.Context, precision graphs.Precision) error {
+	if m.isLoadedIn(precision) {
 		return nil
 	}
-	loaded, err := network.Load(m.about.Model, graphs.FP32)
+	if err := errors.Join(m.unload(), host.CheckMemory(m.weightBytes)); err != nil {
+		return err
+	}
+	loaded, err := network.Load(m.about.Model, precision)
 	if err != nil {
 		return err
 	}
-	// An ONNX model has one precision, its own. The store finds its labels under the one that was asked for.
-	m.precision = cmp.Or(m.host.AskedPrecision(), graphs.FP32)
-	if m.about.Model.IsONNX() {
-		NoteOwnPrecision(m.host, m.about.Name)
-	} else {
-		m.precision, err = m.choosePrecision(ctx, loaded, text)
-		if err != nil {
+	if m.stem.layers > 0 {
+		loaded.Target.Skipped = m.stem.layers
+		if err := m.stem.load(ctx, m.host, loaded); err != nil {
 			return err
 		}
-		loaded.Target.Precision = m.precision
 	}
 	parts := []network.Part{network.Target, network.SentenceState, network.WordStates}
 	if m.about.Head.Roles() > 0 {
 		parts = append(parts, network.Roles)
 	}
+	m.precision = precision
 	m.frozen, err = loaded.Freeze(ctx, m.host.Runtime, parts...)
 	return err
 }
 
-// NoteOwnPrecision tells a user who asked for a precision that an ONNX model ignores it.
-func NoteOwnPrecision(h host.Host, model string) {
-	if h.AskedPrecision() != "" {
-		h.Say("%s is an ONNX model and runs as it is, whatever --precision says", model)
+func (m *model) unload() (err error) {
+	if m.frozen != nil {
+		err = m.frozen.Close()
+		m.frozen = nil
 	}
-}
-
-func (m *model) read(ctx context.Context, examples []network.Example, advance func(int)) ([]aggregation.SoftLabels, error) {
-	labels := make([]aggregation.SoftLabels, len(examples))
-	return labels, m.frozen.Read(ctx, examples, func(i int, reading network.Reading) error {
-		states := slices.Concat(reading[network.SentenceState], reading[network.WordStates])
-		labels[i] = aggregation.SoftLabels{Probabilities: reading[network.Target], States: graphs.Halve(states), Roles: graphs.Halve(reading[network.Roles])}
-		advance(1)
-		return nil
-	})
-}
-
-func (m *model) Cost(ctx context.Context, clock host.Clock, sentences [][]string) (cost Cost, err error) {
-	dir, err := m.host.StoreDir()
-	if err != nil {
-		return Cost{}, err
-	}
-	stored, config := m.stored(), m.about.Model.Config
-	held, err := store.Held(dir, stored, m.host.AskedPrecision())
-	if err != nil {
-		return Cost{}, err
-	}
-	pieces, offered := 0, 0
-	for _, words := range sentences {
-		offered += len(words)
-		if key := store.KeyOf(words); !held[key] {
-			held[key] = true
-			pieces += m.about.Model.Encode(words).Pieces()
-			cost.StoreBytes += stored.Bytes(len(words))
-		}
-	}
-	if pieces == 0 {
-		return Cost{}, nil
-	}
-	precision, checked := cmp.Or(m.host.AskedPrecision(), graphs.FP32), 0
-	if m.about.Model.IsONNX() {
-		precision = graphs.FP32
-	} else if m.checksPrecision(offered) {
-		precision, checked = m.host.FastPrecision(), 2*sampleWords
-	}
-	checking, checkErr := clock.Forward(ctx, config, graphs.FP32, checked)
-	reading, readErr := clock.Forward(ctx, config, precision, pieces)
-	cost.Time = checking + reading
-	cost.MemoryBytes, err = m.about.Model.WeightBytes()
-	return cost, errors.Join(checkErr, readErr, err)
+	return errors.Join(err, m.stem.release())
 }
 
 // stored describes the source to the store.
@@ -175,14 +133,9 @@ func (m *model) stored() store.Source {
 }
 
 func (m *model) Rest() error {
-	m.busy.Lock()
-	defer m.busy.Unlock()
-	frozen := m.frozen
-	if frozen == nil {
-		return nil
-	}
-	m.frozen = nil
-	return frozen.Close()
+	m.stem.busy.Lock()
+	defer m.stem.busy.Unlock()
+	return m.unload()
 }
 
 func (m *model) Close() error {
@@ -190,4 +143,18 @@ func (m *model) Close() error {
 		return m.Rest()
 	}
 	return errors.Join(m.Rest(), m.shelf.Close())
+}
+
+// Unstored returns the same sources in a form that leaves the store alone, and keeps nothing open after a Rest.
+func (s Set) Unstored() Set {
+	unstored := slices.Clone(s)
+	for k, source := range s {
+		if m, isModel := source.(*model); isModel {
+			apart := &model{about: m.about, host: m.host.Quiet(), use: Tagging, weightBytes: m.weightBytes, verdicts: store.Verdicts{}}
+			apart.host.Store = ""
+			newStem(0, apart)
+			unstored[k] = apart
+		}
+	}
+	return unstored
 }

@@ -3,7 +3,11 @@
 package input
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/corpus/internal/split"
@@ -15,9 +19,17 @@ type File struct {
 	Format   string // inferred when empty
 	Columns  string // "WORD" or "WORD,TAG": numbers from 1, header names or JSON keys; inferred when empty
 	Encoding string // UTF-8 when empty; a byte order mark overrides it
-	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 of JSON Lines stand for
+	TagNames string // "O,B-PER,I-PER": what the tags 0, 1, 2 stand for
 
 	Splitting *split.Splitting // of raw text; nil is the default rules
+
+	// Content, if set, is read in place of Path, which only names it. LinesBefore are left out of it.
+	Content     string `json:"-"`
+	LinesBefore int    `json:"-"`
+	// IsPiece says that it is a few lines of a longer input, which may have no words.
+	IsPiece bool `json:"-"`
+	// Reader, if set, is read once in place of Path.
+	Reader io.Reader `json:"-"`
 }
 
 // Name is what messages call the file.
@@ -38,9 +50,17 @@ func (f File) ErrorAt(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", f.Name(), line, fmt.Errorf(format, args...))
 }
 
+// HasExtension reports whether the name ends in any of these, before any .gz.
+func (f File) HasExtension(extensions ...string) bool {
+	return slices.Contains(extensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(f.Path), ".gz")))
+}
+
+// ErrEmpty is wrapped by EmptyError.
+var ErrEmpty = errors.New("the file is empty of words")
+
 // EmptyError refuses a file without words.
 func EmptyError(file File) error {
-	return file.ErrorAt(1, "the file is empty of words; give one with at least one sentence")
+	return file.ErrorAt(1, "%w; give one with at least one sentence", ErrEmpty)
 }
 
 // CommaList returns the items of an option such as File.Columns.

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/polyview/polyview/orchestrator"
+)
+
+const outputFormats = "columns, conllu, csv, jsonl, label-studio or doccano"
+
+func predictCommand(screen *display) *cli.Command {
+	var job orchestrator.Predict
+	output := "-"
+	return &cli.Command{
+		Name:      "predict",
+		Usage:     "tag or parse files",
+		UsageText: "polyview predict --model models/gl --input text.txt --output tagged.txt",
+		Flags: slices.Concat([]cli.Flag{
+			textFlag("model", &job.Model, "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
+			listFlag("input", "a `FILE` to tag, or a folder of them; - is standard input"),
+			textFlag("output", &output, "the `FILE` to write; - is standard output"),
+			textFlag("output-format", &job.OutputFormat, outputFormats+"; or same, for the input's layout (default: by the extension of --output, or else same)"),
+		}, modelFlags(&job.ModelOptions, screen), corpusFlags()),
+		Action: func(c *cli.Context) error {
+			paths, err := filesUnder(c.StringSlice("input"))
+			if err != nil {
+				return err
+			}
+			job.Documents = filesAt(paths)
+			if err := applyCorpusFlags(c, true, pointers(job.Documents)...); err != nil {
+				return err
+			}
+			if len(paths) == 1 && slices.Equal(paths, c.StringSlice("input")) {
+				job.Input, job.Documents = job.Documents[0], nil
+			}
+			job.Sources, job.OutputName, job.Follow = c.StringSlice("source"), uncompressedName(output), isReadAsWritten(output)
+			if job.OutputFormat == "same" {
+				if job.Documents != nil {
+					return usagef("several files go into one output, so --output-format must be %s", outputFormats)
+				}
+				job.OutputFormat, job.OutputName = "", ""
+			}
+			if err := checkNotInput(output, paths...); err != nil {
+				return err
+			}
+			return writeOutput(output, "", func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
+		},
+	}
+}
+
+func convertCommand(screen *display) *cli.Command {
+	var job orchestrator.Convert
+	job.Notify = screen.notify
+	output := "-"
+	return &cli.Command{
+		Name:      "convert",
+		Usage:     "write a corpus in another format, or split raw text, without a model",
+		UsageText: "polyview convert --input text.txt --split-like labelled.csv --output words.conllu",
+		Flags: append([]cli.Flag{
+			textFlag("input", &job.Input.Path, "the corpus `FILE`; - is standard input"),
+			textFlag("output", &output, "the `FILE` to write; - is standard output"),
+			textFlag("output-format", &job.OutputFormat, outputFormats+" (default: by the extension of --output, or else columns or conllu)"),
+			textFlag("split-like", &job.SplitLike.Path, "split raw text as transfer does for the labelled sentences in `FILE`"),
+		}, corpusFlags()...),
+		Action: func(c *cli.Context) error {
+			if err := applyCorpusFlags(c, false, &job.Input, &job.SplitLike); err != nil {
+				return err
+			}
+			if err := checkNotInput(output, job.SplitLike.Path); err != nil {
+				return err
+			}
+			job.OutputName = uncompressedName(output)
+			return writeOutput(output, job.Input.Path, func(w io.Writer) error { return job.Run(c.Context, w) })
+		},
+	}
+}
+
+// filesUnder replaces each folder by the files in and below it, in order, but for hidden ones.
+func filesUnder(paths []string) (files []string, err error) {
+	for _, root := range paths {
+		if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		before := len(files)
+		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+			isHidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
+			switch {
+			case err != nil:
+				return fmt.Errorf("%s: %w", root, err)
+			case isHidden && entry.IsDir():
+				return fs.SkipDir
+			case !isHidden && !entry.IsDir():
+				files = append(files, filepath.Join(root, path))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("the folder %s has no files", root)
+		}
+	}
+	return files, nil
+}
