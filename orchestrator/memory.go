@@ -12,7 +12,7 @@ import (
 
 // The terms of a job's memory on a CPU, in bytes. They follow from the graphs' tensors, and were fitted to measured peaks.
 const (
-	processBytes    = 55 << 20 // the program and ONNX Runtime
+	processBytes    = 60 << 20 // the program and ONNX Runtime
 	vocabularyBytes = 300      // for each piece of a tokenizer
 	wordBytes       = 150      // for each word of the corpora, with its pieces
 	layerBytes      = 4 << 20  // for the nodes of a layer's graph
@@ -24,7 +24,7 @@ const (
 	attentionBytes = 14
 
 	// A parser scores each pair of words in a sentence. A source adds to that.
-	pairBytes, sourcePairBytes = 30, 15
+	pairBytes, sourcePairBytes = 38, 14
 	// parserWordBytes are a step's projections of a word, and their gradients.
 	parserWordBytes = 26 << 10
 )

@@ -119,7 +119,7 @@ func TestUncheckedLabelsAreUsedOnlyOnceTheSourceHasPassed(t *testing.T) {
 
 func (w *world) predict(job orchestrator.Predict, precision graphs.Precision) string {
 	var out strings.Builder
-	job.Threads, job.Precision, job.JSONL = 1, precision, true
+	job.Threads, job.Precision, job.OutputFormat = 1, precision, corpus.FormatJSONL
 	w.check(job.Run(w.Context(), &out))
 	return out.String()
 }
