@@ -2,129 +2,133 @@
 package eval
 
 import (
-	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/polyview/polyview/corpus"
 )
 
-// Score returns accuracy for POS, and entity scores as conlleval counts them
-// for NER. It panics unless there is a predicted tag for each gold one.
-// Trees are scored by ScoreTrees.
+// Test is the gold sentences of a task. Their words may be left out.
+// Its methods panic unless they get a tag for each gold one, and for a parser a head.
+//
+// Entities are counted as conlleval does. Trees are counted as the CoNLL 2018 scorer
+// does: with punctuation, and without subtypes.
+type Test struct {
+	Task corpus.Task
+	Gold []corpus.Sentence
+	// Strict counts as seqeval's strict IOB2 does: an entity that doesn't open with B- is no entity.
+	Strict bool
+}
+
+// Item is what a score counts: an entity, a word with its tag, or a word with its relation and head.
+type Item struct {
+	// Start and End are the indices of its first word and of the one after its last.
+	Start, End int
+	Label      string
+	Head       int
+}
+
+// Score scores the tags of each sentence, for NER or POS.
 func Score(task corpus.Task, gold, predicted [][]string) Scores {
-	if task == corpus.NER {
-		return scoreEntities(gold, predicted, corpus.Spans)
-	}
-	scores := newScores(task, gold, predicted)
-	correct := 0
+	sentences, predictions := make([]corpus.Sentence, len(gold)), make([]corpus.Prediction, len(predicted))
 	for i, tags := range gold {
-		for j, tag := range tags {
-			if tag == predicted[i][j] {
-				correct++
-			}
-		}
+		sentences[i].Tags = tags
 	}
-	scores.Accuracy = percent(correct, scores.Words)
-	return scores
+	for i, tags := range predicted {
+		predictions[i].Tags = tags
+	}
+	return ScoreSentences(task, sentences, predictions)
 }
 
 // ScoreSentences scores the predictions of any task.
 func ScoreSentences(task corpus.Task, gold []corpus.Sentence, predictions []corpus.Prediction) Scores {
-	if task == corpus.Dep {
-		return ScoreTrees(gold, predictions)
-	}
-	tags := make([][]string, len(gold))
-	for i, sentence := range gold {
-		tags[i] = sentence.Tags
-	}
-	return Score(task, tags, TagsOf(predictions))
+	return Test{Task: task, Gold: gold}.Score(predictions)
 }
 
-// TagsOf returns the tags of each prediction.
-func TagsOf(predictions []corpus.Prediction) [][]string {
-	tags := make([][]string, len(predictions))
-	for i, prediction := range predictions {
-		tags[i] = prediction.Tags
-	}
-	return tags
-}
-
-// ScoreStrict scores IOB2 entity tags as seqeval's strict mode does: an entity
-// that doesn't open with B- is no entity. It panics as Score does.
-func ScoreStrict(gold, predicted [][]string) Scores {
-	return scoreEntities(gold, predicted, func(tags []string) []corpus.Span {
-		return slices.DeleteFunc(corpus.Spans(tags), func(span corpus.Span) bool {
-			prefix, _ := corpus.SplitTag(tags[span.Start])
-			return prefix != 'B'
-		})
-	})
-}
-
-// Compare scores two labelled corpora, which must have the same words. With
-// strict, entities are counted by ScoreStrict, from the tags as the files have them.
-func Compare(task corpus.Task, gold, predicted *corpus.Corpus, strict bool) (Scores, error) {
-	if err := corpus.SameWords(gold, predicted); err != nil {
-		return Scores{}, err
-	}
-	strict = strict && task == corpus.NER
-	for _, c := range []*corpus.Corpus{gold, predicted} {
-		if err := CheckTags(c, strict); err != nil {
-			return Scores{}, err
-		}
-	}
-	if task == corpus.Dep {
-		return compareTrees(gold, predicted)
-	}
-	if strict {
-		return ScoreStrict(gold.WrittenTags(), predicted.WrittenTags()), nil
-	}
-	return Score(task, gold.Tags(), predicted.Tags()), nil
-}
-
-// CheckTags reports whether a corpus can be scored: every word has a tag, and with strict an IOB2 one.
-func CheckTags(c *corpus.Corpus, strict bool) error {
-	for i, tags := range c.WrittenTags() {
-		if words := len(c.Sentences[i].Words); len(tags) != words {
-			return fmt.Errorf("%s: %d tags for %d words; only labelled sentences can be scored", c.Place(i, 0), len(tags), words)
-		}
-		for j, tag := range tags {
-			if prefix, _ := corpus.SplitTag(tag); strict && prefix != 'B' && prefix != 'I' && prefix != 'O' {
-				return fmt.Errorf("%s: %q is not an IOB2 tag; score this file without --strict", c.Place(i, j), tag)
+// Score gives Types for NER alone.
+func (t Test) Score(predictions []corpus.Prediction) Scores {
+	scores, byLabel := Scores{Task: t.Task, Sentences: len(t.Gold)}, t.ByLabel(predictions)
+	attached := 0
+	for i, gold := range t.Gold {
+		scores.Words += len(gold.Tags)
+		for word := 0; t.Task == corpus.Dep && word < len(gold.Heads); word++ {
+			if gold.Heads[word] == predictions[i].Heads[word] {
+				attached++
 			}
 		}
 	}
-	return nil
+	switch total := totalOf(byLabel); t.Task {
+	case corpus.NER:
+		scores.Precision, scores.Recall, scores.F1, scores.Types = total.Precision, total.Recall, total.F1, byLabel
+	case corpus.Dep:
+		scores.UAS, scores.LAS = percent(attached, scores.Words), total.Recall
+	default:
+		scores.Accuracy = total.Recall
+	}
+	return scores
 }
 
-func newScores(task corpus.Task, gold, predicted [][]string) Scores {
-	if !slices.EqualFunc(gold, predicted, func(a, b []string) bool { return len(a) == len(b) }) {
+// ByLabel scores each entity type, tag or relation. A parser's word is right if its head is too.
+func (t Test) ByLabel(predictions []corpus.Prediction) map[string]TypeScores {
+	counts := map[string]tally{}
+	t.walk(predictions, func(_ int, label string, one tally) { counts[label] = counts[label].plus(one) })
+	scores := map[string]TypeScores{}
+	for label, counted := range counts {
+		scores[label] = counted.scores()
+	}
+	return scores
+}
+
+// walk counts each gold and each predicted item.
+func (t Test) walk(predictions []corpus.Prediction, count func(sentence int, label string, one tally)) {
+	if len(predictions) != len(t.Gold) {
+		panic("eval: gold and predicted sentences differ in number")
+	}
+	for i, prediction := range predictions {
+		gold, predicted := t.items(t.Gold[i], prediction)
+		for _, item := range gold {
+			count(i, item.Label, tally{gold: 1})
+		}
+		for _, item := range predicted {
+			found := tally{predicted: 1}
+			if slices.Contains(overlapping(gold, item), item) {
+				found.correct = 1
+			}
+			count(i, item.Label, found)
+		}
+	}
+}
+
+// items returns those of both sides, each in the order of the words.
+func (t Test) items(sentence corpus.Sentence, prediction corpus.Prediction) (gold, predicted []Item) {
+	if len(sentence.Tags) != len(prediction.Tags) {
 		panic("eval: gold and predicted tags differ in number")
 	}
-	scores := Scores{Task: task, Sentences: len(gold)}
-	for _, tags := range gold {
-		scores.Words += len(tags)
-	}
-	return scores
+	return t.itemsOf(sentence.Tags, sentence.Heads), t.itemsOf(prediction.Tags, prediction.Heads)
 }
 
-func scoreEntities(gold, predicted [][]string, spans func([]string) []corpus.Span) Scores {
-	scores := newScores(corpus.NER, gold, predicted)
-	scores.Types = map[string]TypeScores{}
-	for i := range gold {
-		isGold := map[corpus.Span]bool{}
-		for _, span := range spans(gold[i]) {
-			isGold[span] = true
-			scores.Types[span.Type] = scores.Types[span.Type].plus(TypeScores{Gold: 1})
-		}
-		for _, span := range spans(predicted[i]) {
-			found := TypeScores{Predicted: 1}
-			if isGold[span] {
-				found.Correct = 1
+func (t Test) itemsOf(tags []string, heads []int) (items []Item) {
+	if t.Task == corpus.NER {
+		for _, span := range corpus.Spans(tags) {
+			if prefix, _ := corpus.SplitTag(tags[span.Start]); prefix == 'B' || !t.Strict {
+				items = append(items, Item{Start: span.Start, End: span.End, Label: span.Type})
 			}
-			scores.Types[span.Type] = scores.Types[span.Type].plus(found)
 		}
+		return items
 	}
-	total := scores.total()
-	scores.Precision, scores.Recall, scores.F1 = total.Precision, total.Recall, total.F1
-	return scores
+	for word, tag := range tags {
+		item := Item{Start: word, End: word + 1, Label: tag}
+		if t.Task == corpus.Dep {
+			item.Label, item.Head = corpus.BaseRelation(tag), heads[word]
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// overlapping returns those of one side's items that share a word with the other.
+func overlapping(items []Item, other Item) []Item {
+	first := sort.Search(len(items), func(i int) bool { return items[i].End > other.Start })
+	end := sort.Search(len(items), func(i int) bool { return items[i].Start >= other.End })
+	return items[first:end]
 }

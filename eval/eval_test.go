@@ -109,7 +109,7 @@ func TestCountsAgreeWithBruteForce(t *testing.T) {
 		predicted := rapid.SliceOfN(tag, len(gold), len(gold)).Draw(t, "predicted")
 		for strict, scores := range map[bool]eval.Scores{
 			false: eval.Score(corpus.NER, [][]string{gold}, [][]string{predicted}),
-			true:  eval.ScoreStrict([][]string{gold}, [][]string{predicted}),
+			true:  eval.Test{Task: corpus.NER, Gold: []corpus.Sentence{{Tags: gold}}, Strict: true}.Score([]corpus.Prediction{{Tags: predicted}}),
 		} {
 			var want [3]int
 			for start := range gold {

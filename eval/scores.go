@@ -2,36 +2,35 @@ package eval
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/polyview/polyview/corpus"
 )
 
 // Scores are in percent. Their JSON has only the keys of their task.
 type Scores struct {
-	Task      corpus.Task `json:"-"`
-	Sentences int         `json:"sentences"`
-	Words     int         `json:"words"`
+	Task             corpus.Task
+	Sentences, Words int
 
-	// For NER, over all entities and for each type.
-	Precision float64               `json:"precision"`
-	Recall    float64               `json:"recall"`
-	F1        float64               `json:"f1"`
-	Types     map[string]TypeScores `json:"types"`
-
+	// For NER, over all entities.
+	Precision, Recall, F1 float64
 	// For POS.
-	Accuracy float64 `json:"accuracy,omitempty"`
-
+	Accuracy float64
 	// For Dep: the words with the right head, and those with the right relation too.
-	UAS float64 `json:"uas,omitempty"`
-	LAS float64 `json:"las,omitempty"`
+	UAS, LAS float64
+
+	// Types are by entity type, and in an [Evaluation] also by tag or relation.
+	Types map[string]TypeScores
 }
 
-// TypeScores are the scores of one entity type, and the counts behind them.
+// TypeScores are the scores of one label, and the counts behind them.
 type TypeScores struct {
 	Precision float64 `json:"precision"`
 	Recall    float64 `json:"recall"`
@@ -41,128 +40,131 @@ type TypeScores struct {
 	Correct   int     `json:"correct"`
 }
 
-func (t TypeScores) plus(other TypeScores) TypeScores {
-	gold, predicted, correct := t.Gold+other.Gold, t.Predicted+other.Predicted, t.Correct+other.Correct
-	return TypeScores{
-		Precision: percent(correct, predicted),
-		Recall:    percent(correct, gold),
-		F1:        percent(2*correct, gold+predicted),
-		Gold:      gold,
-		Predicted: predicted,
-		Correct:   correct,
-	}
+// tally counts items.
+type tally struct{ gold, predicted, correct int }
+
+func (t tally) plus(other tally) tally {
+	return tally{t.gold + other.gold, t.predicted + other.predicted, t.correct + other.correct}
+}
+
+// f1 is also the accuracy or the LAS, where each word is one item on both sides.
+func (t tally) f1() float64 { return percent(2*t.correct, t.gold+t.predicted) }
+
+func (t tally) scores() TypeScores {
+	return TypeScores{percent(t.correct, t.predicted), percent(t.correct, t.gold), t.f1(), t.gold, t.predicted, t.correct}
 }
 
 // percent is 0 for 0 of 0, as in conlleval.
-func percent(part, whole int) float64 {
-	if whole == 0 {
-		return 0
+func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+
+func totalOf(byLabel map[string]TypeScores) TypeScores {
+	var total tally
+	for _, scores := range byLabel {
+		total = total.plus(tally{scores.Gold, scores.Predicted, scores.Correct})
 	}
-	return 100 * float64(part) / float64(whole)
+	return total.scores()
 }
 
-func (s Scores) total() TypeScores {
-	var total TypeScores
-	for _, scores := range s.Types {
-		total = total.plus(scores)
+// Figures returns the scores of the task and their names. The last is the headline.
+func (s Scores) Figures() (names []string, values []float64) {
+	switch s.Task {
+	case corpus.POS:
+		return []string{"accuracy"}, []float64{s.Accuracy}
+	case corpus.Dep:
+		return []string{"UAS", "LAS"}, []float64{s.UAS, s.LAS}
+	default:
+		return []string{"precision", "recall", "F1"}, []float64{s.Precision, s.Recall, s.F1}
 	}
-	return total
 }
 
 // Measure names a task's headline.
 func Measure(task corpus.Task) string {
-	return map[corpus.Task]string{corpus.NER: "F1", corpus.POS: "accuracy", corpus.Dep: "LAS"}[task]
+	names, _ := Scores{Task: task}.Figures()
+	return names[len(names)-1]
 }
 
 // Headline returns the one figure to compare models by: F1, accuracy or LAS.
 func (s Scores) Headline() float64 {
-	switch s.Task {
-	case corpus.POS:
-		return s.Accuracy
-	case corpus.Dep:
-		return s.LAS
-	default:
-		return s.F1
-	}
+	_, values := s.Figures()
+	return values[len(values)-1]
 }
 
-// String returns a report for people, with a row for each entity type.
+// String returns a report for people, with a row for each of the Types.
 func (s Scores) String() string {
-	heading := counted(s.Sentences, "sentence") + ", " + counted(s.Words, "word")
-	switch s.Task {
-	case corpus.Dep:
-		return fmt.Sprintf("%s\nUAS %.2f\nLAS %.2f", heading, s.UAS, s.LAS)
-	case corpus.POS:
-		return fmt.Sprintf("%s\naccuracy %.2f", heading, s.Accuracy)
-	default:
-		return heading + "\n" + s.entityTable()
+	lines := []string{english.Plural(s.Sentences, "sentence", "") + ", " + english.Plural(s.Words, "word", "")}
+	heading := map[corpus.Task]string{corpus.POS: "tag", corpus.Dep: "relation"}[s.Task]
+	if heading == "" {
+		return strings.Join(append(lines, s.table("type")...), "\n")
 	}
+	names, values := s.Figures()
+	for i, name := range names {
+		lines = append(lines, fmt.Sprintf("%s %.2f", name, values[i]))
+	}
+	if len(s.Types) > 0 {
+		lines = append(lines, s.table(heading)...)
+	}
+	return strings.Join(lines, "\n")
 }
 
-func (s Scores) entityTable() string {
+func (s Scores) table(heading string) []string {
 	const totalName = "overall"
-	width := len(totalName)
+	width := max(len(totalName), len(heading))
 	for name := range s.Types {
 		width = max(width, utf8.RuneCountInString(name))
 	}
 	row := func(name string, t TypeScores) string {
 		return fmt.Sprintf("%-*s %10.2f %7.2f %7.2f %7d %10d", width, name, t.Precision, t.Recall, t.F1, t.Gold, t.Predicted)
 	}
-	lines := []string{fmt.Sprintf("%-*s %10s %7s %7s %7s %10s", width, "type", "precision", "recall", "F1", "gold", "predicted")}
+	lines := []string{fmt.Sprintf("%-*s %10s %7s %7s %7s %10s", width, heading, "precision", "recall", "F1", "gold", "predicted")}
 	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
 		lines = append(lines, row(name, s.Types[name]))
 	}
-	return strings.Join(append(lines, row(totalName, s.total())), "\n")
+	return append(lines, row(totalName, totalOf(s.Types)))
 }
 
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
+// scoreKeys is the JSON of Scores. It has every key of the task, even for a score of 0, and no other.
+type scoreKeys struct {
+	Sentences int                   `json:"sentences"`
+	Words     int                   `json:"words"`
+	Precision *float64              `json:"precision,omitempty"`
+	Recall    *float64              `json:"recall,omitempty"`
+	F1        *float64              `json:"f1,omitempty"`
+	Accuracy  *float64              `json:"accuracy,omitempty"`
+	UAS       *float64              `json:"uas,omitempty"`
+	LAS       *float64              `json:"las,omitempty"`
+	Types     map[string]TypeScores `json:"types,omitzero"`
 }
 
-// scoreFields is Scores without its JSON methods.
-type scoreFields Scores
-
-// MarshalJSON writes every key of the task, even for a score of 0, and no other.
-func (s Scores) MarshalJSON() ([]byte, error) {
+func (s Scores) keys() scoreKeys {
+	keys := scoreKeys{Sentences: s.Sentences, Words: s.Words, Types: s.Types}
 	switch s.Task {
 	case corpus.POS:
-		return json.Marshal(struct {
-			Sentences int     `json:"sentences"`
-			Words     int     `json:"words"`
-			Accuracy  float64 `json:"accuracy"`
-		}{s.Sentences, s.Words, s.Accuracy})
+		keys.Accuracy = &s.Accuracy
 	case corpus.Dep:
-		return json.Marshal(struct {
-			Sentences int     `json:"sentences"`
-			Words     int     `json:"words"`
-			UAS       float64 `json:"uas"`
-			LAS       float64 `json:"las"`
-		}{s.Sentences, s.Words, s.UAS, s.LAS})
+		keys.UAS, keys.LAS = &s.UAS, &s.LAS
 	default:
-		return json.Marshal(scoreFields(s))
+		keys.Precision, keys.Recall, keys.F1 = &s.Precision, &s.Recall, &s.F1
 	}
+	return keys
 }
+
+// MarshalJSON writes the keys of the task.
+func (s Scores) MarshalJSON() ([]byte, error) { return json.Marshal(s.keys()) }
 
 // UnmarshalJSON tells the task from the keys.
 func (s *Scores) UnmarshalJSON(data []byte) error {
-	var read struct {
-		scoreFields
-		Accuracy *float64 `json:"accuracy"`
-		LAS      *float64 `json:"las"`
-	}
-	if err := json.Unmarshal(data, &read); err != nil {
+	type fields Scores // without this method; the keys differ from their names only in case
+	var present scoreKeys
+	*s = Scores{}
+	if err := errors.Join(json.Unmarshal(data, (*fields)(s)), json.Unmarshal(data, &present)); err != nil {
 		return err
 	}
-	*s = Scores(read.scoreFields)
 	switch {
-	case read.Accuracy != nil:
-		s.Task, s.Accuracy = corpus.POS, *read.Accuracy
-	case read.LAS != nil:
-		s.Task, s.LAS = corpus.Dep, *read.LAS
-	case s.Types != nil:
+	case present.Accuracy != nil:
+		s.Task = corpus.POS
+	case present.LAS != nil:
+		s.Task = corpus.Dep
+	case present.F1 != nil:
 		s.Task = corpus.NER
 	}
 	return nil

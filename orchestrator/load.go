@@ -9,6 +9,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/task"
@@ -24,6 +25,7 @@ type located struct {
 	name     string
 	snapshot hub.Snapshot
 	made     *folder.Manifest // nil for a model that polyview didn't make
+	gold     *eval.Test       // if set, the tagger is to give its labels
 }
 
 func locate(ctx context.Context, h host.Host, name string) (located, error) {
@@ -32,7 +34,7 @@ func locate(ctx context.Context, h host.Host, name string) (located, error) {
 		return located{}, err
 	}
 	made, err := folder.ReadManifest(snapshot.Dir)
-	return located{h, name, snapshot, made}, err
+	return located{host: h, name: name, snapshot: snapshot, made: made}, err
 }
 
 func (l located) hasTarget() bool  { return l.made == nil || l.made.Encoder != nil }
@@ -100,6 +102,9 @@ func (l located) chooseLabels(reader *checkpoint.Checkpoint, labelMap string) (l
 	}
 	model := loaded{reader: reader, task: taskOf(reader, l.made, renamer)}
 	model.labels = renamer.Rename(model.task, l.name, reader.Labels)
+	if mapped, ok := l.inGoldLabels(model); ok {
+		return mapped, nil
+	}
 	asTrained := slices.Equal(model.labels, reader.Labels)
 	if asTrained && l.made != nil {
 		return model, nil

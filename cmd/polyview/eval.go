@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,32 +16,74 @@ import (
 func evalCommand(screen *display) *cli.Command {
 	var job orchestrator.Evaluate
 	var asJSON bool
+	var report string
 	return &cli.Command{
 		Name:      "eval",
-		Usage:     "score predictions or a model against gold tags",
-		UsageText: "polyview eval --task ner --gold test.txt --model models/gl",
+		Usage:     "score predictions or a model against gold tags, compare two, and list the errors",
+		UsageText: "polyview eval --task ner --gold test.txt --model models/gl --report errors.html",
 		Flags: slices.Concat([]cli.Flag{
 			textFlag("task", &job.Task, "ner, pos or dep"),
 			textFlag("gold", &job.Gold.Path, "the `FILE` with the right tags; alone, it has gold and predicted tags in its last two columns"),
-			textFlag("pred", &job.Predicted.Path, "the `FILE` with the predicted tags"),
-			textFlag("model", &job.Model, "the `MODEL` to tag the gold file's words with"),
+			listFlag("pred", "a `FILE` with predicted tags; two of --pred and --model are compared"),
+			listFlag("model", "a `MODEL` to tag the gold file's words with"),
 			boolFlag("strict", &job.Strict, "count only entities that open with B-"),
 			boolFlag("json", &asJSON, "print one JSON object"),
+			textFlag("report", &report, "write a page with examples and every error to this HTML `FILE`"),
 		}, modelFlags(&job.ModelOptions, screen), corpusFlags()),
 		Action: func(c *cli.Context) error {
 			job.Sources = c.StringSlice("source")
-			if err := applyCorpusFlags(c, true, &job.Gold, &job.Predicted); err != nil {
+			if err := nameSystems(&job, c.StringSlice("pred"), c.StringSlice("model")); err != nil {
 				return err
 			}
-			scores, err := job.Run(c.Context)
+			if err := applyCorpusFlags(c, true, &job.Gold, &job.Predicted, &job.SecondPredicted); err != nil {
+				return err
+			}
+			analysis, err := analyze(c.Context, job, report)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return json.NewEncoder(os.Stdout).Encode(scores)
+				return json.NewEncoder(os.Stdout).Encode(analysis)
 			}
-			_, err = fmt.Println(strings.TrimRight(scores.String(), "\n"))
+			_, err = fmt.Println(analysis)
 			return err
 		},
 	}
+}
+
+// nameSystems puts the files before the models.
+func nameSystems(job *orchestrator.Evaluate, files, models []string) error {
+	if len(files)+len(models) > 2 {
+		return usagef("eval compares two systems at the most; give fewer of --pred and --model")
+	}
+	if slices.Contains(slices.Concat(files, models), "") {
+		return usagef("--pred or --model is empty; name a file or a model")
+	}
+	var paths, names [2]string
+	copy(paths[:], files)
+	copy(names[len(files):], models)
+	job.Predicted.Path, job.SecondPredicted.Path = paths[0], paths[1]
+	job.Model, job.SecondModel = names[0], names[1]
+	return nil
+}
+
+// analyze opens the report first, so that a wrong path costs no tagging.
+func analyze(ctx context.Context, job orchestrator.Evaluate, report string) (analysis orchestrator.Analysis, err error) {
+	if report == "" {
+		return job.Analyze(ctx, nil)
+	}
+	if report == "-" {
+		return analysis, usagef("--report needs a file, since the scores go to standard output")
+	}
+	existing, _ := os.Stat(report) // nil is the same as no file
+	for _, path := range []string{job.Gold.Path, job.Predicted.Path, job.SecondPredicted.Path, job.LabelMap} {
+		if input, _ := os.Stat(path); os.SameFile(input, existing) {
+			return analysis, usagef("--report is the input %s, which would be lost; write to another file", path)
+		}
+	}
+	err = writeOutput(report, "-", func(page io.Writer) (err error) {
+		analysis, err = job.Analyze(ctx, page)
+		return err
+	})
+	return analysis, err
 }

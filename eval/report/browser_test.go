@@ -25,7 +25,7 @@ func TestBrowser(t *testing.T) {
 	for _, check := range []struct {
 		name string
 		run  func(*chromium)
-	}{{"inert", checkInert}, {"direction", checkDirection}, {"overflow", checkOverflow}} {
+	}{{"inert", checkInert}, {"direction", checkDirection}, {"overflow", checkOverflow}, {"errors", checkErrorList}} {
 		t.Run(check.name, func(t *testing.T) {
 			c.T = t
 			check.run(c)
@@ -97,6 +97,8 @@ func checkOverflow(c *chromium) {
 		"dep":        invention{corpus.Dep, latin, relations, sources, lengths, 600}.run(),
 		"rtl-ner":    invention{corpus.NER, arabic, entities, sources, lengths, 0}.run(),
 		"rtl-dep":    invention{corpus.Dep, arabic, relations, nil, lengths, 60}.run(),
+		"eval-rtl":   evaluated(invention{corpus.Dep, arabic, relations, sources, lengths, 0}.run()),
+		"huge-eval":  runOf(corpus.NER, strings.Repeat("W", 600)),
 		"experiment": experimentOf(plainly),
 		"huge-ner":   hugeRun(corpus.NER),
 		"huge-dep":   hugeRun(corpus.Dep),
@@ -113,10 +115,32 @@ func checkOverflow(c *chromium) {
 				c.Errorf("%s at %d pixels: %d overflow, such as %s", name, width, len(found), found[0])
 			}
 		}
-		if *screenshots != "" {
-			var picture struct{ Data []byte }
-			c.call("Page.captureScreenshot", object{"captureBeyondViewport": true}, &picture)
-			c.check(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o644))
-		}
+		c.photograph(name)
 	}
+}
+
+func (c *chromium) photograph(name string) {
+	if *screenshots != "" {
+		var picture struct{ Data []byte }
+		c.call("Page.captureScreenshot", object{"captureBeyondViewport": true}, &picture)
+		c.check(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o644))
+	}
+}
+
+// checkErrorList clicks through the filters of 5,000 errors: 1,000 sentences that each have the same five.
+func checkErrorList(c *chromium) {
+	const sentence = "Ana/B-PER/B-PER Paz/I-PER/O deixou/O/O Vigo/B-LOC/B-ORG por/O/O Lugo/B-LOC/O e/O/O Tui/B-LOC/O onte/O/B-ORG ,/O/O dixo/O/O Xoán/B-PER/B-PER"
+	c.open(render(c, evaluated(tagged(corpus.NER, slices.Repeat([]string{sentence}, 1000)...))))
+	c.resize(1200)
+	for _, step := range []struct{ button, label, visible string }{
+		{"kind", "all", "5000"}, {"kind", "missed", "2000"}, {"label", "PER", "0"}, {"kind", "all", "1000"}, {"label", "ORG", "2000"}, {"kind", "wrong type", "1000"},
+	} {
+		click := fmt.Sprintf(`all("#errors input[name=%s] + label").find(e => e.textContent.startsWith(%q)).click();`, step.button, step.label)
+		expect(c.T, c.ask(click+`[String(all("#errors tbody tr").filter(e => e.checkVisibility()).length)]`), step.visible)
+	}
+	expect(c.T, c.ask(`[...new Set(all("#errors mark").filter(e => e.checkVisibility()).map(e => e.textContent))]`), "Vigo")
+	if len(c.requests) != 1 {
+		c.Errorf("the page asked for %v", c.requests)
+	}
+	c.photograph("errors")
 }

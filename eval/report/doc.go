@@ -1,3 +1,3 @@
-// Package report draws a run or an experiment as one HTML page. A page has no scripts and
-// loads nothing, its size is bounded whatever the corpus, and it depends only on the data given.
+// Package report draws a run, an evaluation or an experiment as one HTML page. A page has no scripts and
+// loads nothing, and depends only on the data given. Its size is bounded, but for a list of errors.
 package report

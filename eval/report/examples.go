@@ -66,7 +66,8 @@ func (r Run) examples() (examples []example) {
 func (r Run) chooseExamples() (chosen []int) {
 	var all, suitable, right, wrong []int
 	for i, sentence := range r.HeldOut {
-		if all = append(all, i); r.suits(sentence) {
+		all = append(all, i)
+		if r.suits(sentence) {
 			suitable = append(suitable, i)
 		}
 	}
@@ -124,7 +125,8 @@ func (r Run) mistakesIn(sentence int) (mistakes int) {
 func (r Run) exampleWord(sentence, word int) exampleWord {
 	gold, predicted := r.HeldOut[sentence], r.shown()[sentence]
 	w := exampleWord{Text: gold.Words[word], Wrong: !r.isRight(gold, predicted, word), Weights: r.trustIn(sentence, word)}
-	if w.Source = mostTrusted(w.Weights); r.Task != corpus.Dep {
+	w.Source = mostTrusted(w.Weights)
+	if r.Task != corpus.Dep {
 		w.Predicted, w.Gold = predicted.Tags[word], gold.Tags[word]
 	}
 	lines := []string{"gold " + isolate(gold.Tags[word]) + ", predicted " + isolate(predicted.Tags[word])}

@@ -35,14 +35,7 @@ func tagged(task corpus.Task, sentences ...string) report.Run {
 }
 
 func scoresOf(run report.Run, predictions []corpus.Prediction) *eval.Scores {
-	if run.Task == corpus.Dep {
-		return new(eval.ScoreTrees(run.HeldOut, predictions))
-	}
-	var gold, predicted [][]string
-	for i, sentence := range run.HeldOut {
-		gold, predicted = append(gold, sentence.Tags), append(predicted, predictions[i].Tags)
-	}
-	return new(eval.Score(run.Task, gold, predicted))
+	return new(eval.ScoreSentences(run.Task, run.HeldOut, predictions))
 }
 
 // invention is the shape of a made-up run.
@@ -98,7 +91,8 @@ func (in invention) run() report.Run {
 		if step%3 == 0 {
 			kind = &run.Loss.Labeled
 		}
-		if *kind = append(*kind, report.Point{Step: step, Value: left * (1 + random.Float64())}); step%30 == 0 {
+		*kind = append(*kind, report.Point{Step: step, Value: left * (1 + random.Float64())})
+		if step%30 == 0 {
 			run.Dev.Target = append(run.Dev.Target, report.Point{Step: step, Value: 80 - 40*left})
 			run.Dev.Aggregated = append(run.Dev.Aggregated, report.Point{Step: step, Value: 78 - 5*left})
 		}
@@ -122,8 +116,8 @@ func hugeRun(task corpus.Task) report.Run {
 // runOf has text in every place that shows any.
 func runOf(task corpus.Task, text string) report.Run {
 	run := invention{task, []string{text}, []string{"B-" + text, text + "2"}, []string{text, text}, []int{6, 6}, 30}.run()
-	run.Method, run.ScoredOn = text, text
-	return run
+	run.Method, run.ScoredOn, run.Target.Name = text, text, text
+	return evaluated(run)
 }
 
 // experimentOf has every part, and passes each of its texts through say.

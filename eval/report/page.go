@@ -18,15 +18,16 @@ var templateFiles embed.FS
 // templates are parsed on first use, since most commands write no report.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"label":  func(text string) string { return clip(text, longestLabel) },
-		"name":   func(text string) string { return clip(text, longestName) },
-		"note":   func(text string) string { return clip(text, longestNote) },
-		"count":  count,
-		"score":  func(score float64) string { return fmt.Sprintf("%.2f", score) },
-		"signed": func(change float64) string { return fmt.Sprintf("%+.2f", change) },
-		"share":  share,
-		"colour": colour,
-		"number": func(index int) int { return index + 1 },
+		"label":     func(text string) string { return clip(text, longestLabel) },
+		"name":      func(text string) string { return clip(text, longestName) },
+		"note":      func(text string) string { return clip(text, longestNote) },
+		"count":     count,
+		"score":     func(score float64) string { return fmt.Sprintf("%.2f", score) },
+		"signed":    func(change float64) string { return fmt.Sprintf("%+.2f", change) },
+		"hundredth": func(percent float64) float64 { return percent / 100 },
+		"share":     share,
+		"colour":    colour,
+		"number":    func(index int) int { return index + 1 },
 	}).ParseFS(templateFiles, "templates/*"))
 })
 

@@ -121,13 +121,15 @@ func TestAnyRunGivesTheSameSoundPageTwice(t *testing.T) {
 				points[i].Value = odd.Draw(t, "value")
 			}
 		}
-		switch rapid.IntRange(0, 3).Draw(t, "part to leave out") {
+		switch rapid.IntRange(0, 4).Draw(t, "kind of page") {
 		case 1:
 			run.Target = nil
 		case 2:
 			run.Aggregated, run.Trust = nil, nil
 		case 3:
 			run.HeldOut = nil
+		case 4:
+			run = evaluated(run)
 		}
 		page := render(t, run)
 		if broken := brokenPart.FindString(page); broken != "" || !utf8.ValidString(page) || strings.ContainsRune(page, '\u202e') {

@@ -10,7 +10,7 @@ import (
 	"github.com/polyview/polyview/eval"
 )
 
-// Run is what the report of one training job shows. It leaves out the parts that have no data.
+// Run is what the report of a training job or an evaluation shows. It leaves out the parts that have no data.
 type Run struct {
 	Task   corpus.Task
 	Method string
@@ -20,9 +20,14 @@ type Run struct {
 	// Target and Aggregated are nil for a view that the method lacks.
 	Target, Aggregated *Model
 	Sources            []Model
+	// Evaluation makes the page that of eval, with the Target's interval and every error of it.
+	// Second is a system that it was compared with, and Strict says how entities were counted.
+	Evaluation *eval.Evaluation
+	Second     *Model
+	Strict     bool
 
 	// HeldOut holds the scored sentences. The page quotes examples only if they have their words: see [LabelsOnly].
-	// ScoredOn is "test" or "dev".
+	// ScoredOn names their flag: "test", "dev" or "gold".
 	HeldOut  []corpus.Sentence
 	ScoredOn string
 	// Trust is α [words, sources] for each sentence that the views predicted, or nil.
@@ -45,7 +50,7 @@ func LabelsOnly(sentences []corpus.Sentence) []corpus.Sentence {
 
 // Model is a view or a source.
 type Model struct {
-	// Name and Weight, the mean of α, are a source's.
+	// A view needs no Name. Weight, the mean of α, is a source's.
 	Name   string
 	Weight *float64
 	Scores *eval.Scores
@@ -65,6 +70,7 @@ type runPage struct {
 	Charts      []*chart
 	Labels      *labelTable
 	Confusions  *confusions
+	Errors      *errorList
 }
 
 // Write writes the page. It fails if predictions or weights don't fit their sentences.
@@ -72,14 +78,17 @@ func (r Run) Write(w io.Writer) error {
 	if err := r.check(); err != nil {
 		return err
 	}
-	page := runPage{Run: r, Title: taskNames[r.Task], View: targetView, Summary: r.summarize(), ByLabel: r.weightsByLabel(), Charts: r.learningCurves()}
-	if r.Target == nil {
-		page.View = aggregatedView
+	page := runPage{Run: r, Title: taskNames[r.Task], Summary: r.summarize(), ByLabel: r.weightsByLabel(), Charts: r.learningCurves()}
+	if views := r.views(); len(views) > 0 {
+		page.View = views[0].Name
 	}
 	if len(r.HeldOut) > 0 && len(r.shown()) > 0 {
 		page.Labels, page.Confusions = r.scoresByLabel(), r.confusions()
 		if r.HeldOut[0].Words != nil {
 			page.Examples = r.examples()
+		}
+		if r.HeldOut[0].Words != nil && r.Evaluation != nil {
+			page.Errors = r.errorList()
 		}
 	}
 	return writePage(w, "run.html", page)
@@ -116,13 +125,16 @@ func (r Run) check() error {
 
 // views returns those that the method has, named, with the shown one first.
 func (r Run) views() (views []Model) {
-	for i, view := range []*Model{r.Target, r.Aggregated} {
+	names := []string{targetView, aggregatedView, "second system"}
+	for i, view := range []*Model{r.Target, r.Aggregated, r.Second} {
 		if view != nil {
-			views = append(views, Model{Name: []string{targetView, aggregatedView}[i], Scores: view.Scores, Predictions: view.Predictions})
+			views = append(views, Model{Name: cmp.Or(view.Name, names[i]), Scores: view.Scores, Predictions: view.Predictions})
 		}
 	}
 	return views
 }
+
+func (r Run) test() eval.Test { return eval.Test{Task: r.Task, Gold: r.HeldOut, Strict: r.Strict} }
 
 // class is what a word is counted under: its entity type, its tag, or its relation without the subtype.
 func (r Run) class(tag string) string {

@@ -77,7 +77,6 @@ func TestExamplesAreFewAndOfBothKinds(t *testing.T) {
 	}
 	page := render(t, tagged(corpus.POS, sentences...))
 	expect(t, captures(page, `<figcaption>sentence (\d+)`), "1", "91", "18", "92", "36", "94", "54", "96", "72", "98", "90", "100")
-	expect(t, captures(page, `quotes (\d+) of the sentences in the <code>--test`), "12")
 }
 
 func TestChartsPlaceTheirPoints(t *testing.T) {

@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 )
 
@@ -28,34 +27,19 @@ type tile struct {
 	Score float64
 }
 
-func measuresOf(task corpus.Task, scores eval.Scores) (names []string, values []float64) {
-	switch task {
-	case corpus.POS:
-		return []string{"accuracy"}, []float64{scores.Accuracy}
-	case corpus.Dep:
-		return []string{"UAS", "LAS"}, []float64{scores.UAS, scores.LAS}
-	default:
-		return []string{"precision", "recall", "F1"}, []float64{scores.Precision, scores.Recall, scores.F1}
-	}
-}
-
-func measureOf(task corpus.Task) string {
-	names, _ := measuresOf(task, eval.Scores{})
-	return names[len(names)-1]
-}
-
 func (r Run) summarize() summary {
-	s := summary{Measure: measureOf(r.Task)}
+	s := summary{Measure: eval.Measure(r.Task)}
 	add := func(model Model, source int) {
 		row := summaryRow{Name: model.Name, Source: source, Weight: model.Weight}
 		if model.Scores != nil {
-			s.Measures, row.Scores = measuresOf(r.Task, *model.Scores)
+			s.Measures, row.Scores = model.Scores.Figures()
 		}
 		s.Rows, s.Weighted = append(s.Rows, row), s.Weighted || model.Weight != nil
 	}
 	var alone []float64
 	for k, source := range r.Sources {
-		if add(source, k); source.Scores != nil {
+		add(source, k)
+		if source.Scores != nil {
 			alone = append(alone, source.Scores.Headline())
 		}
 	}

@@ -48,7 +48,8 @@ func newTree(e example, gold corpus.Sentence, predicted corpus.Prediction) *tree
 	var above, below []arc
 	for i, word := range t.Words {
 		a := t.arcTo(i, predicted.Heads[i], predicted.Tags[i])
-		if a.Wrong = word.Word.Wrong; a.Wrong {
+		a.Wrong = word.Word.Wrong
+		if a.Wrong {
 			missed := t.arcTo(i, gold.Heads[i], gold.Tags[i])
 			missed.Gold = true
 			below = append(below, missed)

@@ -80,15 +80,17 @@ func (j Job) start(ctx context.Context) (*runner, error) {
 	for _, from := range s.origins {
 		out.hidden[from.encoder] = from.config.Hidden
 	}
-	_, outErr := out.version()
+	version, outErr := out.version()
 	if outErr == nil {
 		outErr = out.readAll()
 	}
-	err := errors.Join(planErr, outErr)
-	if err == nil { // the device decides what the precision auto comes to, and so the runs' keys
-		s.host, err = s.host.SelectDevice(ctx)
+	if err := errors.Join(planErr, outErr); err != nil {
+		return nil, err
 	}
-	return &runner{study: s, out: out, atStart: maps.Clone(out.records), extracted: map[string]bool{}}, err
+	if version == 1 {
+		s.host.Say("%s is of an earlier release; a run that may have trained in int8, or that now has another start, is kept and done again", j.Out)
+	}
+	return &runner{study: s, out: out, atStart: maps.Clone(out.records), extracted: map[string]bool{}}, s.selectDevice(ctx)
 }
 
 // finish writes the tables, unless other shards have runs left.

@@ -1,13 +1,32 @@
 package experiment
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
+
+// selectDevice comes before any run's key, since the device decides what the precision auto comes to.
+func (s *study) selectDevice(ctx context.Context) (err error) {
+	s.host, err = s.host.SelectDevice(ctx)
+	if err != nil || !s.host.Runtime.Device.CUDA {
+		return err
+	}
+	// The CUDA providers of two releases can't share a process.
+	tuning, grid := s.foreseen(nil)
+	runs := slices.Concat(tuning, grid)
+	if slices.ContainsFunc(runs, func(r *run) bool { return r.given.Engine == settings.ORTTraining }) ||
+		slices.ContainsFunc(modelsOf(runs...), func(s *source) bool { return s.given.Engine == settings.ORTTraining }) {
+		return errors.New("an experiment can use the engine ort-training only with --device cpu")
+	}
+	return nil
+}
 
 // onMachine adds to a plan's options those of the process. A job's messages are set off from the experiment's.
 func (s *study) onMachine(options settings.Options) settings.Options {

@@ -26,8 +26,8 @@ type origin struct {
 
 func originName(name method.Name, given settings.All) originNames {
 	start := cmp.Or(given.Start, name.Method().Start, settings.StartEncoder)
-	if start == settings.StartEncoder {
-		return originNames{cmp.Or(given.Encoder, orchestrator.DefaultEncoder), start}
+	if start == settings.StartEncoder || start == settings.StartAuto && !name.NeedsSources() {
+		return originNames{cmp.Or(given.Encoder, orchestrator.DefaultEncoder), settings.StartEncoder}
 	}
 	return originNames{given.Encoder, start}
 }

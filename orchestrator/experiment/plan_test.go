@@ -60,7 +60,7 @@ func TestEveryCommittedPlanIsValid(t *testing.T) {
 func expectThePapersSettings(t *testing.T, p *plan, job settings.All) {
 	const mBERT = "google-bert/bert-base-multilingual-cased"
 	source := p.sourceSettings(p.sources[0])
-	if job.Encoder != mBERT || source.Encoder != mBERT || job.Precision != graphs.FP32 || source.Precision != graphs.FP32 || job.Decode != task.Argmax ||
+	if job.Encoder != mBERT || source.Encoder != mBERT || job.Precision != graphs.FP32 || source.Precision != graphs.FP32 || job.Decode != task.Argmax || job.Start != settings.StartEncoder ||
 		job.MultiView.AggregatorWarmup != 0 || job.MultiView.RefineSteps != 0 || len(p.labels) == 0 && !p.allLabels ||
 		p.selectOnDev || p.tuning != nil && p.tuning.language.name != "en" {
 		t.Errorf("%s departs from the paper: %+v", p.at.file, job)

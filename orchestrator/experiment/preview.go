@@ -3,7 +3,6 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/runtime/scratch"
 )
 
 // Preview is what an experiment has yet to do. Its times are rough, and for one process.
@@ -69,14 +69,14 @@ func (j Job) DryRun(ctx context.Context) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pricer{runner: r, estimates: map[string]orchestrator.Estimate{}}
-	p.standIns, err = os.MkdirTemp("", "polyview-dry-run")
-	if err != nil {
-		return nil, err
-	}
 	tuning, grid := r.foreseen(r.out.records)
-	preview := p.preview(ctx, unique(slices.Concat(tuning, share(grid, j.Shard))))
-	if err := errors.Join(cmp.Or(ctx.Err(), p.wrong.err()), os.RemoveAll(p.standIns)); err != nil {
+	var preview *Preview
+	err = scratch.In(os.TempDir(), func(dir string) error {
+		p := &pricer{runner: r, standIns: dir, estimates: map[string]orchestrator.Estimate{}}
+		preview = p.preview(ctx, unique(slices.Concat(tuning, share(grid, j.Shard))))
+		return cmp.Or(ctx.Err(), p.wrong.err())
+	})
+	if err != nil {
 		return nil, err
 	}
 	return preview, nil

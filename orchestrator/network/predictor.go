@@ -16,7 +16,7 @@ import (
 
 // Predictor decodes the views of a frozen network. It is safe for concurrent use.
 type Predictor struct {
-	// Aligner, if set, moves a tagger's distributions into the decoder's labels.
+	// Aligner, if set, moves the distributions over tags or relations into the decoder's labels.
 	Aligner *labels.Aligner
 
 	views   []Part
@@ -108,6 +108,9 @@ func (p *Predictor) parse(view Part, example Example, reading Reading) (corpus.P
 	relations := outputs[string(view)].Floats()
 	if slices.ContainsFunc(relations, isNaN) {
 		return corpus.Prediction{}, ErrNotANumber
+	}
+	if p.Aligner != nil {
+		relations = p.Aligner.Align(relations)
 	}
 	return p.decoder.DecodeRelations(heads, reading[view], relations), nil
 }

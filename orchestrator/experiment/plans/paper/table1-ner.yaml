@@ -24,6 +24,7 @@ source-training:
 
 settings:
   encoder: google-bert/bert-base-multilingual-cased
+  start: encoder
   precision: fp32
   decode: argmax
   aggregator-warmup: 0
