@@ -33,6 +33,8 @@ type Tensor struct {
 	Type  Type
 	Dims  []int
 	Bytes []byte
+	// Stored, if set, stands in for Bytes. Such a tensor can be loaded, or be a frozen graph's parameter.
+	Stored Storage
 }
 
 // NewTensor wraps elements without copying them.
@@ -65,6 +67,9 @@ func Normal(random *rand.Rand, deviation float64, dims ...int) Tensor {
 func (t Tensor) Floats() []float32 {
 	if t.Type != Float32 {
 		panic(fmt.Sprintf("graphs: tensor has element type %d, not float32", t.Type))
+	}
+	if t.Stored != nil {
+		panic("graphs: a stored tensor must be loaded first")
 	}
 	return View[float32](t.Bytes)
 }

@@ -24,7 +24,7 @@ func (e Evaluate) runModel(ctx context.Context, name string, test eval.Test, exp
 	} else if explain {
 		return e.explainSources(ctx, found, test)
 	}
-	model, err := found.open(ctx, e.ModelOptions)
+	model, err := found.open(ctx, e.ModelOptions, nil)
 	if err != nil {
 		return system{}, err
 	}
@@ -69,7 +69,7 @@ func (e Evaluate) explainSources(ctx context.Context, found located, test eval.T
 	if err != nil {
 		return system{}, err
 	}
-	model, err := found.loadView(ctx, e.ModelOptions)
+	model, err := found.loadView(ctx, e.ModelOptions, false)
 	if err != nil {
 		return system{}, err
 	}

@@ -1,34 +1,47 @@
 package checkpoint
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/nlpodyssey/safetensors"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
 // EncoderWeights reads the encoder's weights as float32. Any head is left out.
-func (c *Checkpoint) EncoderWeights() (graphs.Tensors, error) { return c.read(c.Config.Shapes()) }
+func (c *Checkpoint) EncoderWeights() (graphs.Tensors, error) { return c.read(c.Config.Shapes(), all) }
 
 // TaggerWeights reads the weights of the encoder and of its trained head.
 func (c *Checkpoint) TaggerWeights() (graphs.Tensors, error) {
 	if err := c.CheckTagger(); err != nil {
 		return nil, err
 	}
-	return c.read(c.taggerShapes())
+	return c.read(c.taggerShapes(), all)
+}
+
+// FrozenWeights is TaggerWeights for a network that only reads. The large weights stay in their files:
+// a graph rounds each as it is compiled, and on a CPU reads just the embedding rows of each batch.
+func (c *Checkpoint) FrozenWeights() (graphs.Tensors, error) {
+	if err := c.CheckTagger(); err != nil {
+		return nil, err
+	}
+	return c.read(c.taggerShapes(), func(name string) bool { return !encoder.IsLarge(name) })
 }
 
 // RelationWeights reads the part of a parser that turns its roles into relations.
 func (c *Checkpoint) RelationWeights() (graphs.Tensors, error) {
-	return c.read(task.RelationShapes(len(c.Labels)))
+	return c.read(task.RelationShapes(len(c.Labels)), all)
 }
 
 // CheckTagger reports whether the folder holds a whole tagger or parser, without reading its weights.
@@ -73,10 +86,8 @@ func (c *Checkpoint) check(shapes map[string][]int) error {
 // Fingerprint hashes all that decides a tagger's output: weights, configuration and tokenizer.
 // Label names, file layout and place on disk don't count.
 func (c *Checkpoint) Fingerprint() (string, error) {
-	if c.IsONNX() {
-		return c.onnxFingerprint()
-	}
-	return c.fingerprint(c.taggerShapes())
+	whole, _, err := c.Fingerprints()
+	return whole, err
 }
 
 // EncoderFingerprint hashes all that decides what training makes of the model: the same without a head, and the dropout rates.
@@ -93,14 +104,35 @@ func (c *Checkpoint) EncoderFingerprint() (string, error) {
 }
 
 func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
-	digests := map[string]string{}
-	err := c.visit(shapes, func(name string, view safetensors.View) error {
-		digests[name] = fmt.Sprintf("%v %x", view.DType(), sha256.Sum256(view.Data()))
-		return nil
-	})
+	digests, err := c.digests(shapes)
 	if err != nil {
 		return "", err
 	}
+	return c.summarize(digests)
+}
+
+// digests describes each weight as it is stored.
+func (c *Checkpoint) digests(shapes map[string][]int) (map[string]*string, error) {
+	digests := map[string]*string{}
+	var hashing errgroup.Group
+	hashing.SetLimit(runtime.GOMAXPROCS(0))
+	err := c.visit(shapes, func(name string, view safetensors.View) error {
+		weight, err := store(view)
+		if err != nil {
+			return err
+		}
+		described := new("")
+		digests[name] = described
+		hashing.Go(func() (err error) {
+			*described, err = weight.digest()
+			return err
+		})
+		return nil
+	})
+	return digests, cmp.Or(err, hashing.Wait())
+}
+
+func (c *Checkpoint) summarize(digests map[string]*string) (string, error) {
 	// Stores and model folders hold this hash, so its recipe must not change.
 	config := c.Config
 	return digest(config.ModelType, config.Heads, config.Epsilon, config.PaddingID, c.Tokenizer.Fingerprint(), digests)
@@ -117,16 +149,23 @@ func (c *Checkpoint) taggerShapes() map[string][]int {
 	return shapes
 }
 
-func (c *Checkpoint) read(shapes map[string][]int) (graphs.Tensors, error) {
+func all(string) bool { return true }
+
+// read leaves the weights that are not wanted in memory in their files.
+func (c *Checkpoint) read(shapes map[string][]int, inMemory func(name string) bool) (graphs.Tensors, error) {
 	if err := c.Verify(); err != nil {
 		return nil, err
 	}
 	weights := graphs.Tensors{}
-	err := c.visit(shapes, func(name string, view safetensors.View) (err error) {
-		weights[name], err = toFloat32(view)
+	err := c.visit(shapes, func(name string, view safetensors.View) error {
+		weight, err := store(view)
+		weights[name] = weight.tensor(dimsOf(view))
 		return err
 	})
-	return weights, err
+	if err != nil {
+		return nil, err
+	}
+	return weights, weights.Load(runtime.GOMAXPROCS(0), inMemory)
 }
 
 // visit calls use on each wanted weight. One that is missing or has another shape is an error.

@@ -14,6 +14,8 @@ type Encoder struct {
 	Dropout *graphs.Dropout
 	// Frozen is the number of lowest layers that get no gradient. With any, nor do the embeddings.
 	Frozen int
+	// Skipped is the number of lowest layers that another graph computes, with the embeddings; see [Encoder.Lower].
+	Skipped int
 	// Precision is that of the dense layers; empty means float32.
 	Precision graphs.Precision
 }
@@ -29,13 +31,13 @@ type States struct {
 // Forward encodes the batch that [Config.Feed] describes.
 func (e Encoder) Forward() States {
 	in := e.Config.inputs()
-	x := e.transform(in, e.embed(in, graphs.FP32))
+	x := e.transform(in, e.start(in))
 	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners, Read: x}
 }
 
 // transform runs the layers.
 func (e Encoder) transform(in inputs, x graphs.Value) graphs.Value {
-	for layer := range e.Config.Layers {
+	for layer := e.Skipped; layer < e.Config.Layers; layer++ {
 		weights := e.scope(layerPrefix(layer))
 		weights.frozen = layer < e.Frozen
 		context := e.attend(in.layout, weights, x)
@@ -60,8 +62,9 @@ func (e Encoder) transform(in inputs, x graphs.Value) graphs.Value {
 // attend returns the context of each piece, before the output projection.
 func (e Encoder) attend(layout layout, weights scope, x graphs.Value) graphs.Value {
 	// The key's bias adds the same to all scores of a query, so it has no effect.
-	key := weights.linear(x, keyDense, graphs.Constant(graphs.Zeros(e.Config.Hidden)))
-	return layout.Attention(weights.dense(queryDense, x), key, weights.dense(valueDense, x), e.Dropout, e.Config.AttentionDropout)
+	key := graphs.Dense{Weight: weights.parameter(keyDense + ".weight"), Bias: graphs.Constant(graphs.Zeros(e.Config.Hidden))}
+	projected := weights.apply(x, weights.layer(queryDense), key, weights.layer(valueDense))
+	return layout.Attention(projected[0], projected[1], projected[2], e.Dropout, e.Config.AttentionDropout)
 }
 
 // embed reads the piece table in the given precision.

@@ -69,7 +69,7 @@ variants: {plain: {}, mu: {mu: 0.5}, engine: {engine: ort-training}, cut: {max-u
 		got[string(r.Method)] = append(got[string(r.Method)], r.Variant)
 	}
 	want := map[string][]string{
-		"dt-mean": {"plain"}, "finetune": {"plain", "engine"}, "hard-mean": {"plain", "engine", "cut"}, "sub": {"plain", "mu", "engine", "cut"},
+		"dt-mean": {"plain"}, "finetune": {"plain", "engine"}, "hard-mean": {"plain", "engine", "cut"}, "sub": {"plain", "mu", "engine", "cut", "uncut"}, // a size that is given is taught whole
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -96,11 +96,12 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 	l.write("base.yaml", "extends: first/plan.yaml")
 	before := filesIn(t, l.path("out"))
 
-	results := l.run("title: plan\nsettings: {start: encoder}", 0, 0)
+	results := l.run("title: plan\nsettings: {start: encoder, freeze-layers: 0, ending: last}", 0, 0)
 	if results.Text() != before["results.txt"] {
 		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
 	}
-	l.run("methods: [dt-mean, finetune, {name: sub, settings: {start: auto}}]", 0, 1)
+	l.run("settings: {start: encoder}", 0, 0)
+	l.run("title: by default, sub starts from the sources", 0, 1)
 	if said := l.said.String(); strings.Count(said, "all soft labels are in the store") < 2 {
 		t.Errorf("the store was not reused:%s", said)
 	}

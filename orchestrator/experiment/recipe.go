@@ -50,6 +50,17 @@ func (r recipe) key() string {
 	return hashOf(r)
 }
 
+// asInThePaper gives a run from the bare encoder one key, whether or not the plan spells out what such a run chooses.
+func asInThePaper(name method.Name, given settings.All) settings.All {
+	if originName(name, given).start == settings.StartEncoder {
+		given.Settings.FreezeLayers = max(given.Settings.FreezeLayers, 0)
+		if given.MultiView.Ending == settings.LastEnding {
+			given.MultiView.Ending = ""
+		}
+	}
+	return given
+}
+
 func valuesFor(name method.Name, given settings.All) map[string]string {
 	return settings.Of(&given).Affecting(name.Method().Scopes...).Values()
 }
@@ -61,7 +72,7 @@ func hashOf(content any) string {
 
 func (s *study) recipeOf(r *run) recipe {
 	made := recipe{
-		Task: s.task, Method: r.Method, Revision: r.Method.Method().Revision, Values: valuesFor(r.Method, r.given), Labels: r.labels,
+		Task: s.task, Method: r.Method, Revision: r.Method.Method().Revision, Values: valuesFor(r.Method, asInThePaper(r.Method, r.given)), Labels: r.labels,
 		Labeled: r.labeled.digest, Unlabeled: r.unlabeled.digest, Dev: r.dev.digest, Scored: r.scored.digest,
 	}
 	if r.Method.Trains() {

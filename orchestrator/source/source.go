@@ -4,9 +4,12 @@ package source
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/host"
@@ -47,43 +50,79 @@ type Cost struct {
 type Use int
 
 const (
-	// Teaching keeps soft labels in the store, and takes a fast precision where that holds.
+	// Teaching keeps soft labels in the store, and reads them from there.
 	Teaching Use = iota
-	// Tagging is in float32 unless asked, and leaves nothing behind unless a store was named.
+	// Tagging passes through a text once. It leaves nothing behind unless a store was named.
 	Tagging
 )
 
 // Set is a job's sources, in order.
 type Set []Source
 
-// Open returns the sources that it could open, and the problems of all the others.
-func Open(ctx context.Context, h host.Host, use Use, names []string) (set Set, problems error) {
+// Open is OpenFor for models alone.
+func Open(ctx context.Context, h host.Host, use Use, names []string) (Set, error) {
+	return OpenFor(ctx, h, use, "", names, nil)
+}
+
+// OpenFor returns the sources that it could open, and the problems of all the others. files may say how to read
+// those that are files of predictions, each of which needs [Fit] or [Restore] before it labels.
+func OpenFor(ctx context.Context, h host.Host, use Use, job corpus.Task, names []string, files []corpus.File) (set Set, problems error) {
+	var models []*model
 	for _, name := range names {
+		if IsFile(name) {
+			file := corpus.File{Path: name}
+			if at := slices.IndexFunc(files, func(given corpus.File) bool { return given.Path == name }); at >= 0 {
+				file = files[at]
+			}
+			opened, err := openPredictions(file, job)
+			problems = errors.Join(problems, err)
+			if err == nil {
+				set = append(set, opened)
+			}
+			continue
+		}
 		opened, err := openModel(ctx, h, use, name)
 		problems = errors.Join(problems, err)
 		if err == nil {
-			set = append(set, opened)
+			set, models = append(set, opened), append(models, opened)
 		}
 	}
+	shareStems(models)
 	return set, problems
 }
 
 // Label returns the soft labels by sentence, then by source.
 func (s Set) Label(ctx context.Context, use Use, sentences [][]string) ([][]aggregation.SoftLabels, error) {
-	all := make([][]aggregation.SoftLabels, len(sentences))
+	all, bySource := make([][]aggregation.SoftLabels, len(sentences)), map[Source][]aggregation.SoftLabels{}
 	for _, source := range s {
-		labels, err := source.Label(ctx, sentences)
-		if use == Teaching { // training needs the memory
-			err = errors.Join(err, source.Rest())
+		if _, done := bySource[source]; !done {
+			labels, err := s.labelWithTeam(ctx, use, source, sentences)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(bySource, labels)
 		}
-		if err != nil {
-			return nil, err
-		}
-		for i, soft := range labels {
+		for i, soft := range bySource[source] {
 			all[i] = append(all[i], soft)
 		}
 	}
 	return all, nil
+}
+
+// labelWithTeam returns the soft labels of a source, and of those that share layers with it.
+func (s Set) labelWithTeam(ctx context.Context, use Use, source Source, sentences [][]string) (labels map[Source][]aggregation.SoftLabels, err error) {
+	if m, isModel := source.(*model); isModel {
+		labels, err = s.teamOf(m).label(ctx, sentences)
+	} else {
+		labels = map[Source][]aggregation.SoftLabels{}
+		labels[source], err = source.Label(ctx, sentences)
+	}
+	if use == Teaching { // training needs the memory
+		for ran := range labels {
+			err = errors.Join(err, ran.Rest())
+		}
+	}
+	return labels, err
 }
 
 // Cost adds up what the sources take, one after the other.

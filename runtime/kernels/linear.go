@@ -1,0 +1,87 @@
+package kernels
+
+import (
+	"slices"
+
+	"github.com/polyview/polyview/runtime/kernels/internal/loops"
+)
+
+// Dense layers and their gradients as int8 products. Sums are exact, and results float32.
+
+// linear is y = x · weightᵀ + bias, for x and then the weight and bias of each layer that reads it.
+type linear struct {
+	packed bool // whether [Choice.Pack] has rounded the weights
+	gelu   bool // whether x passes through GELU first
+}
+
+func (l linear) run(c *call) {
+	x, layers := c.in[0], c.in[1:]
+	rounded := byRows(c.Set, left, x.rows, x.width)
+	var products []*product
+	weightSize := 0
+	for layer := range slices.Chunk(layers, 2) {
+		bias := layer[1]
+		p := &product{left: rounded, right: byRows(c.Set, right, bias.width, x.width), bias: bias.floats()}
+		p.result = c.output(x.rows, bias.width).floats()
+		products = append(products, p)
+		if !l.packed {
+			weightSize = max(weightSize, p.right.size())
+		}
+	}
+	forWeight := rounded.place(c.output(rounded.size() + weightSize).bytes())
+
+	source := rowsOf(x)
+	if l.gelu {
+		source = func(row int, buffer []float32) []float32 {
+			c.Gelu(buffer[:x.width], x.row(row))
+			return buffer[:x.width]
+		}
+	}
+	c.parallel(parts(x.rows, c.Lanes), func(panel int, s *scratch) { rounded.packRows(panel, source, true, s) })
+	for i, p := range products {
+		if weight := layers[2*i]; l.packed {
+			p.right.place(weight.bytes())
+		} else {
+			p.right.place(forWeight)
+			c.parallel(p.right.panels(), func(panel int, s *scratch) { p.right.packRows(panel, rowsOf(weight), true, s) })
+		}
+		c.parallel(p.tasks(), p.multiply)
+	}
+}
+
+// int8LinearGradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias.
+// Scales run across the axis that is summed, so g is packed both ways.
+func int8LinearGradient(c *call) {
+	g, x, weight := c.in[0], c.in[1], c.in[2]
+	depth := roundUp(g.rows, loops.Block)
+	forX := &product{left: byRows(c.Set, left, g.rows, g.width), right: byRows(c.Set, right, x.width, g.width)}
+	forWeight := &product{
+		left:  &packed{Set: c.Set, side: left, rows: g.width, depth: depth},
+		right: &packed{Set: c.Set, side: right, rows: x.width, depth: depth},
+	}
+	forX.result = c.output(x.dims...).floats()
+	forWeight.result = c.output(weight.dims...).floats()
+	forBias := c.output(g.width).floats()
+	forWeight.norms = c.output(forWeight.tasks()).floats()
+	work := c.output(max(forX.left.size()+forX.right.size(), forWeight.left.size()+forWeight.right.size())).bytes()
+
+	forWeight.right.place(forWeight.left.place(work))
+	c.parallel(forWeight.left.strips()+forWeight.right.strips(), func(strip int, s *scratch) {
+		if ofG := forWeight.left.strips(); strip < ofG {
+			forWeight.left.packColumns(strip, g, forBias, s)
+		} else {
+			forWeight.right.packColumns(strip-ofG, x, nil, s)
+		}
+	})
+	c.parallel(forWeight.tasks(), forWeight.multiply)
+
+	forX.right.place(forX.left.place(work))
+	c.parallel(forX.right.strips()+parts(g.rows, c.Lanes), func(task int, s *scratch) {
+		if ofWeight := forX.right.strips(); task < ofWeight {
+			forX.right.packColumns(task, weight, nil, s)
+		} else {
+			forX.left.packRows(task-ofWeight, rowsOf(g), false, s)
+		}
+	})
+	c.parallel(forX.tasks(), forX.multiply)
+}
