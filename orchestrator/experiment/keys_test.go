@@ -96,7 +96,7 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 	l.write("base.yaml", "extends: first/plan.yaml")
 	before := filesIn(t, l.path("out"))
 
-	results := l.run("title: plan\nsettings: {start: encoder, freeze-layers: 0, ending: last}", 0, 0)
+	results := l.run("title: plan\nsettings: {start: encoder, freeze-layers: 0, ending: last, max-unlabeled: 0}", 0, 0)
 	if results.Text() != before["results.txt"] {
 		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
 	}
