@@ -70,7 +70,7 @@ func TestAnyOneKernelMayBeMissing(t *testing.T) {
 	want := widen(runtimetest.FunctionWith(t, standard, squares)(inputs)[0])
 	for _, missing := range []string{
 		"Int8Linear", "Int8LinearTriple", "Int8LinearGradient", "Attention", "AttentionGradient",
-		"AddLayerNorm", "AddLayerNormGradient", "Gelu", "GeluGradient", "SumRows", "SumSquares",
+		"AddLayerNorm", "AddLayerNormGradient", "Gelu", "GeluGradient", "SumRows",
 	} {
 		target := options.Target()
 		target.Lacks = func(operator string) bool { return operator == missing }

@@ -51,7 +51,7 @@ func (v Value) normKernel(op string, inputs ...Value) kernelCall {
 
 // sumOfSquares gives shape [1] or none.
 func (v Value) sumOfSquares() Value {
-	return kernel("SumSquares", cmp.Or(v.node.norms, v)).withScratch().replaces(operator("ReduceSumSquare", nil, v).with("keepdims", 0))[0]
+	return operator("ReduceSumSquare", nil, cmp.Or(v.node.norms, v)).with("keepdims", 0)
 }
 
 func (v Value) meanLast() Value { return v.SumLast().Scale(1 / float64(v.Shape().Last().Size())) }

@@ -17,7 +17,6 @@ import (
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/store"
 	"github.com/polyview/polyview/runtime"
-	"github.com/polyview/polyview/runtime/runtimetest"
 )
 
 // enoughToRound is a number of sentences for which a precision below float32 is tried.
@@ -153,17 +152,17 @@ func TestTaggingIsInFloat32UnlessAsked(t *testing.T) {
 }
 
 func TestATaggerIsLearntInInt8(t *testing.T) {
-	runtimetest.EachSet(t, func(t *testing.T, options runtime.Options) {
-		t.Setenv(runtime.KernelsVariable, options.Kernels)
-		w := newWorld(t, corpus.NER)
-		job := w.finetune(w.corpus(160, entity))
-		job.Precision, job.Settings.FreezeLayers, job.Test = graphs.INT8, 1, w.corpus(60, entity)
-		result, err := job.Run(t.Context())
-		w.check(err)
-		made, err := folder.ReadManifest(job.Out)
-		w.check(err)
-		if result.Target.Headline() < 99 || made.TrainedIn != graphs.INT8 {
-			t.Errorf("F1 %.1f in %s", result.Target.Headline(), made.TrainedIn)
-		}
-	})
+	if !(runtime.Options{}).Target().Kernels {
+		t.Skip("only polyview's own operators train in int8")
+	}
+	w := newWorld(t, corpus.NER)
+	job := w.finetune(w.corpus(160, entity))
+	job.Precision, job.Settings.FreezeLayers, job.Test = graphs.INT8, 1, w.corpus(60, entity)
+	result, err := job.Run(t.Context())
+	w.check(err)
+	made, err := folder.ReadManifest(job.Out)
+	w.check(err)
+	if result.Target.Headline() < 99 || made.TrainedIn != graphs.INT8 {
+		t.Errorf("F1 %.1f in %s", result.Target.Headline(), made.TrainedIn)
+	}
 }

@@ -37,8 +37,6 @@ var operators = map[string]operator{
 	"Mask": {mask, "ffl", "f", (*examples).mask},
 	// table, index, g → the gradient of table[index]
 	"SumRows": {sumRows, "flf", "f", withGradient((*examples).lookup)},
-	// x → Σ x², work
-	"SumSquares": {sumSquares, "f", "ff", (*examples).states},
 	// weight, first, second, gradient, clip, step size, epsilon, kept, betas → weight, first, second
 	"AdamW": {adamW, "fffffffff", "fff", (*examples).adamW},
 }

@@ -40,13 +40,6 @@ func sumRows(c *call) {
 	})
 }
 
-func sumSquares(c *call) {
-	x := c.in[0].floats()
-	sum, shares := c.output(1).floats(), c.output(parts(len(x), stretch)).floats()
-	c.stretches(len(x), stretch, func(first, end int) { shares[first/stretch] = c.Squares(x[first:end], 0) })
-	sum[0] = c.Sum(shares)
-}
-
 // adamW is fastest when each output is its input's own memory.
 func adamW(c *call) {
 	var state [3][]float32 // weight, first, second
