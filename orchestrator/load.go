@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/task"
@@ -48,7 +50,8 @@ type loaded struct {
 	sources source.Set
 }
 
-func (l located) loadView(ctx context.Context, options ModelOptions) (model loaded, err error) {
+// loadView keeps the sources to float32 by default, unless they may round where they pass the check.
+func (l located) loadView(ctx context.Context, options ModelOptions, mayRound bool) (model loaded, err error) {
 	if options.View == TargetView && !l.hasTarget() || options.View == SourcesView && !l.hasSources() {
 		return loaded{}, fmt.Errorf("%s has no %s view; leave out --view", l.name, options.View)
 	}
@@ -66,6 +69,9 @@ func (l located) loadView(ctx context.Context, options ModelOptions) (model load
 	}
 	if err != nil {
 		return loaded{}, err
+	}
+	if !mayRound {
+		l.host.Precision = cmp.Or(l.host.AskedPrecision(), graphs.FP32)
 	}
 	return l.addSources(ctx, model, options.Sources)
 }
@@ -85,7 +91,7 @@ func (l located) loadTarget(labelMap string) (loaded, error) {
 	if reader.IsONNX() {
 		source.NoteOwnPrecision(l.host, l.name)
 	}
-	model.Network, err = network.Load(reader, l.host.Precision)
+	model.Network, err = network.Load(reader, l.host.AskedPrecision())
 	return model, err
 }
 
@@ -144,7 +150,7 @@ func (l located) addSources(ctx context.Context, model loaded, moved []string) (
 	if err != nil {
 		return loaded{}, err
 	}
-	sources, err := source.Open(ctx, l.host.Quiet(), source.Tagging, names) // or they would report on every part of a file
+	sources, err := source.OpenFor(ctx, l.host.Quiet(), source.Tagging, made.Task, names, nil) // or they would report on every part of a file
 	if err != nil {
 		return loaded{}, fmt.Errorf("%w; if it has moved, %s", err, nameTheSources)
 	}
@@ -153,7 +159,7 @@ func (l located) addSources(ctx context.Context, model loaded, moved []string) (
 		if about.Fingerprint != stored.Fingerprint || about.Hidden != stored.Hidden || len(about.Labels) != len(stored.Mapping) {
 			return loaded{}, fmt.Errorf("%s is not the source that the model was trained with; %s", names[k], nameTheSources)
 		}
-		view.Sources[k].Biaffine = about.Biaffine
+		sources[k], view.Sources[k].Biaffine = source.Restore(opened, stored.Source), about.Biaffine
 	}
 	model.task, model.labels, model.sources = made.Task, made.Labels, sources
 	model.Head, model.Sources = task.HeadFor(made.Task), view

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -48,13 +50,14 @@ type Model struct {
 }
 
 // OpenModel loads a model that polyview trained, or any supported token-classification
-// checkpoint, from a folder or by Hugging Face name.
+// checkpoint, from a folder or by Hugging Face name. It runs in float32 unless the options ask for another
+// precision, so that a sentence's tags never depend on what the model has seen before.
 func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, error) {
 	found, err := options.locate(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return found.open(ctx, options)
+	return found.open(ctx, options, nil)
 }
 
 func (o ModelOptions) locate(ctx context.Context, name string) (located, error) {
@@ -66,14 +69,21 @@ func (o ModelOptions) locate(ctx context.Context, name string) (located, error) 
 	return locate(ctx, host.New(o.Options), name)
 }
 
-func (l located) open(ctx context.Context, options ModelOptions) (_ *Model, err error) {
+// open takes the text that the model will read, if that is large enough to try a fast precision on.
+func (l located) open(ctx context.Context, options ModelOptions, large dataset.Text) (_ *Model, err error) {
 	l.host, err = l.host.SelectDevice(ctx)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := l.loadView(ctx, options)
+	loaded, err := l.loadView(ctx, options, large != nil)
 	if err != nil {
 		return nil, err
+	}
+	if large != nil && loaded.Target != nil {
+		loaded.Target.Precision, err = source.ChoosePrecision(ctx, l.host, loaded.reader, large)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", l.name, err)
+		}
 	}
 	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, reader: loaded.reader, sources: loaded.sources, part: network.Target}
 	if loaded.Sources != nil {
@@ -105,6 +115,9 @@ func (m *Model) tag(ctx context.Context, sentences [][]string, advance func(int)
 		if len(words) == 0 {
 			advance(1)
 			continue
+		}
+		if len(m.sources) > 0 && !m.sources.Covers(words) {
+			return nil, fmt.Errorf("the model's sources are files of predictions, and none has the sentence %.60q; use the target view", strings.Join(words, " "))
 		}
 		filled, places = append(filled, words), append(places, place)
 	}
