@@ -107,6 +107,7 @@ func TestSpansAreWholeWordsOfOneSentence(t *testing.T) {
 	}
 	for content, want := range map[string]string{
 		`{"text": "New York Post", "label": [[0, 13, "ORG"], [0, 8, "LOC"]]}`:             `overlap, "New York" as LOC and "New York Post" as ORG`,
+		`{"text": "", "label": [[0, 3, "PER"]]}`:                                          "spans but no text",
 		`{"text": "Bo", "label": [[0, 3, "PER"]]}`:                                        "outside the text",
 		`{"text": "Bo left", "spans": [{"start": 3, "end": 5, "text": "Bo", "type": 1}]}`: "not the text that it quotes",
 		strings.Replace(labelStudio, `[{"result": []}]`, "[]", 1):                         `in:6: task 3: "annotations" is missing`,

@@ -62,8 +62,9 @@ func TestOnlyReadPartialLeavesWordsOpen(t *testing.T) {
 }
 
 func TestTreesInASheet(t *testing.T) {
-	c, err := corpus.ReadLabeled(save(t, treeSheet, corpus.File{}), corpus.Dep)
+	c, err := corpus.ReadLabeled(save(t, strings.Replace(treeSheet, "nsubj,2", "Nsubj,2.0", 1), corpus.File{}), corpus.Dep)
 	check(t, err)
+	equal(t, summary(c), "Ana/nsubj|vino/root ¶ Sí/root")
 	equal(t, c.Sentences[0].Heads, []int{2, 0})
 	equal(t, c.Place(1, 0), c.File.Path+":4")
 	trees := []corpus.Prediction{{Tags: []string{"nsubj", "root"}, Heads: []int{2, 0}}, {Tags: []string{"root"}, Heads: []int{0}}}

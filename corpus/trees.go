@@ -30,6 +30,9 @@ func (c *Corpus) withTrees(headField, relationField *survey.Field, asked rigor) 
 			return nil, err
 		}
 	}
+	if c.survey.Delimiter != "" {
+		tagging.MendRelationCase(relations)
+	}
 	parsed, reader := *c, treeReader{headField.Column, relationField.Column, asked}
 	parsed.Sentences = slices.Clone(c.Sentences)
 	var problems input.Problems
@@ -58,7 +61,7 @@ type treeReader struct {
 // read fills in a sentence's heads, and opens its relations where they may be. It returns its first problem.
 func (t treeReader) read(sentence Sentence, written []string) (word int, problem string) {
 	for i, word := range sentence.Words {
-		head, isNumber := survey.NumberIn(written[i])
+		head, isNumber := survey.NumberIn(strings.TrimSuffix(written[i], ".0")) // as pandas writes a column with gaps
 		relation := sentence.Tags[i]
 		isOpen := written[i] == Open || written[i] == tagging.Placeholder
 		isRelation := !tagging.IsMissing(relation) && !strings.ContainsFunc(relation, unicode.IsSpace) && !tagging.IsNumber(relation) && BaseRelation(relation) != ""

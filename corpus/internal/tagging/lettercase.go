@@ -52,3 +52,17 @@ func MendUniversalCase(sentences [][]string) {
 		}
 	}
 }
+
+// MendRelationCase undoes the capital that a spreadsheet gives to the start of a cell, unless most relations have capitals.
+func MendRelationCase(sentences [][]string) {
+	if Share(Decided(sentences), func(relation string) bool { return relation == strings.ToLower(relation) }) <= 0.5 {
+		return
+	}
+	for _, relations := range sentences {
+		for i, relation := range relations {
+			if relation != strings.ToUpper(relation) {
+				relations[i] = strings.ToLower(relation)
+			}
+		}
+	}
+}

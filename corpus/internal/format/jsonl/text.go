@@ -1,9 +1,11 @@
 package jsonl
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -32,8 +34,12 @@ func (r *reader) running(o *objects.Object) (format.Block, error) {
 	}
 	l := &textLine{line: r.newLine(o, nil), text: o.Get(r.text).Str}
 	for _, key := range r.spanKeys {
-		// A mistake in the spans is for those to hear of who read them.
-		if found, shape, err := l.spansIn(key); err == nil && len(found) > 0 && l.spans == nil {
+		// A mistake in the spans is for those to hear of who read them, unless there are no words to read them for.
+		found, shape, err := l.spansIn(key)
+		if err != nil && !errors.Is(err, format.ErrOther) && strings.TrimSpace(l.text) == "" {
+			return format.Block{}, r.file.BadRow(o.Number, "the line has spans but no text; remove it")
+		}
+		if err == nil && len(found) > 0 && l.spans == nil {
 			l.spans, l.shape = found, shape
 			if _, isKnown := r.shapes[key]; !isKnown {
 				r.shapes[key] = shape

@@ -3,7 +3,7 @@ package labelstudio
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -80,7 +80,11 @@ func (r reader) task(o *objects.Object) (format.Block, error) {
 	if len(o.Get(annotations).Array()) > 0 && !t.result(annotations).Exists() { // the annotator skipped it
 		return format.Block{}, nil
 	}
-	found, _ := t.spansIn(t.preferred()) // a mistake in the spans is for those to hear of who read them
+	// A mistake in the spans is for those to hear of who read them, unless there are no words to read them for.
+	found, err := t.spansIn(t.preferred())
+	if err != nil && strings.TrimSpace(t.text) == "" {
+		return format.Block{}, r.file.BadRow(o.Number, "task %s has regions but no text; remove it", t.id())
+	}
 	records, err := spans.Text{Text: t.text, Line: o.Number, Tokens: data["tokens"]}.Sentences(r.file, r.splitter, found)
 	t.records = records
 	return format.Block{Records: records, Values: t.values, Fill: t.fill}, err
@@ -111,12 +115,13 @@ func (t *task) result(key string) (result gjson.Result) {
 func (t *task) spansIn(key string) ([]spans.Span, error) {
 	var found []spans.Span
 	for _, item := range t.result(key).Array() {
-		if item.Get("type").Str != "labels" {
+		// Choices and notes are no entities, even where they are about one.
+		if kind := item.Get("type").Str; !item.Get("value.labels").Exists() && !strings.HasSuffix(kind, "labels") && kind != "taxonomy" {
 			continue
 		}
 		span, _, err := spans.Item(item.Get("value"))
 		if err != nil {
-			return nil, fmt.Errorf("has a bad region: %s", err.Error())
+			return nil, errors.New(`has a region without "start", "end" and one of "labels"`)
 		}
 		span.Score = cmp.Or(item.Get("score").Raw, span.Score)
 		found = append(found, span)
