@@ -12,9 +12,10 @@ import (
 
 // Output writes a stream's parts with their predictions.
 type Output struct {
-	out    io.Writer
-	task   Task
-	writer *Writer // nil if the input is written back in its own layout
+	out     io.Writer
+	task    Task
+	writer  *Writer // nil if the input is written back in its own layout
+	isJoint bool
 }
 
 // NewOutput writes in the format that --output-format names. Without that, it keeps the
@@ -24,10 +25,21 @@ func (s *Stream) NewOutput(out io.Writer, task Task, named, path string) (*Outpu
 	if name == "" || named == "" && s.fits(name, task) {
 		return &Output{out: out, task: task}, s.CheckWritable(task)
 	}
-	if named == "" && name == FormatLabelStudio && task != NER {
+	return newOutput(out, task, name, named == "")
+}
+
+// NewJointOutput takes the parts of several files. By default it writes JSON Lines, in which each sentence names its file.
+func NewJointOutput(out io.Writer, task Task, named, path string) (*Output, error) {
+	o, err := newOutput(out, task, cmp.Or(OutputFormat(named, path), FormatJSONL), named == "")
+	o.isJoint = true
+	return o, err
+}
+
+func newOutput(out io.Writer, task Task, name string, byExtension bool) (*Output, error) {
+	if byExtension && name == FormatLabelStudio && task != NER {
 		name = FormatJSONL
 	}
-	if named == "" && name == FormatColumns && task == Dep {
+	if byExtension && name == FormatColumns && task == Dep {
 		name = FormatCoNLLU
 	}
 	writer, err := NewWriter(out, name, task)
@@ -57,6 +69,9 @@ func (o *Output) Write(part *Corpus, predictions []Prediction) error {
 	records, err := part.predicted(o.task, predictions)
 	if err != nil {
 		return err
+	}
+	for i := 0; i < len(records) && o.isJoint; i++ {
+		records[i].File = part.File.Path
 	}
 	return o.writer.Write(records...)
 }

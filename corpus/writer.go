@@ -21,6 +21,7 @@ type Record = format.Record
 // Record returns a sentence without labels.
 func (c *Corpus) Record(sentence int) Record {
 	record := c.record(sentence)
+	record.Others = nil
 	record.Text, record.Words = strings.Clone(record.Text), slices.Clone(record.Words)
 	for i, word := range record.Words {
 		record.Words[i] = strings.Clone(word)

@@ -70,9 +70,9 @@ func read(source format.Source) (format.Layout, error) {
 	}
 	layout := format.Layout{Words: format.Column{Name: r.words}, RawText: r.words == "", Declared: true, Fields: fields}
 	if r.words != "" && (r.text == "" || !hasSpans(first) && !first.Get(r.words).Get("0").IsObject()) {
-		r.text, layout.Blocks = "", objects.Blocks(source, r.listed)
+		r.text, layout.Blocks = "", objects.Blocks(source, r.keepingOthers(r.listed))
 	} else {
-		layout.Words.Name, layout.Blocks, layout.Fields = r.text, objects.Blocks(source, r.running), r.textFields(first, fields)
+		layout.Words.Name, layout.Blocks, layout.Fields = r.text, objects.Blocks(source, r.keepingOthers(r.running)), r.textFields(first, fields)
 	}
 	if at := slices.IndexFunc(layout.Fields, isSharedKey); at >= 0 && first.KeyWhere(format.LabelKeys[format.Head], gjson.Result.Exists) != "" {
 		layout.Fields = append(slices.Delete(layout.Fields, at, at+1), format.Key(labelsKey, format.Relation))
