@@ -1,6 +1,7 @@
 # Python and the linters are for development only. They install themselves under TOOLS.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/polyview-dev
 VENV := $(TOOLS)/venv
+PEERS := $(TOOLS)/bench-peers
 PYTHON := cd tools && ORT_DISABLE_TELEMETRY=1 $(VENV)/bin/python
 LINTER_VERSION := v2.12.2
 LINTER ?= $(TOOLS)/golangci-lint-$(LINTER_VERSION)/golangci-lint
@@ -19,7 +20,7 @@ STAMP := -ldflags "-X main.commit=$(shell git describe --always --dirty 2>/dev/n
 PREFIX ?= $(HOME)/.local
 PACKAGE := polyview-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build package dist install test test-browser test-cuda demo parity bench lint
+.PHONY: build package dist install test test-browser test-cuda test-arm demo parity bench lint
 
 build:
 	go build $(STAMP) -o bin/polyview ./cmd/polyview
@@ -53,6 +54,10 @@ test-browser:
 test-cuda:
 	go test -count=1 -v -tags cuda -run CUDA ./orchestrator/training
 
+# Needs qemu-user and gcc-aarch64-linux-gnu. It shows correctness only, and is too slow for CI.
+test-arm:
+	tools/arm.sh $(TOOLS)/arm64
+
 demo: build
 	rm -rf $(DEMO)/spanish $(DEMO)/galician
 	bin/polyview finetune --task ner --encoder $(DEMO_ENCODER) --freeze-layers 4 \
@@ -71,8 +76,8 @@ ifdef POLYVIEW_DATA
 endif
 
 # As in BENCH='training --rounds 2'. It runs in this folder, so that paths in BENCH may be relative.
-bench: $(VENV)/installed
-	PYTHONPATH=tools $(VENV)/bin/python -m bench --cache $(TOOLS)/bench $(BENCH)
+bench: $(VENV)/installed $(PEERS)/installed
+	PYTHONPATH=$(CURDIR)/tools:$(PEERS) $(VENV)/bin/python -m bench --cache $(TOOLS)/bench $(BENCH)
 
 lint: $(VENV)/installed $(LINTER)
 	$(LINTER) run
@@ -83,6 +88,10 @@ lint: $(VENV)/installed $(LINTER)
 # A copy of the list, not its date, tells whether the packages are current: a new clone has new dates.
 $(VENV)/installed: tools/requirements.txt
 	cmp -s $< $@ || { python3 -m venv $(VENV) && $(VENV)/bin/pip install --quiet -r $<; }
+	cp $< $@
+
+$(PEERS)/installed: tools/bench/requirements.txt $(VENV)/installed
+	cmp -s $< $@ || $(VENV)/bin/pip install --quiet --no-deps --upgrade --target $(PEERS) -r $<
 	cp $< $@
 
 $(LINTER):

@@ -16,12 +16,23 @@ FEATURES = {
 }
 
 
-def processor() -> str:
+def facts() -> dict[str, str]:
     lines = (line.partition(":") for line in Path("/proc/cpuinfo").read_text().splitlines())
-    facts = {name.strip(): value.strip() for name, _, value in lines}
-    flags = set(facts.get("flags", facts.get("Features", "")).split())
-    features = ", ".join(name if flags & given_by else f"no {name}" for name, given_by in FEATURES.items())
-    return f"{facts.get('model name', platform.machine())} ({features})"
+    return {name.strip(): value.strip() for name, _, value in lines}
+
+
+def flags() -> set[str]:
+    return set(facts().get("flags", facts().get("Features", "")).split())
+
+
+def processor() -> str:
+    features = ", ".join(name if flags() & given_by else f"no {name}" for name, given_by in FEATURES.items())
+    return f"{facts().get('model name', platform.machine())} ({features})"
+
+
+def package_versions() -> list[str]:
+    packages = "torch", "transformers", "onnxruntime", "ctranslate2", "openvino", "nncf"
+    return [f"{package} {version(package)}" for package in packages]
 
 
 def answer(*command: str) -> str:
@@ -32,6 +43,5 @@ def describe(threads: int) -> str:
     return (
         f"{processor()}; threads: {threads}. "
         f"polyview {answer('git', 'describe', '--always', '--dirty')} with {answer('go', 'env', 'GOVERSION')}; "
-        f"Python {platform.python_version()} with PyTorch {version('torch')}, transformers {version('transformers')} "
-        f"and ONNX Runtime {version('onnxruntime')}."
+        f"Python {platform.python_version()} with {', '.join(package_versions())}."
     )

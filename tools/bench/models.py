@@ -1,17 +1,18 @@
 """The models that are made once and kept in the cache."""
 
 import hashlib
-from importlib.metadata import version
+import tempfile
 from pathlib import Path
 
-from bench import sentences
+from bench import machine, sentences
 from bench.output import note
-from bench.process import TOOLS, run_worker
+from bench.process import run_worker
 from bench.workspace import Workspace
 
 SOURCE_LANGUAGES = ("nl", "de", "en")
-# Enough to tag entities with some confidence, without which int8 would fail its agreement check.
+# Enough to tag entities with some confidence, without which int8 might fail the precision check.
 SOURCE_SENTENCES = 1500
+CALIBRATION_SENTENCES = 32
 
 
 def cached(space: Workspace, name: str, *depends_on: object) -> Path:
@@ -42,12 +43,28 @@ def all_sources(space: Workspace) -> list[Path]:
     return space.options.source or [trained_source(space, language) for language in SOURCE_LANGUAGES]
 
 
-def onnx_export(space: Workspace, source: Path) -> Path:
+def made_once(space: Workspace, worker: str, source: Path, **arguments: object) -> Path:
+    """Returns the folder that a worker makes of a source."""
     weights = [(file, file.stat().st_mtime_ns) for file in sorted(source.glob("*.safetensors"))]
-    recipe = (TOOLS / "bench/workers/onnx_export.py").read_text()
-    versions = [version(package) for package in ("onnxruntime", "torch", "transformers")]
-    export = cached(space, "int8.onnx", weights, recipe, versions)
-    if not export.exists():
-        note(f"exporting {source}, once, to {export}")
-        run_worker("onnx_export", model=source, out=export)
-    return export
+    settings = {name: value for name, value in arguments.items() if not isinstance(value, Path)}
+    folder = cached(space, worker, weights, settings, machine.package_versions())
+    if not folder.exists():
+        note(f"making {folder}, once")
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            unfinished = Path(scratch, "out")
+            unfinished.mkdir()
+            run_worker(worker, model=source, out=unfinished, **arguments)
+            unfinished.rename(folder)
+    return folder
+
+
+def converted(space: Workspace, source: Path, engine: str) -> Path:
+    chosen = sentences.shuffled(space.data, "es", seed=2)[:CALIBRATION_SENTENCES]
+    calibration = sentences.write(space.scratch / "calibration.tsv", chosen)
+    return made_once(space, f"{engine}_export", source, calibration=calibration)
+
+
+def relatives(space: Workspace, source: Path, count: int, shared_layers: int) -> list[Path]:
+    """Returns the source and others that have just its lowest layers. They cost as much to run as trained ones."""
+    factors = [1 + number / 1000 for number in range(1, count)]
+    return [source, *(made_once(space, "relative", source, shared_layers=shared_layers, factor=f) for f in factors)]

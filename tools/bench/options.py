@@ -5,6 +5,8 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from bench import peers, sets
+
 MBERT = "google-bert/bert-base-multilingual-cased"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "polyview-dev" / "bench"
@@ -37,24 +39,24 @@ def parse(sections: Collection[str]) -> argparse.Namespace:
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     add = parser.add_argument
-    add("sections", nargs="*", default=list(sections), metavar="SECTION", help="what to measure")
+    add("sections", nargs="*", default=["extraction", "training"], metavar="SECTION", help=", ".join(sections))
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="for every contestant")
     add("--rounds", type=positive, default=2, help="turns of each contestant in extraction and training")
     add("--model", type=model, default=MBERT, help="the encoder to train")
     add(
         "--source", type=model_folder, action="append", help="an NER tagger, repeatable; without any, three are trained"
     )
-    add("--cache", type=absolute, default=CACHE, help="where trained sources and the ONNX export are kept")
+    add("--cache", type=absolute, default=CACHE, help="where sources, conversions and the peers' trials are kept")
+    add("--prepare", action="store_true", help="fill the cache for extraction, which needs no idle machine, and stop")
+    add("--sets", nargs="+", choices=sets.available(), default=sets.available(), help="the instruction sets")
+    add("--baseline", type=absolute, help="another build of polyview, to compare with")
 
     add = parser.add_argument_group("extraction, with the first source").add_argument
-    add("--sentences", type=positive, default=192, help="sentences a round")
-    add("--onnx-batch", type=positive, default=512, help="pieces in a batch of the ONNX Runtime peer")
-    add("--bfloat16-batch", type=positive, default=1024, help="pieces in a batch of the bfloat16 peer")
-    add("--skip-whole-corpus", action="store_true", help="leave out `polyview extract` on the whole training set")
+    add("--sentences", type=positive, default=2000, help="sentences of the text")
+    add("--peers", nargs="+", choices=list(peers.TITLES), default=list(peers.TITLES), help="those to run")
 
     add = parser.add_argument_group("training").add_argument
-    add("--steps", type=positive, default=6, help="timed steps a round")
-    add("--freeze-layers", type=positive, default=6, help="for the row with frozen layers")
+    add("--steps", type=positive, default=24, help="steps of the epoch")
 
     add = parser.add_argument_group("job").add_argument
     add("--labeled", type=positive, default=50, help="labelled sentences")

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from bench.output import note, paragraph, table, times
 from bench.paper import BATCH
-from bench.training import WARM_UP_STEPS
 from bench.workspace import Workspace
 from results.split import read_sentences
 
 TASKS = ("pos", "dep")
+# The first step allocates the optimizer's moments, and the second is the first to reuse memory.
+WARM_UP_STEPS = 2
 
 
 def measure(space: Workspace) -> None:
@@ -25,7 +26,7 @@ def measure(space: Workspace) -> None:
         space.polyview("finetune", *training, f"--out={space.scratch / task}")
 
     def train(task: str) -> float:
-        flags = f"-task={task}", f"-steps={WARM_UP_STEPS + 2 * options.steps}", f"-batch={BATCH}"
+        flags = f"-task={task}", f"-steps={WARM_UP_STEPS + options.steps}", f"-batch={BATCH}"
         steps = space.probe("step", f"-model={model}", f"-input={everything}", *flags).records()
         return float(sum(step["seconds"] for step in steps[WARM_UP_STEPS:]))
 
@@ -45,7 +46,7 @@ def measure(space: Workspace) -> None:
         return [name, *(f"{seconds[task]:.1f} s" for task in TASKS), times(seconds["dep"] / seconds["pos"])]
 
     rows = [
-        row(f"{2 * options.steps} training steps", train),
+        row(f"{options.steps} training steps", train),
         row(f"Extraction of {options.sentences} sentences in int8", extract),
         row("`predict` on the same, loading included", predict),
     ]

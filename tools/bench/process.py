@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,11 +48,13 @@ class AnonymousMemory(threading.Thread):
             return  # the process has ended
 
 
-def run(*command: object) -> Finished:
+def run(*command: object, environment: Mapping[str, str] | None = None) -> Finished:
     words = [str(word) for word in command]
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         began = time.perf_counter()
-        with subprocess.Popen(words, stdout=stdout, stderr=stderr, cwd=TOOLS) as child:
+        with subprocess.Popen(
+            words, stdout=stdout, stderr=stderr, cwd=TOOLS, env={**os.environ, **(environment or {})}
+        ) as child:
             anonymous = AnonymousMemory(child.pid)
             anonymous.start()
             _, status, usage = os.wait4(child.pid, 0)
@@ -65,5 +68,7 @@ def run(*command: object) -> Finished:
     return finished
 
 
-def run_worker(name: str, **arguments: object) -> Finished:
-    return run(sys.executable, "-m", f"bench.workers.{name}", json.dumps(arguments, default=str))
+def run_worker(name: str, environment: Mapping[str, str] | None = None, /, **arguments: object) -> Finished:
+    return run(
+        sys.executable, "-m", f"bench.workers.{name}", json.dumps(arguments, default=str), environment=environment
+    )

@@ -1,67 +1,58 @@
-"""A full fine-tuning step, with dropout, clipping and AdamW."""
+"""Fine-tuning all layers for one epoch, from an encoder and a corpus on disk to a saved model."""
 
-import os
-import platform
+import json
+from functools import partial
 from pathlib import Path
 
-from bench import contest, operations, sentences
-from bench.contest import Contestant, Turn
+from bench import contest, sentences, sets
+from bench.contest import Contestant, Row
 from bench.output import paragraph
 from bench.paper import BATCH
-from bench.process import run_worker
+from bench.process import Finished, run_worker
 from bench.workspace import Workspace
-from common import run as output_of
-
-# The first step allocates the optimizer's moments, and the second is the first to reuse memory.
-WARM_UP_STEPS = 2
-TRAINING_LIBRARY = "POLYVIEW_ORT_TRAINING_LIB"
-
-
-def set_up_training_library(space: Workspace) -> bool:
-    """Says whether this machine can have one."""
-    possible = TRAINING_LIBRARY in os.environ or (platform.system(), platform.machine()) == ("Linux", "x86_64")
-    if possible:
-        output_of(space.program("cmd/polyview"), "setup", "--engine=ort-training")
-    return possible
 
 
 def measure(space: Workspace) -> None:
-    options, model = space.options, space.options.model
-    all_steps = WARM_UP_STEPS + options.steps
+    options = space.options
+    chosen = sentences.take(sentences.distinct(sentences.shuffled(space.data, "es")), options.steps * BATCH)
+    file = sentences.write(space.scratch / "train.tsv", chosen)
+    pieces: dict[str, int] = {}
 
-    def polyview(name: str, precision: str, frozen: int = 0, engine: str = "session") -> Contestant:
-        def run(file: Path) -> Turn:
-            flags = f"-steps={all_steps}", f"-batch={BATCH}", f"-precision={precision}", f"-freeze={frozen}"
-            finished = space.probe("step", f"-model={model}", f"-input={file}", f"-engine={engine}", *flags)
-            timed = finished.records()[WARM_UP_STEPS:]
-            return Turn(finished, sum(step["pieces"] for step in timed), sum(step["seconds"] for step in timed))
+    def finetune(kernels: str, program: Path | None) -> Finished:
+        with space.empty_folder() as out:
+            flags = "--task=ner", "--epochs=1", f"--batch-size={BATCH}", "--freeze-layers=0", f"--out={out}"
+            inputs = f"--encoder={options.model}", f"--train={file}"
+            finished = space.polyview("finetune", *flags, *inputs, kernels=kernels, program=program)
+            log = Path(out, "log.jsonl").read_text().splitlines()
+        pieces[f"{program or 'polyview'} {kernels}"] = sum(json.loads(line).get("pieces", 0) for line in log)
+        return finished
 
-        # What auto takes depends on the processor.
-        number_types = ("float32",) if precision == "fp32" else ("float32", "int8")
-        return Contestant(name, run, operations.step(model, frozen), number_types)
+    def torch_finetune(name: str) -> Finished:
+        with space.empty_folder() as out:
+            given = {"model": options.model, "file": file, "threads": options.threads, "out": out}
+            finished = run_worker("torch_finetune", sets.LIMITS[name], dtype=sets.torch_type(name), **given)
+        pieces[f"torch {name}"] = finished.result()["pieces"]
+        return finished
 
-    def peer(name: str, number_type: str) -> Contestant:
-        def run(file: Path) -> Turn:
-            steps = {"warm_up": WARM_UP_STEPS, "steps": options.steps, "sorted_bfloat16": number_type == "bfloat16"}
-            return Turn.of(run_worker("torch_step", model=model, file=file, threads=options.threads, **steps))
+    ours: Row = {s: Contestant(f"polyview {s}", partial(finetune, s, None)) for s in options.sets}
+    baseline = {s: Contestant(f"baseline {s}", partial(finetune, s, options.baseline)) for s in space.baseline_sets()}
+    columns = {s: sets.for_float32(s) for s in options.sets}
+    peers = {s: Contestant(f"torch {s}", partial(torch_finetune, s)) for s in columns.values()}
+    theirs = {s: peers[column] for s, column in columns.items()}
+    rows = {"polyview": ours, "`transformers`": theirs, "The baseline": baseline}
+    if options.prepare:
+        return
+    contest.hold(rows, options.sets, options.rounds)
 
-        return Contestant(name, run, operations.step(model), (number_type,))
-
-    ours = [polyview("polyview auto", "auto"), polyview("polyview fp32", "fp32")]
-    partly_frozen = polyview(f"polyview auto, {options.freeze_layers} layers frozen", "auto", options.freeze_layers)
-    peers = [peer("`transformers` float32", "float32"), peer("`transformers` bfloat16, sorted", "bfloat16")]
-    training_api = polyview("polyview `--engine ort-training`", "fp32", engine="ort-training")
-    other_engine = [training_api] if set_up_training_library(space) else []
-    contestants = [partly_frozen, *ours, *other_engine, *peers]
-    files = []
-    for number in range(options.rounds):
-        # Batches come from a file's start, but polyview trains the embedding rows of all of it, as in a real run.
-        corpus = sentences.shuffled(space.data, "es", seed=number)
-        sentences.require(corpus, all_steps * BATCH)
-        files.append(sentences.write(space.scratch / f"round-{number}.tsv", corpus))
-    rates = contest.hold(contestants, files, options.threads)
-
-    paragraph("## Training step")
-    paragraph(f"{options.rounds} × {options.steps} steps of {BATCH} Spanish sentences, {ours[0].pieces:,} real pieces.")
-    contest.print_standings([*ours, partly_frozen, *other_engine, *peers], rates)
-    contest.print_ratios(ours, peers)
+    paragraph("## Training")
+    paragraph(f"{options.steps} steps of {BATCH} Spanish sentences, {max(pieces.values()):,} pieces.")
+    contest.print_standings(rows, options.sets)
+    ratios = {
+        "Speed beside `transformers`": {s: theirs[s].best.seconds / ours[s].best.seconds for s in ours},
+        "The same if only its steps count": {
+            s: theirs[s].best.result()["seconds"] / ours[s].best.seconds for s in ours
+        },
+        "Speed beside the baseline": {s: baseline[s].best.seconds / ours[s].best.seconds for s in baseline},
+    }
+    contest.print_ratios(ratios, options.sets)
+    contest.require_same_pieces(pieces)

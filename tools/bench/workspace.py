@@ -4,6 +4,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from bench import sets
 from bench.process import Finished, run
 from common import build, data_folder
 
@@ -21,9 +22,14 @@ class Workspace:
         finished = run(self.program("cmd/polyview"), "setup")
         return (finished.stdout + finished.stderr).strip()
 
-    def polyview(self, command: str, *arguments: object) -> Finished:
-        threads = f"--threads={self.options.threads}"
-        return run(self.program("cmd/polyview"), command, threads, "--device=cpu", *arguments)
+    def polyview(self, command: str, *arguments: object, kernels: str = "", program: Path | None = None) -> Finished:
+        flags = f"--threads={self.options.threads}", "--device=cpu"
+        environment = {"POLYVIEW_KERNELS": kernels} if kernels else {}
+        return run(program or self.program("cmd/polyview"), command, *flags, *arguments, environment=environment)
+
+    def baseline_sets(self) -> list[str]:
+        """An earlier build may know no setting that holds it to a slower set."""
+        return [name for name in self.options.sets if self.options.baseline and sets.is_native(name)]
 
     def probe(self, name: str, *arguments: object) -> Finished:
         return run(self.program(f"tools/probe/{name}"), f"-threads={self.options.threads}", *arguments)

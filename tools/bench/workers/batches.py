@@ -1,9 +1,18 @@
 """How the peers group and pad tokenized sentences."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
-from tokenizers import Encoding
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+
+def open_tokenizer(model: Path) -> Tokenizer:
+    tokenizer: Tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 class Batch:
@@ -23,15 +32,13 @@ class Batch:
             columns += firsts
         self.firsts = (rows, columns)  # picks [words, ...] out of [sentences, pieces, ...]
 
+    def inputs(self) -> dict[str, NDArray[np.int64]]:
+        return {"input_ids": self.ids, "attention_mask": self.mask}
+
 
 def first_pieces(sentence: Encoding) -> list[int]:
     words = sentence.word_ids
     return [at for at, word in enumerate(words) if word is not None and (at == 0 or word != words[at - 1])]
-
-
-def plain_batches(sentences: Sequence[Encoding], size: int) -> list[Batch]:
-    order = range(len(sentences))
-    return [Batch(sentences, order[start : start + size]) for start in order[::size]]
 
 
 def sorted_batches(sentences: Sequence[Encoding], budget: int) -> list[Batch]:
@@ -49,8 +56,4 @@ def group_by_length(lengths: list[int], budget: int) -> list[list[int]]:
 
 
 def report(batches: Sequence[Batch], seconds: float) -> dict[str, float]:
-    return {
-        "pieces": sum(int(batch.mask.sum()) for batch in batches),
-        "padded_pieces": sum(batch.mask.size for batch in batches),
-        "seconds": seconds,
-    }
+    return {"pieces": sum(int(batch.mask.sum()) for batch in batches), "seconds": seconds}

@@ -12,16 +12,16 @@ from torch import Tensor
 from transformers import AutoModelForTokenClassification
 
 from bench.workers import serve
-from bench.workers.onnx_extract import open_session
+from bench.workers.engines import MODEL_FILES
+from bench.workers.engines.onnxruntime import open_session
 
 INPUTS, OUTPUTS = ["input_ids", "attention_mask"], ["probabilities", "states"]
 
 
 class Extractor(torch.nn.Module):
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, attention: str) -> None:
         super().__init__()
-        # The optimizer recognizes attention in its eager form.
-        self.tagger: Any = AutoModelForTokenClassification.from_pretrained(model, attn_implementation="eager")
+        self.tagger: Any = AutoModelForTokenClassification.from_pretrained(model, attn_implementation=attention)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
         states = self.tagger.base_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
@@ -37,16 +37,16 @@ def padded_example(sentences: int, pieces: int) -> tuple[Tensor, Tensor]:
 def check(extractor: Extractor, fused: Path) -> None:
     """Catches a trace that fixed its shapes, or a fusion that lost the mask."""
     ids, mask = padded_example(3, 12)
-    _, states = open_session(str(fused), 1).run(None, dict(zip(INPUTS, (ids.numpy(), mask.numpy()), strict=True)))
+    _, states = open_session(fused).run(None, dict(zip(INPUTS, (ids.numpy(), mask.numpy()), strict=True)))
     real = mask.bool()
     torch.testing.assert_close(torch.from_numpy(states)[real], extractor(ids, mask)[1][real], atol=1e-3, rtol=0)
 
 
 @torch.no_grad()
-def export(model: str, out: str) -> None:
-    extractor = Extractor(model).eval()
+def export(model: str, calibration: str, out: str) -> None:
+    extractor = Extractor(model, "eager").eval()  # the form of attention that the optimizer recognizes
     config = extractor.tagger.config
-    with tempfile.TemporaryDirectory(dir=Path(out).parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=out) as scratch:
         traced, fused, quantized = (Path(scratch, f"{stage}.onnx") for stage in ("traced", "fused", "quantized"))
         torch.onnx.export(
             extractor,
@@ -67,7 +67,7 @@ def export(model: str, out: str) -> None:
         quantize_dynamic(
             fused, quantized, per_channel=True, extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT}
         )
-        quantized.replace(out)
+        quantized.replace(Path(out, MODEL_FILES["onnxruntime"]))
 
 
 if __name__ == "__main__":

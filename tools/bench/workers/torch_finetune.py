@@ -1,4 +1,4 @@
-"""Full fine-tuning steps in transformers, with dropout, clipping and the fused AdamW of its Trainer."""
+"""An epoch of full fine-tuning in transformers, with dropout, clipping and the fused AdamW of its Trainer."""
 
 import random
 import time
@@ -11,9 +11,9 @@ from tokenizers import Encoding
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from bench.paper import BATCH, CLIP
-from bench.sentences import Sentence, read
+from bench.sentences import read
 from bench.workers import serve
-from bench.workers.batches import Batch, group_by_length, plain_batches, report, sorted_batches
+from bench.workers.batches import Batch, group_by_length, report, sorted_batches
 
 IGNORED = -100
 
@@ -28,8 +28,7 @@ def sorted_steps(sentences: Sequence[Encoding], steps: int) -> list[Batch]:
     return batches
 
 
-def train(model: str, file: str, threads: int, warm_up: int, steps: int, sorted_bfloat16: bool) -> dict[str, float]:
-    """Reads the sentences of the file's first warm_up + steps batches."""
+def train(model: str, file: str, threads: int, dtype: str, out: str) -> dict[str, float]:
     torch.set_num_threads(threads)
     corpus = read(Path(file))
     labels = sorted({tag for sentence in corpus for tag in sentence.tags})
@@ -43,23 +42,22 @@ def train(model: str, file: str, threads: int, warm_up: int, steps: int, sorted_
         ids, mask = torch.from_numpy(batch.ids), torch.from_numpy(batch.mask)
         gold = torch.full_like(ids, IGNORED)
         gold[batch.firsts] = torch.tensor([labels.index(tag) for tag in tags])
-        with torch.autocast("cpu", torch.bfloat16, enabled=sorted_bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == "bfloat16"):
             loss = tagger(input_ids=ids, attention_mask=mask, labels=gold).loss
         loss.backward()
         torch.nn.utils.clip_grad_norm_(tagger.parameters(), CLIP)
         optimizer.step()
         optimizer.zero_grad()
 
-    def run(chosen: list[Sentence]) -> dict[str, float]:
-        began = time.perf_counter()
-        sentences = tokenizer([sentence.words for sentence in chosen], is_split_into_words=True).encodings
-        batches = sorted_steps(sentences, len(chosen) // BATCH) if sorted_bfloat16 else plain_batches(sentences, BATCH)
-        for batch in batches:
-            step(batch, [tag for index in batch.members for tag in chosen[index].tags])
-        return report(batches, time.perf_counter() - began)
-
-    run(corpus[: warm_up * BATCH])
-    return run(corpus[warm_up * BATCH :][: steps * BATCH])
+    began = time.perf_counter()
+    sentences = tokenizer([sentence.words for sentence in corpus], is_split_into_words=True).encodings
+    batches = sorted_steps(sentences, len(corpus) // BATCH)
+    for batch in batches:
+        step(batch, [tag for index in batch.members for tag in corpus[index].tags])
+    result = report(batches, time.perf_counter() - began)
+    tagger.save_pretrained(out)
+    tokenizer.save_pretrained(out)
+    return result
 
 
 if __name__ == "__main__":

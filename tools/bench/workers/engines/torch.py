@@ -1,0 +1,24 @@
+"""The checkpoint itself on transformers, in the type that BENCH_TORCH_TYPE names."""
+
+import os
+from pathlib import Path
+
+import torch
+from transformers import AutoModelForTokenClassification
+
+from bench.workers.batches import Batch
+from bench.workers.engines import Engine, Floats
+
+
+def load(folder: Path, threads: int) -> Engine:
+    torch.set_num_threads(1)
+    dtype = getattr(torch, os.environ["BENCH_TORCH_TYPE"])
+    tagger = AutoModelForTokenClassification.from_pretrained(folder, dtype=dtype).eval()
+
+    def run(batch: Batch) -> tuple[Floats, Floats]:
+        with torch.inference_mode():
+            inputs = {name: torch.from_numpy(array) for name, array in batch.inputs().items()}
+            states = tagger.base_model(**inputs).last_hidden_state[batch.firsts]
+            return tagger.classifier(states).float().softmax(-1).numpy(), states.float().numpy()
+
+    return run
