@@ -114,8 +114,8 @@ func TestReadLabeledNamesLineAndRemedy(t *testing.T) {
 		"no tags":           {corpus.NER, "Ana\nvino\n", "1", "put a tag"},
 		"missing tag":       {corpus.NER, "a O\nb\nc O\n", "2", "fill every column"},
 		"placeholder":       {corpus.NER, "a O\nb _\nc O\n", "2", "tag every word"},
-		"zero for O":        {corpus.NER, "a O\nb 0\nc O\n", "2", "write O"},
-		"bare type":         {corpus.NER, "a O\nb PER\nc O\n", "2", "B-PER"},
+		"no tag at all":     {corpus.NER, "a O\nb 00\nc O\n", "2", "write O"},
+		"bare type":         {corpus.NER, "a O\nb PER\nc B-LOC\n", "2", "B-PER"},
 		"type's case":       {corpus.NER, "a B-PER\nb I-per\n", "2", "one way"},
 		"joined lines":      {corpus.NER, "a O\nb O c O\nd O\n", "2", "columns"},
 		"gold and guess":    {corpus.NER, "a B-PER B-PER\nb O O\n", "1", "--columns 1,3"},
@@ -140,7 +140,7 @@ func TestReadWordsRefusesWhatItWouldMisread(t *testing.T) {
 		"Latin-1":          {"a O\nRu\xedz O\n", ":2", "--encoding latin1"},
 		"UTF-16 unmarked":  {utf16LE("a O\n"), ":1", "--encoding utf-16le"},
 		"cut gzip":         {gzipped(t, clean)[:20], "", "gzip"},
-		"indented JSON":    {"[\n  {\n    \"text\": \"a\"\n  }\n]\n", ":1", "JSON"},
+		"cut JSON array":   {"[\n  {\n    \"text\": \"a\"\n  }\n", ":2", "cut short"},
 		"numbered text":    {"1\tAna came home.\n2\tSo did I.\n", ":1", "whole sentences"},
 		"tag first":        {"B-PER\tAna\nO\tvino\nO\tayer\n", ":1", "--columns"},
 		"decimal index":    {"1.0\ta\tO\n2.0\tb\tO\n3.0\tc\tO\n", ":1", "--columns"},
@@ -202,4 +202,10 @@ func TestReadScored(t *testing.T) {
 		_, _, err = corpus.ReadScored(save(t, goldOnly, corpus.File{}), corpus.NER)
 		wantError(t, err, "--pred")
 	}
+}
+
+func TestContentIsReadInPlaceOfAFile(t *testing.T) {
+	c, err := corpus.ReadWords(corpus.File{Path: "-", Content: clean, LinesBefore: 10})
+	check(t, err)
+	equal(t, c.Place(1, 0), "standard input:15")
 }
