@@ -40,8 +40,8 @@ func (j job) peakMemory(price training.Price, sourceBytes int64) int64 {
 		weights := floatBytes * elements(j.Encoder.Config.Shapes())
 		steps := j.stepMemory(price) + j.readingMemory(j.Encoder, j.Data.Dev) // which is scored between two steps
 		peak = max(peak, steps, j.readingMemory(j.Encoder, read))
-		if len(j.Members) > 1 { // the next model that is averaged in
-			peak = max(peak, weights)
+		if len(j.Members) > 1 { // the next model that is averaged in, and what is not yet freed of the last
+			peak = max(peak, weights+weights/3)
 		}
 		peak += weights * int64(max(price.Learners, 1))
 	}
