@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
@@ -86,6 +87,9 @@ func (s *Stream) describeLayout() Description {
 		last := len(fields) - 1
 		if s.survey.Untagged != nil || (last < 0 || !fields[last].Filled && !fields[last].Broken) && err == nil {
 			continue
+		}
+		if err == nil && fields[0].Role == format.Spans && !fields[0].Entities.IsMarked() && !fields[0].Broken {
+			continue // a tool exports texts so before anyone has labelled them
 		}
 		labels := Labels{Task: task, Counts: map[string]int{}}
 		if task == NER && err == nil {

@@ -44,6 +44,7 @@ func TestDescribeFindsEachTasksLabels(t *testing.T) {
 		"many parts":   {"", strings.Repeat("a I-LOC\nb I-LOC\n\n", 2500) + "c I-PER\n", "ner IOB1; LOC 2500, PER 1"},
 		"named column": {"1,2", clean, "ner IOB2; PER 1"},
 		"raw text":     {"", "Ana came home.\n", ""},
+		"no spans yet": {"", `{"text": "Ana", "label": []}`, ""},
 		"no tags yet":  {"", "word,tag\nAna,\n", ""},
 		"blank tag":    {"", strings.Replace(idSheet, "I-PER", "", 1), `ner not usable: :3: "Ruíz" has no tag`},
 		"two columns":  {"", "a B-PER B-PER\nb O O\n", "ner not usable: :1: columns 2 and 3"},

@@ -55,23 +55,25 @@ func fuzzReader(f *testing.F, format string, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
+	f.Fuzz(func(t *testing.T, content string) { checkAnyInput(t, format, content) })
+}
+
+func checkAnyInput(t *testing.T, format, content string) {
 	file := corpus.File{Path: "in", Format: format, Splitting: someSplitting}
-	f.Fuzz(func(t *testing.T, content string) {
-		file.Content = cmp.Or(content, "\n")
-		whole, err := corpus.ReadWords(file)
-		stream, streamErr := corpus.OpenStreamSized(file, 1, 20, 16)
-		if err != nil || streamErr != nil {
-			wantError(t, err, file.Path)
-			wantError(t, streamErr, file.Path)
-			return
-		}
-		equal(t, outcomeOf(partsOf(t, stream)...), outcomeOf(whole))
-		_, _, _ = stream.Convert(t.Context(), io.Discard, outputFormats[len(content)%len(outputFormats)])
-		check(t, stream.Close())
-		_, _, _ = corpus.ReadScored(file, corpus.NER)
-		_, _, _ = corpus.ReadPredictions(file, tasks[len(content)%len(tasks)])
-		checkWritesBack(t, whole, content)
-	})
+	file.Content = cmp.Or(content, "\n")
+	whole, err := corpus.ReadWords(file)
+	stream, streamErr := corpus.OpenStreamSized(file, 1, 20, 16)
+	if err != nil || streamErr != nil {
+		wantError(t, err, file.Path)
+		wantError(t, streamErr, file.Path)
+		return
+	}
+	equal(t, outcomeOf(partsOf(t, stream)...), outcomeOf(whole))
+	_, _, _ = stream.Convert(t.Context(), io.Discard, outputFormats[len(content)%len(outputFormats)])
+	check(t, stream.Close())
+	_, _, _ = corpus.ReadScored(file, corpus.NER)
+	_, _, _ = corpus.ReadPredictions(file, tasks[len(content)%len(tasks)])
+	checkWritesBack(t, whole, content)
 }
 
 func checkWritesBack(t *testing.T, whole *corpus.Corpus, content string) {

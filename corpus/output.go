@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -22,6 +23,9 @@ type Output struct {
 // input's layout, as Corpus.Write does, unless the extension of path asks for another.
 func (s *Stream) NewOutput(out io.Writer, task Task, named, path string) (*Output, error) {
 	name := OutputFormat(named, path)
+	if named == "" && (File{Path: path}).HasExtension(".parquet", ".xlsx", ".xls", ".ods") {
+		return nil, fmt.Errorf("%s: that format is not written; end the name in .csv or .jsonl", path)
+	}
 	if name == "" || named == "" && s.fits(name, task) {
 		return &Output{out: out, task: task}, s.CheckWritable(task)
 	}

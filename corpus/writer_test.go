@@ -148,6 +148,8 @@ func TestTheOutputsExtensionChoosesItsFormat(t *testing.T) {
 	}
 	_, err := corpus.NewWriter(io.Discard, "xml")
 	wantError(t, err, "--output-format", "label-studio")
+	_, err = openStream(t, save(t, clean, corpus.File{})).NewOutput(io.Discard, corpus.NER, "", "out.xlsx")
+	wantError(t, err, "out.xlsx: ", ".csv")
 }
 
 func TestASheetMarksDoubtAndHasNoFormulas(t *testing.T) {
