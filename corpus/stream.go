@@ -14,7 +14,8 @@ import (
 // It is safe for concurrent use.
 type Stream struct {
 	*reading
-	sizes sizes
+	sizes           sizes
+	sentencesBefore int // in the pieces of a pipe that came earlier
 }
 
 // OpenStream is ReadWords for a file of any size. It reads the whole file
@@ -36,7 +37,7 @@ func openStream(ctx context.Context, file File, sizes sizes) (*Stream, error) {
 		return nil, err
 	}
 	r.document.Context = context.WithoutCancel(ctx)
-	return &Stream{r, sizes}, nil
+	return &Stream{reading: r, sizes: sizes}, nil
 }
 
 // File returns the file that was opened.
@@ -56,7 +57,7 @@ func (s *Stream) WordCount() int { return s.survey.Words }
 // An error ends the parts. It comes before any text that has changed since OpenStream.
 func (s *Stream) Parts() iter.Seq2[*Corpus, error] {
 	return func(yield func(*Corpus, error) bool) {
-		part := &Corpus{File: s.File(), reading: s.reading, isFirst: true}
+		part := &Corpus{File: s.File(), reading: s.reading, isFirst: true, sentencesBefore: s.sentencesBefore}
 		sentences, size := 0, 0
 		for block, err := range s.survey.Blocks {
 			if err != nil {

@@ -1,9 +1,11 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"os"
 
 	"github.com/polyview/polyview/corpus"
@@ -14,68 +16,133 @@ import (
 // largeInputWords is where a fast precision starts to save whole seconds with a base-size model.
 const largeInputWords = 5000
 
-// Predict tags a corpus file.
+// Predict tags a corpus file, or several documents.
 type Predict struct {
 	ModelOptions
 	Model string
 	Input corpus.File
-	// JSONL asks for words, labels, confidences and entities, not the input's own layout.
-	JSONL bool
+	// Documents, if there are any, stand in for Input. They go into one output, by default
+	// JSON Lines, in which each sentence names its file. An empty one is passed over.
+	Documents []corpus.File
+	// OutputFormat is one that [corpus.NewWriter] takes. Without it, the extension
+	// of OutputName decides, and otherwise Input is written back in its own layout.
+	OutputFormat, OutputName string
+	// Follow answers each line as it arrives, if [corpus.CanFollow] holds for Input.
+	Follow bool
 }
 
 // Run writes the input to output with its tags filled in or replaced. It checks
 // all of the input first, and then tags and writes a part at a time. By default, a large
 // input is read in the device's fast precision if the model passes the check on a sample of it.
 func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
-	var problems settings.Problems
-	problems.Require(p.Model != "", "--model is needed")
-	problems.Require(p.Input.Path != "", "--input is needed")
-	if err := problems.Err(); err != nil {
-		return err
+	files := p.Documents
+	if len(files) == 0 {
+		files = []corpus.File{p.Input}
 	}
-	if _, err := os.Stat(p.Input.Path); err != nil && p.Input.Path != "-" {
+	if err := p.check(files); err != nil {
 		return err
 	}
 	found, err := p.locate(ctx, p.Model)
 	if err != nil {
 		return err
 	}
-	// No weight has been read yet, so a bad file fails early.
-	if found.made != nil && p.Input.Splitting == nil {
-		p.Input.Splitting = found.made.Splitting
+	files = withSplitting(files, found.splitting())
+
+	follows := p.Follow && len(p.Documents) == 0 && corpus.CanFollow(p.Input)
+	var checked dataset.Documents
+	if !follows { // no weight has been read yet, so a bad file fails early
+		checked, err = dataset.Check(ctx, found.host, files)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, checked.Close()) }()
 	}
-	input, err := corpus.OpenStreamContext(ctx, p.Input)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, input.Close()) }()
 	var large dataset.Text
-	if input.WordCount() >= largeInputWords {
-		large = dataset.Streamed(input)
+	if checked.Words >= largeInputWords {
+		large = checked.Text(ctx)
 	}
 	model, err := found.open(ctx, p.ModelOptions, large)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
-
-	write := (*corpus.Corpus).WriteJSONL
-	if !p.JSONL {
-		if err := input.CheckWritable(model.Task()); err != nil {
-			return err
-		}
-		write = (*corpus.Corpus).Write
+	if follows {
+		return p.write(ctx, model, corpus.Follow(ctx, files[0]), output, func(int) {})
 	}
-	advance := model.host.Stage("tagging", input.Sentences())
-	for part, err := range input.Parts() {
+	return p.write(ctx, model, checked.Streams(ctx), output, model.host.Stage("tagging", checked.Sentences))
+}
+
+func (p Predict) check(files []corpus.File) error {
+	var problems settings.Problems
+	problems.Require(p.Model != "", "--model is needed")
+	problems.Require(files[0].Path != "", "--input is needed")
+	if err := cmp.Or(problems.Err(), checkOutputFormat(p.OutputFormat)); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if _, err := os.Stat(file.Path); err != nil && file.Path != "-" && file.Content == "" {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkOutputFormat also refuses one that can't hold the labels of the given tasks.
+func checkOutputFormat(name string, tasks ...corpus.Task) error {
+	if _, err := corpus.NewWriter(io.Discard, name, tasks...); err != nil {
+		return UsageError(err.Error())
+	}
+	return nil
+}
+
+// withSplitting gives it to the files that have none of their own.
+func withSplitting(files []corpus.File, splitting *corpus.Splitting) (split []corpus.File) {
+	for _, file := range files {
+		file.Splitting = cmp.Or(file.Splitting, splitting)
+		split = append(split, file)
+	}
+	return split
+}
+
+func (p Predict) write(ctx context.Context, model *Model, streams iter.Seq2[*corpus.Stream, error], to io.Writer, advance func(int)) error {
+	if err := checkOutputFormat(p.OutputFormat, model.Task()); err != nil {
+		return err
+	}
+	var output *corpus.Output
+	for stream, err := range streams {
+		if err == nil && output == nil {
+			output, err = p.newOutput(stream, to, model.Task())
+		}
+		if err == nil {
+			err = model.tagStream(ctx, stream, output, advance)
+		}
 		if err != nil {
 			return err
 		}
-		predictions, err := model.tag(ctx, dataset.Words(part.Sentences), advance)
+	}
+	if output == nil { // the pipe had no words
+		return nil
+	}
+	return output.Close()
+}
+
+func (p Predict) newOutput(first *corpus.Stream, to io.Writer, task corpus.Task) (*corpus.Output, error) {
+	if len(p.Documents) > 0 {
+		return corpus.NewJointOutput(to, task, p.OutputFormat, p.OutputName)
+	}
+	return first.NewOutput(to, task, p.OutputFormat, p.OutputName)
+}
+
+func (m *Model) tagStream(ctx context.Context, stream *corpus.Stream, output *corpus.Output, advance func(int)) error {
+	for part, err := range stream.Parts() {
 		if err != nil {
 			return err
 		}
-		if err := write(part, output, model.Task(), predictions); err != nil {
+		predictions, err := m.tag(ctx, dataset.Words(part.Sentences), advance)
+		if err != nil {
+			return err
+		}
+		if err := output.Write(part, predictions); err != nil {
 			return err
 		}
 	}

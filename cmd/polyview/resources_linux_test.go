@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,7 +85,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 func TestEachLimitHoldsUnderACapOnMemoryAndTime(t *testing.T) {
 	d := newDesk(t)
 	capped := "ulimit -d 1500000; ulimit -t 60" // kilobytes, and seconds of computing
-	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if hasRaceDetector() {
 		capped = "ulimit -d 8000000; ulimit -t 300" // the detector shadows all memory
 	}
 	sentence := func(words, characters int) string {

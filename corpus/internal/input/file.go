@@ -3,7 +3,9 @@
 package input
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +26,10 @@ type File struct {
 	// Content, if set, is read in place of Path, which only names it. LinesBefore are left out of it.
 	Content     string `json:"-"`
 	LinesBefore int    `json:"-"`
+	// IsPiece says that it is a few lines of a longer input, which may have no words.
+	IsPiece bool `json:"-"`
+	// Reader, if set, is read once in place of Path.
+	Reader io.Reader `json:"-"`
 }
 
 // Name is what messages call the file.
@@ -49,9 +55,12 @@ func (f File) HasExtension(extensions ...string) bool {
 	return slices.Contains(extensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(f.Path), ".gz")))
 }
 
+// ErrEmpty is wrapped by EmptyError.
+var ErrEmpty = errors.New("the file is empty of words")
+
 // EmptyError refuses a file without words.
 func EmptyError(file File) error {
-	return file.ErrorAt(1, "the file is empty of words; give one with at least one sentence")
+	return file.ErrorAt(1, "%w; give one with at least one sentence", ErrEmpty)
 }
 
 // CommaList returns the items of an option such as File.Columns.

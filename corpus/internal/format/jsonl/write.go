@@ -17,6 +17,7 @@ type sentence struct {
 	Heads       []json.RawMessage `json:"heads,omitempty"`
 	Confidences []float32         `json:"confidences,omitempty"`
 	Entities    []entity          `json:"entities,omitzero"`
+	File        string            `json:"file,omitempty"`
 	Line        int               `json:"line,omitempty"`
 	Offsets     [][2]int          `json:"offsets,omitempty"`
 }
@@ -30,20 +31,23 @@ type entity struct {
 // write gives one task's labels the key "labels", and several tasks' the keys of data sets.
 func write(_ int, record format.Record) string {
 	task, labels := record.Only()
-	s := sentence{Words: record.Words, Labels: labels.Tags, Confidences: labels.Confidences, Offsets: record.Offsets()}
+	s := sentence{Words: record.Words, Labels: labels.Tags, Confidences: labels.Confidences, Offsets: record.Offsets(), File: record.File}
 	if task == "" {
 		s.POS, s.NER, s.Relations = record.Labels[tagging.POS].Tags, record.Labels[tagging.NER].Tags, record.Labels[tagging.Dep].Tags
 	}
 	for _, head := range record.Labels[tagging.Dep].WrittenHeads(`"` + tagging.Open + `"`) {
 		s.Heads = append(s.Heads, json.RawMessage(head))
 	}
-	if s.Offsets != nil {
+	if s.Offsets != nil || s.File != "" {
 		s.Line = record.Line
 	}
 	if task == tagging.NER {
 		s.Entities = entitiesOf(record, s.Offsets)
 	}
-	return format.JSON(s) + "\n"
+	if record.Others == nil {
+		return format.JSON(s) + "\n"
+	}
+	return "{" + record.Others() + strings.TrimPrefix(format.JSON(s), "{") + "\n"
 }
 
 func entitiesOf(record format.Record, offsets [][2]int) []entity {
