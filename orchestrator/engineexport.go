@@ -43,6 +43,11 @@ func (l located) loadTraining(ctx context.Context) (training.Run, error) {
 	if target.Imported != nil {
 		return training.Run{}, fmt.Errorf("%s is an ONNX model, which can't be trained; name the folder that it was exported from", l.name)
 	}
+	// A model that is loaded to be run leaves its large weights in their files.
+	target.Target.Weights, err = target.reader.TaggerWeights()
+	if err != nil {
+		return training.Run{}, err
+	}
 	run := training.Run{Network: target.Network, Settings: settle(NewFinetune(target.task).Settings, target.reader.Config, false)}
 	if l.made != nil && l.made.Settings != nil {
 		run.Settings = *l.made.Settings

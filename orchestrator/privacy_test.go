@@ -67,6 +67,7 @@ func TestAModelAndItsExportsHoldNoPathAndNoSentence(t *testing.T) {
 			w.encoder = w.hide(w.encoder, "encoder")
 			first := w.finetune(w.secret("train", tag))
 			first.Out, first.Settings.Epochs, first.MaxUnknown = filepath.Join(w.dir, marker, "source"+marker), 1, 1
+			first.Settings.LearningRate = 1e-5 // so that it stays close enough to the encoder to be a start
 			_, err := first.Run(t.Context())
 			w.check(err)
 			w.expectNowhere(first.Out, marker, w.dir)
