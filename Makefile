@@ -14,7 +14,7 @@ endif
 
 SAMPLE := corpus/sample
 DEMO := demo-out
-DEMO_ENCODER := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+DEMO_ENCODER := distilbert/distilbert-base-multilingual-cased
 
 STAMP := -ldflags "-X main.commit=$(shell git describe --always --dirty 2>/dev/null)"
 PREFIX ?= $(HOME)/.local
@@ -60,7 +60,7 @@ test-arm:
 
 demo: build
 	rm -rf $(DEMO)/spanish $(DEMO)/galician
-	bin/polyview finetune --task ner --encoder $(DEMO_ENCODER) --freeze-layers 4 \
+	bin/polyview finetune --task ner --encoder $(DEMO_ENCODER) \
 		--train $(SAMPLE)/spanish.txt --out $(DEMO)/spanish
 	bin/polyview transfer --task ner --encoder $(DEMO_ENCODER) \
 		--source dslim/bert-base-NER --source $(DEMO)/spanish \

@@ -25,6 +25,8 @@ var Measures = []Consensus{KL, MSE, Cosine, JS, NoConsensus}
 // Terms weighs the parts of the loss in one step.
 type Terms struct {
 	Source, Target, Consensus float64 // λ1, λ2 and λ3
+	// Open adds to the weight of the consensus on a word that has no gold label.
+	Open float64
 	// Entropy weighs the Concentration of α.
 	Entropy float64
 	// ConsensusTrainsAggregator lets the consensus move α as well as the target view.
@@ -35,6 +37,7 @@ const (
 	sourceLambdaInput    = "loss.source"
 	targetLambdaInput    = "loss.target"
 	consensusLambdaInput = "loss.consensus"
+	openInput            = "loss.open"
 	entropyInput         = "loss.entropy"
 	gateInput            = "loss.gate"
 )
@@ -56,6 +59,7 @@ func TargetLoss(distributions ...Distribution) graphs.Value {
 func Loss(measure Consensus, distributions ...Distribution) graphs.Value {
 	source, target := graphs.ScalarInput(sourceLambdaInput), graphs.ScalarInput(targetLambdaInput)
 	consensus, gate := graphs.ScalarInput(consensusLambdaInput), graphs.ScalarInput(gateInput)
+	open := graphs.ScalarInput(openInput)
 	return sumOver(distributions, func(d Distribution) graphs.Value {
 		logTarget := d.Logits.LogSoftmax()
 		loss := crossEntropy(d.Gold, safeLog(d.Aggregated)).Mul(source).Add(crossEntropy(d.Gold, logTarget).Mul(target))
@@ -65,7 +69,7 @@ func Loss(measure Consensus, distributions ...Distribution) graphs.Value {
 		// gated equals p_S, and passes on the gate's share of the gradient.
 		fixed := d.Aggregated.Detach()
 		gated := fixed.Add(d.Aggregated.Sub(fixed).Mul(gate))
-		return loss.Add(measure.between(gated, logTarget).Sum().Mul(consensus))
+		return loss.Add(measure.between(gated, logTarget).Mul(d.Gold.SumLast().Complement().Mul(open).Add(consensus)).Sum())
 	})
 }
 
@@ -99,6 +103,7 @@ func (terms Terms) Feed(inputs graphs.Tensors) {
 	inputs[sourceLambdaInput] = graphs.Vector(float32(terms.Source))
 	inputs[targetLambdaInput] = graphs.Vector(float32(terms.Target))
 	inputs[consensusLambdaInput] = graphs.Vector(float32(terms.Consensus))
+	inputs[openInput] = graphs.Vector(float32(terms.Open))
 	inputs[entropyInput] = graphs.Vector(float32(terms.Entropy))
 	inputs[gateInput] = graphs.Vector(indicator(terms.ConsensusTrainsAggregator))
 }

@@ -25,6 +25,8 @@ type (
 	Sentences = dataset.Sentences
 	// NamedCorpus is a source's training data, with the name that messages and label maps know it by.
 	NamedCorpus = dataset.Named
+	// Splitter is what a user says about how raw text is split.
+	Splitter = dataset.Splitter
 	// EpochScores are the views' scores on the development set at one step.
 	EpochScores = training.EpochScores
 )

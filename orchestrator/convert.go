@@ -17,8 +17,7 @@ type Convert struct {
 	// Options give Notify.
 	Options
 	Input corpus.File
-	// SplitLike, if its Path is set, has the labelled sentences by which a transfer will split raw text.
-	SplitLike corpus.File
+	Splitter
 	// OutputFormat is one that [corpus.NewWriter] takes. Without it, the extension of OutputName
 	// decides, and otherwise it is CoNLL-U for parts of speech and trees, and columns for the rest.
 	OutputFormat, OutputName string
@@ -31,7 +30,7 @@ func (c Convert) Run(ctx context.Context, output io.Writer) (err error) {
 	if err := cmp.Or(problems.Err(), checkOutputFormat(c.OutputFormat)); err != nil {
 		return err
 	}
-	input, err := Extract{Input: c.Input, SplitLike: c.SplitLike}.openInput(ctx)
+	input, err := Extract{Input: c.Input, SplitLike: c.SplitLike, KeepWhole: c.KeepWhole}.openInput(ctx)
 	if err != nil {
 		return err
 	}

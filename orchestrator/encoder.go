@@ -34,6 +34,12 @@ func fitEncoder(spec method.Spec, isFinetune bool) (method.Spec, error) {
 		perEpoch = len(spec.Data.Labeled) + len(spec.Data.Pooled())
 	}
 	given := &spec.Settings
+	if given.MultiView.RefineSteps == settings.Auto {
+		given.MultiView.RefineSteps = settings.DefaultRefineSteps
+		if spec.Choice != nil { // teaching may be too short to show many labelled sentences
+			given.MultiView.RefineSteps = max(settings.DefaultRefineSteps, training.DefaultEpochs*len(spec.Data.Labeled)/given.Settings.BatchSize)
+		}
+	}
 	epochs := training.DefaultEpochsFor(perEpoch, given.Settings.BatchSize)
 	if isFinetune {
 		epochs = min(epochs, training.EpochsFor(sourceSteps, perEpoch, given.Settings.BatchSize))

@@ -75,6 +75,9 @@ func (j job) estimate(ctx context.Context) (*Estimate, error) {
 		if err != nil {
 			return nil, err
 		}
+		if !j.scoresOnly && j.CanCrossValidate() {
+			e.Scoring += e.Training / 2
+		}
 		saves := price.Stages > 1 || j.Settings.SaveEvery > 0 && e.Training+e.Scoring > j.Settings.SaveEvery
 		e.OutBytes, err = j.trainingDisk(price, saves)
 		if err != nil {

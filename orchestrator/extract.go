@@ -20,6 +20,8 @@ type Extract struct {
 	Sentences [][]string
 	// SplitLike, if its Path is set, has the labelled sentences by which a transfer will split raw text.
 	SplitLike corpus.File
+	// KeepWhole has words that must never be split.
+	KeepWhole []string
 	// Shard, if set, is this job's part of the sentences.
 	Shard Shard
 }
@@ -51,12 +53,9 @@ func (e Extract) Run(ctx context.Context) (err error) {
 }
 
 func (e Extract) openInput(ctx context.Context) (*corpus.Stream, error) {
-	if e.SplitLike.Path != "" {
-		labeled, err := corpus.ReadWords(e.SplitLike)
-		if err != nil {
-			return nil, err
-		}
-		e.Input.Splitting = corpus.LearnSplitting(labeled.Sentences)
+	rules, err := Splitter{SplitLike: e.SplitLike, KeepWhole: e.KeepWhole}.Rules(nil)
+	if err != nil {
+		return nil, err
 	}
-	return corpus.OpenStreamContext(ctx, e.Input)
+	return dataset.OpenText(ctx, e.Input, rules, true)
 }

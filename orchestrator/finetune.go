@@ -50,6 +50,7 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 	}
 	job := NewTransfer(f.Task)
 	job.Training, job.Method, job.Labeled, job.isFinetune = f.Training, method.Finetune, f.Train, true
+	job.Folds = 0
 	return job.run(ctx, settings.All{Learning: NewFinetune(f.Task).Learning, Teaching: job.Teaching})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/outlook"
 	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/source"
 )
@@ -53,6 +54,7 @@ func withLabels(spec method.Spec, declared []string, renamer source.LabelMap, al
 	}
 	spec.Host.Say("labels: %s", strings.Join(spec.Labels, " "))
 	noteRareTypes(spec)
+	noteTwins(spec)
 	problems = errors.Join(problems, checkTags(spec))
 
 	spec.Sources, spec.Aligned = slices.Clone(spec.Sources), make([]aggregation.Source, len(spec.Sources))
@@ -104,7 +106,7 @@ func declaredLabels(task corpus.Task, declared []string) []string {
 func checkTags(spec method.Spec) error {
 	for index, labeled := range spec.Data.Labeled {
 		for word, tag := range labeled.Tags {
-			if !slices.Contains(spec.Labels, tag) {
+			if tag != corpus.Open && !slices.Contains(spec.Labels, tag) {
 				return fmt.Errorf("%s: the tag %s is not in --labels; add it there, or correct the file", spec.Data.Place(index, word), tag)
 			}
 		}
@@ -129,6 +131,12 @@ func noteRareTypes(spec method.Spec) {
 		if found := places[entityType]; len(found) == 1 {
 			spec.Host.Say("%s: the type %s occurs only here; check that it is not a typing error", found[0], entityType)
 		}
+	}
+}
+
+func noteTwins(spec method.Spec) {
+	for _, pair := range outlook.Twins(spec.Task, dataset.Tags(spec.Data.Labeled)) {
+		spec.Host.Say("the labelled sentences have both %s and %s; if those are one label, give it one name", pair[0], pair[1])
 	}
 }
 

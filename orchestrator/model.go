@@ -116,38 +116,51 @@ func (l located) splitting() *corpus.Splitting {
 
 // Tag labels every word of each sentence, however long. A parser's labels are relations, and come with heads.
 func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error) {
-	return m.tag(ctx, sentences, m.host.Stage("tagging", len(sentences)))
-}
-
-func (m *Model) tag(ctx context.Context, sentences [][]string, advance func(int)) ([]corpus.Prediction, error) {
-	var filled [][]string
+	var filled []corpus.Sentence
 	var places []int
 	for place, words := range sentences {
-		if len(words) == 0 {
-			advance(1)
-			continue
+		if len(words) > 0 {
+			filled, places = append(filled, corpus.Sentence{Words: words}), append(places, place)
 		}
-		if len(m.sources) > 0 && !m.sources.Covers(words) {
-			return nil, fmt.Errorf("the model's sources are files of predictions, and none has the sentence %.60q; use the target view", strings.Join(words, " "))
-		}
-		filled, places = append(filled, words), append(places, place)
 	}
-	soft, err := m.sources.Label(ctx, source.Tagging, filled)
+	said, err := m.tag(ctx, filled, m.host.Stage("tagging", len(filled)))
 	if err != nil {
 		return nil, err
 	}
-	examples, predictions := network.Examples(filled, m.reader), make([]corpus.Prediction, len(sentences))
-	for i := range examples {
-		examples[i].Soft = soft[i]
-	}
-	err = m.predictor.Predict(ctx, examples, func(i int, predicted network.Predicted) {
-		predictions[places[i]] = predicted.Views[m.part]
-		advance(1)
-	})
-	if err != nil {
-		return nil, err
+	predictions := make([]corpus.Prediction, len(sentences))
+	for i, place := range places {
+		predictions[place] = said[i]
 	}
 	return predictions, nil
+}
+
+// tag keeps the labels that the sentences have, even one that the model lacks.
+func (m *Model) tag(ctx context.Context, sentences []corpus.Sentence, advance func(int)) ([]corpus.Prediction, error) {
+	words := dataset.Words(sentences)
+	soft, err := m.sources.Label(ctx, source.Tagging, words)
+	if err != nil {
+		return nil, err
+	}
+	examples, predictions := network.Examples(words, m.reader), make([]corpus.Prediction, len(sentences))
+	for i, known := range sentences {
+		if len(m.sources) > 0 && !m.sources.Covers(known.Words) {
+			return nil, fmt.Errorf("the model's sources are files of predictions, and none has the sentence %.60q; use the target view", strings.Join(known.Words, " "))
+		}
+		examples[i].Soft, examples[i].Heads = soft[i], known.Heads
+		for _, tag := range known.Tags {
+			examples[i].Gold = append(examples[i].Gold, slices.Index(m.labels, tag))
+		}
+	}
+	err = m.predictor.Predict(ctx, examples, func(i int, predicted network.Predicted) {
+		predictions[i] = predicted.Views[m.part]
+		for word, tag := range sentences[i].Tags {
+			if tag != corpus.Open {
+				predictions[i].Tags[word] = tag
+			}
+		}
+		advance(1)
+	})
+	return predictions, err
 }
 
 // Close frees the model.

@@ -27,6 +27,10 @@ type Predict struct {
 	// OutputFormat is one that [corpus.NewWriter] takes. Without it, the extension
 	// of OutputName decides, and otherwise Input is written back in its own layout.
 	OutputFormat, OutputName string
+	// Splitter replaces or adds to the model's rules for raw text.
+	Splitter
+	// KeepLabels fills in only the labels that the input leaves open, and decodes around the others.
+	KeepLabels bool
 	// Follow answers each line as it arrives, if [corpus.CanFollow] holds for Input.
 	Follow bool
 }
@@ -46,7 +50,11 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	files = withSplitting(files, found.splitting())
+	rules, err := p.Rules(found.splitting())
+	if err != nil {
+		return err
+	}
+	files = withSplitting(files, rules)
 
 	follows := p.Follow && len(p.Documents) == 0 && corpus.CanFollow(p.Input)
 	var checked dataset.Documents
@@ -114,7 +122,7 @@ func (p Predict) write(ctx context.Context, model *Model, streams iter.Seq2[*cor
 			output, err = p.newOutput(stream, to, model.Task())
 		}
 		if err == nil {
-			err = model.tagStream(ctx, stream, output, advance)
+			err = p.tagStream(ctx, model, stream, output, advance)
 		}
 		if err != nil {
 			return err
@@ -133,12 +141,19 @@ func (p Predict) newOutput(first *corpus.Stream, to io.Writer, task corpus.Task)
 	return first.NewOutput(to, task, p.OutputFormat, p.OutputName)
 }
 
-func (m *Model) tagStream(ctx context.Context, stream *corpus.Stream, output *corpus.Output, advance func(int)) error {
+func (p Predict) tagStream(ctx context.Context, model *Model, stream *corpus.Stream, output *corpus.Output, advance func(int)) error {
 	for part, err := range stream.Parts() {
 		if err != nil {
 			return err
 		}
-		predictions, err := m.tag(ctx, dataset.Words(part.Sentences), advance)
+		known := part
+		if p.KeepLabels {
+			known, err = part.Partial(model.Task())
+			if err != nil {
+				return err
+			}
+		}
+		predictions, err := model.tag(ctx, known.Sentences, advance)
 		if err != nil {
 			return err
 		}

@@ -25,13 +25,26 @@ type job struct {
 	scoresOnly bool
 }
 
-// resolve reads and checks all that it can before any long work, says what it understood,
-// and reports every problem that it finds.
+// resolve specifies the job, and checks that its folder is free or holds this very run.
 func (t Transfer) resolve(ctx context.Context, defaults settings.All) (job, error) {
 	out := folder.Out(t.Out)
 	recorded, outErr := out.Recorded()
-	spec := method.Spec{Name: t.Method, Method: t.Method.Method(), Task: t.Task}
-	var defaulted []string
+	spec, defaulted, err := t.specify(ctx, defaults, recorded, outErr)
+	if err != nil {
+		return job{}, err
+	}
+	j := job{Spec: spec, out: out, scoresOnly: t.ScoresOnly || spec.Oracle != nil}
+	j.run, err = j.identify(defaulted)
+	if err := cmp.Or(err, out.Check(j.run)); err != nil {
+		return job{}, errors.Join(err, spec.Sources.Close())
+	}
+	return j, nil
+}
+
+// specify reads and checks all that it can before any long work, says what it understood, and reports every
+// problem that it finds, beside any with the folder. It also returns the keys of the settings that are at their defaults.
+func (t Transfer) specify(ctx context.Context, defaults settings.All, recorded *folder.Run, outErr error) (spec method.Spec, defaulted []string, err error) {
+	spec = method.Spec{Name: t.Method, Method: t.Method.Method(), Task: t.Task}
 	spec.Settings, defaulted = keepRecorded(settings.All{Learning: t.Learning, Teaching: t.Teaching}, defaults, recorded)
 	spec.Settings.Start = cmp.Or(spec.Settings.Start, spec.Method.Start, settings.StartEncoder)
 	spec.Host = host.New(spec.Settings.Options)
@@ -67,15 +80,9 @@ func (t Transfer) resolve(ctx context.Context, defaults settings.All) (job, erro
 		problems = errors.Join(problems, modelErr)
 	}
 	if err := cmp.Or(ctx.Err(), problems); err != nil {
-		return job{}, errors.Join(err, spec.Sources.Close())
+		return spec, nil, errors.Join(err, spec.Sources.Close())
 	}
-
-	j := job{Spec: spec, out: out, scoresOnly: t.ScoresOnly || spec.Oracle != nil}
-	j.run, problems = j.identify(defaulted)
-	if err := cmp.Or(problems, out.Check(j.run)); err != nil {
-		return job{}, errors.Join(err, spec.Sources.Close())
-	}
-	return j, nil
+	return spec, defaulted, nil
 }
 
 // reader leaves out what the method has no use for.
@@ -83,6 +90,7 @@ func (t Transfer) reader(spec method.Spec) dataset.Reader {
 	reader := dataset.Reader{
 		Host: spec.Host, Task: t.Task, Labeled: t.Labeled, Unlabeled: t.Unlabeled, SourceData: t.SourceData, Dev: t.Dev, Test: t.Test,
 		InMemory: t.InMemory, SourceTags: spec.SourceCorpora == method.Required,
+		Splitter: t.Splitter, KeepApostrophes: spec.Settings.KeepApostrophes, KeepsOriginals: t.isSelect,
 		MaxUnlabeled: spec.Settings.MaxUnlabeled, Seed: spec.Settings.Settings.Seed,
 	}
 	if reader.MaxUnlabeled == settings.Auto {

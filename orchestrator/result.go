@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -26,6 +27,9 @@ type Result struct {
 	Sources  []SourceResult `json:"sources,omitempty"`
 	training.Scores
 
+	// Expected is what the labelled sentences say of the model, if there are enough of them.
+	Expected *Expected `json:"expected_score,omitempty"`
+
 	// Estimate is what the checks expected. It is nil for a job that had already finished.
 	Estimate *Estimate `json:"-"`
 }
@@ -40,36 +44,64 @@ type SourceResult struct {
 	Name string `json:"name"`
 	// Weight is the mean of α over the words, if the method has an aggregated view.
 	Weight *float64 `json:"weight,omitempty"`
+	// Labeled is its headline score on the labelled sentences.
+	Labeled *float64 `json:"labeled_score,omitempty"`
 	// Scores are those of the source alone.
 	Scores *eval.Scores `json:"scores,omitempty"`
 }
 
-// Table returns a row for each source and view. It is empty if there is nothing to show.
+// Table returns a row for each source and view, and says in plain words what the model is worth. It is empty if there is nothing to show.
 func (r *Result) Table() string {
-	if r.ScoredOn == "" && len(r.Sources) == 0 {
+	if r.ScoredOn == "" && len(r.Sources) == 0 && r.Expected == nil {
 		return ""
 	}
-	rows := []string{fmt.Sprintf("model\tweight\t%s", strings.TrimSpace(r.ScoredOn+" "+eval.Measure(r.Task)))}
-	add := func(name string, weight *float64, scores *eval.Scores) {
-		cells := []string{name, "-", "-"}
-		if weight != nil {
-			cells[1] = fmt.Sprintf("%.2f", *weight)
-		}
-		if scores != nil {
-			cells[2] = fmt.Sprintf("%.2f", scores.Headline())
-		}
-		rows = append(rows, strings.Join(cells, "\t"))
-	}
+	measure := eval.Measure(r.Task)
+	rows := []string{"model\tweight\t" + cmp.Or(r.ScoredOn, "labelled") + " " + measure}
+	var onLabeled []string
 	for _, source := range r.Sources {
-		add("source "+source.Name, source.Weight, source.Scores)
+		rows = append(rows, "source "+source.Name+"\t"+cell(source.Weight)+"\t"+cell(cmp.Or(headline(source.Scores), source.Labeled)))
+		if source.Labeled != nil && r.ScoredOn != "" {
+			onLabeled = append(onLabeled, cell(source.Labeled))
+		}
 	}
+	var notes []string
 	if r.Aggregated != nil {
-		add("aggregated view", nil, r.Aggregated)
+		rows = append(rows, "aggregated view\t-\t"+cell(headline(r.Aggregated)))
+		notes = []string{"Your model is the aggregated view: the sources together."}
 	}
 	if r.Target != nil {
-		add("target view", nil, r.Target)
+		rows = append(rows, "target view\t-\t"+cell(headline(r.Target)))
 	}
-	return tabulate(rows)
+	if r.Target != nil && r.Aggregated != nil {
+		notes = []string{"Your model is the target view. The aggregated view is its teacher: the sources together."}
+	}
+	if len(onLabeled) > 0 {
+		notes = append(notes, "On the labelled sentences the sources have "+strings.Join(onLabeled, ", ")+".")
+	}
+	if x := r.Expected; x != nil {
+		notes = append(notes, fmt.Sprintf("Your model's expected %s on text like yours: %.1f (90%% interval: %.1f to %.1f).", measure, x.Score, x.Low, x.High))
+	}
+	if r.Expected != nil && r.Steps > 0 {
+		notes = append(notes, r.Expected.Advice())
+	}
+	if len(rows) == 1 {
+		return strings.Join(notes, "\n") + "\n"
+	}
+	return tabulate(rows) + strings.Join(append(notes, ""), "\n")
+}
+
+func headline(scores *eval.Scores) *float64 {
+	if scores == nil {
+		return nil
+	}
+	return new(scores.Headline())
+}
+
+func cell(number *float64) string {
+	if number == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f", *number)
 }
 
 // tabulate aligns rows whose cells are separated by tabs.

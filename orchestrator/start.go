@@ -29,7 +29,7 @@ func withStart(ctx context.Context, spec method.Spec, recorded *method.Choice, d
 		return model, model.CheckEncoder()
 	})
 	if spec.Settings.Start == settings.StartEncoder {
-		spec.Start.Encoder, err = openEncoder()
+		spec.Encoder, err = openEncoder()
 		return spec, err
 	}
 	if spec.Settings.Start != settings.StartAuto {
@@ -46,10 +46,10 @@ func withStart(ctx context.Context, spec method.Spec, recorded *method.Choice, d
 		}
 	}
 	if len(spec.Choice.Sources) > 0 {
-		spec.Start = spec.SoupOf(spec.Choice.Sources)
+		spec.Start = spec.SoupOf(spec.Choice.Sources, spec.Choice.Headless)
 	}
-	if spec.Start.Encoder == nil {
-		spec.Start.Encoder, err = openEncoder()
+	if spec.Encoder == nil {
+		spec.Encoder, err = openEncoder()
 	}
 	if err == nil {
 		spec.Host.Say("%s", describeStart(spec))
@@ -72,7 +72,7 @@ func choose(ctx context.Context, spec method.Spec, openEncoder opener, dryRun bo
 	if dryRun { // which must not write to the store
 		spec.Sources = spec.Sources.Unstored()
 	}
-	if spec.Start.Encoder != nil {
+	if spec.Encoder != nil {
 		choice, err := spec.Judge(ctx, spec.Start)
 		return &choice, err
 	}
@@ -148,12 +148,12 @@ func earlierModel(ctx context.Context, spec method.Spec, openEncoder opener) (st
 
 func describeStart(spec method.Spec) string {
 	var names []string
-	for _, member := range spec.Start.Members {
+	for _, member := range spec.Members {
 		names = append(names, member.Model.Name)
 	}
 	choice := spec.Choice
 	if len(names) == 0 {
-		return fmt.Sprintf("start: the bare encoder %s, since no source can be one", spec.Start.Encoder.Name)
+		return fmt.Sprintf("start: the bare encoder %s, since no source can be one", spec.Encoder.Name)
 	}
 	judgedOn := "on the labelled sentences"
 	if len(spec.Data.Labeled) == 0 {

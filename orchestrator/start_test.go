@@ -88,7 +88,7 @@ func TestASoupOfParsersTakesTheBestOnesHead(t *testing.T) {
 	w := newWorld(t, corpus.Dep)
 	job := w.transfer(relation, w.descendant(1, relation), w.descendant(2, relation))
 	result, _ := w.untrained(job)
-	if len(result.Start.Sources) < 2 || result.Target.LAS < 0.9*result.Sources[0].Scores.LAS || result.Target.LAS < 80 {
+	if len(result.Start.Sources) < 2 || len(result.Start.Headless) != 1 || result.Target.LAS < 0.9*result.Sources[0].Scores.LAS || result.Target.LAS < 80 {
 		t.Errorf("%+v\n%s", result.Start, result.Table())
 	}
 }

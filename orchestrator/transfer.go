@@ -30,12 +30,13 @@ type Transfer struct {
 	Renamings map[string]map[string]string
 	// Without Labeled, the run is zero-shot: it takes the sources' labels and weighs them equally.
 	Labeled, Unlabeled []corpus.File
+	Splitter           Splitter
 	// Oracles allows the methods that read the test set's labels. They make no model.
 	Oracles bool
 	// ScoresOnly writes no model, only the run's record.
 	ScoresOnly bool
 
-	isFinetune bool
+	isFinetune, isSelect bool
 }
 
 // NewTransfer returns a job with the default settings.
@@ -83,6 +84,10 @@ func (t Transfer) run(ctx context.Context, defaults settings.All) (_ *Result, er
 		return nil, err
 	}
 	result, err := j.score(ctx, model, history)
+	if err != nil {
+		return nil, err
+	}
+	result, err = j.withOutlook(ctx, *result)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 func extractCommand(screen *display) *cli.Command {
 	var job orchestrator.Extract
+	var splitter orchestrator.Splitter
 	return &cli.Command{
 		Name:      "extract",
 		Usage:     "run source models over a corpus and store their soft labels",
@@ -17,11 +18,10 @@ func extractCommand(screen *display) *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),
 			textFlag("input", &job.Input.Path, "the corpus `FILE`; any tags are ignored"),
-			textFlag("split-like", &job.SplitLike.Path, "split raw text as transfer does for the labelled sentences in `FILE`"),
 			shardFlag(&job.Shard, "do part `I/N` of the work, beside other processes on the same store"),
-		}, optionFlags(&job.Options, screen, "store", "device", "threads", "precision"), corpusFlags()),
+		}, optionFlags(&job.Options, screen, "store", "device", "threads", "precision"), splittingFlags(&splitter), corpusFlags()),
 		Action: func(c *cli.Context) error {
-			job.Sources = c.StringSlice("source")
+			job.Sources, job.SplitLike, job.KeepWhole = c.StringSlice("source"), splitter.SplitLike, keptWhole(c)
 			if err := applyCorpusFlags(c, false, &job.Input, &job.SplitLike); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator"
 )
 
 func corpusFlags() []cli.Flag {
@@ -74,4 +75,16 @@ func matches(glob, path string) bool {
 		}
 	}
 	return false
+}
+
+// splittingFlags are those of every command that reads raw text. keptWhole reads the second.
+func splittingFlags(splitter *orchestrator.Splitter) []cli.Flag {
+	return []cli.Flag{
+		textFlag("split-like", &splitter.SplitLike.Path, "split raw text as the words in `FILE` are split"),
+		listFlag("keep-whole", "never split these `WORDS` of raw text, separated by spaces"),
+	}
+}
+
+func keptWhole(c *cli.Context) []string {
+	return strings.Fields(strings.Join(c.StringSlice("keep-whole"), " "))
 }

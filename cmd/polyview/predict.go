@@ -28,14 +28,15 @@ func predictCommand(screen *display) *cli.Command {
 			listFlag("input", "a `FILE` to tag, or a folder of them; - is standard input"),
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
 			textFlag("output-format", &job.OutputFormat, outputFormats+"; or same, for the input's layout (default: by the extension of --output, or else same)"),
-		}, modelFlags(&job.ModelOptions, screen), corpusFlags()),
+			boolFlag("keep-labels", &job.KeepLabels, "fill in only the labels that the input leaves open with ?"),
+		}, modelFlags(&job.ModelOptions, screen), splittingFlags(&job.Splitter), corpusFlags()),
 		Action: func(c *cli.Context) error {
 			paths, err := filesUnder(c.StringSlice("input"))
 			if err != nil {
 				return err
 			}
-			job.Documents = filesAt(paths)
-			if err := applyCorpusFlags(c, true, pointers(job.Documents)...); err != nil {
+			job.Documents, job.KeepWhole = filesAt(paths), keptWhole(c)
+			if err := applyCorpusFlags(c, job.SplitLike.Path == "", append(pointers(job.Documents), &job.SplitLike)...); err != nil {
 				return err
 			}
 			if len(paths) == 1 && slices.Equal(paths, c.StringSlice("input")) {
@@ -48,7 +49,7 @@ func predictCommand(screen *display) *cli.Command {
 				}
 				job.OutputFormat, job.OutputName = "", ""
 			}
-			if err := checkNotInput(output, paths...); err != nil {
+			if err := checkNotInput(output, append(paths, job.SplitLike.Path)...); err != nil {
 				return err
 			}
 			return writeOutput(output, "", func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
@@ -64,12 +65,11 @@ func convertCommand(screen *display) *cli.Command {
 		Name:      "convert",
 		Usage:     "write a corpus in another format, or split raw text, without a model",
 		UsageText: "polyview convert --input text.txt --split-like labelled.csv --output words.conllu",
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			textFlag("input", &job.Input.Path, "the corpus `FILE`; - is standard input"),
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
 			textFlag("output-format", &job.OutputFormat, outputFormats+" (default: by the extension of --output, or else columns or conllu)"),
-			textFlag("split-like", &job.SplitLike.Path, "split raw text as transfer does for the labelled sentences in `FILE`"),
-		}, corpusFlags()...),
+		}, splittingFlags(&job.Splitter), corpusFlags()),
 		Action: func(c *cli.Context) error {
 			if err := applyCorpusFlags(c, false, &job.Input, &job.SplitLike); err != nil {
 				return err
@@ -77,7 +77,7 @@ func convertCommand(screen *display) *cli.Command {
 			if err := checkNotInput(output, job.SplitLike.Path); err != nil {
 				return err
 			}
-			job.OutputName = uncompressedName(output)
+			job.OutputName, job.KeepWhole = uncompressedName(output), keptWhole(c)
 			return writeOutput(output, job.Input.Path, func(w io.Writer) error { return job.Run(c.Context, w) })
 		},
 	}

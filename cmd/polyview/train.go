@@ -21,25 +21,38 @@ func transferCommand(screen *display) *cli.Command {
 		UsageText: "polyview transfer --task ner --source dslim/bert-base-NER --source models/es \\\n" +
 			"   --labeled labelled.txt --unlabeled text.txt --test test.txt --out models/gl",
 		Flags: slices.Concat([]cli.Flag{
-			listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name, or a file of any system's predictions (`MODEL`)"),
+			sourceFlag(),
 			listFlag("labeled", "labelled sentences of the target language (`FILE`)"),
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
 			textFlag("method", &job.Method, fmt.Sprintf("the paper's sub, sent or lang, or a baseline: one of %v", slices.DeleteFunc(orchestrator.Methods(), orchestrator.Method.IsOracle))),
 			listFlag("source-data", "a source's own training `FILE`, for soft-sim, umm, self-training and tri-training"),
 			labelMapFlag(&job.LabelMap),
-		}, trainingFlags(&job.Training, screen), settingFlags(settings.Of(&job.Teaching))),
+		}, trainingFlags(&job.Training, screen), splittingFlags(&job.Splitter), settingFlags(settings.Of(&job.Teaching))),
 		Action: func(c *cli.Context) error {
-			job.Sources, job.Labels = c.StringSlice("source"), labelList(c)
-			job.Labeled, job.Unlabeled = filesAt(c.StringSlice("labeled")), filesAt(c.StringSlice("unlabeled"))
-			job.SourceData = filesAt(c.StringSlice("source-data"))
-			job.SourceFiles = filesAt(slices.DeleteFunc(slices.Clone(job.Sources), func(name string) bool { return !source.IsFile(name) }))
-			files := append(slices.Concat(pointers(job.SourceFiles), pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData)), &job.Dev, &job.Test)
-			if err := applyCorpusFlags(c, false, files...); err != nil {
+			if err := readTransferLists(c, &job); err != nil {
 				return err
 			}
 			return train(c, job.Run, job.DryRun)
 		},
 	}
+}
+
+// readTransferLists gives a job the flags that may be repeated, and says how each of its files is read.
+func readTransferLists(c *cli.Context, job *orchestrator.Transfer) error {
+	job.Sources, job.Labels, job.Splitter.KeepWhole = c.StringSlice("source"), labelList(c), keptWhole(c)
+	job.Labeled, job.Unlabeled = filesAt(c.StringSlice("labeled")), filesAt(c.StringSlice("unlabeled"))
+	job.SourceData = filesAt(c.StringSlice("source-data"))
+	job.SourceFiles = filesAt(slices.DeleteFunc(slices.Clone(job.Sources), func(name string) bool { return !source.IsFile(name) }))
+	files := slices.Concat(pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData), pointers(job.SourceFiles))
+	return applyCorpusFlags(c, false, append(files, &job.Dev, &job.Test, &job.Splitter.SplitLike)...)
+}
+
+func sourceFlag() cli.Flag {
+	return listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name, or a file of any system's predictions (`MODEL`)")
+}
+
+func labelsFlag() cli.Flag {
+	return listFlag("labels", "the model's labels or entity types, as a comma-separated `LIST`")
 }
 
 func finetuneCommand(screen *display) *cli.Command {
@@ -68,7 +81,7 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 		textFlag("dev", &job.Dev.Path, "keep the epoch that does best on this `FILE`"),
 		textFlag("test", &job.Test.Path, "score this `FILE` at the end"),
 		textFlag("language", &job.Language, "the language's `CODE` for the model card, such as gl"),
-		listFlag("labels", "the model's labels or entity types, as a comma-separated `LIST`"),
+		labelsFlag(),
 	}, settingFlags(settings.Of(&job.Learning)), corpusFlags())
 }
 

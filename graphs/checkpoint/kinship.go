@@ -27,3 +27,28 @@ func (c *Checkpoint) IsKin(other *Checkpoint) (bool, error) {
 	}
 	return own[witness].Cosine(theirs[witness]) >= kinCosine, nil
 }
+
+// sameOrigin is the least cosine between a head's layers that began as the same random weights.
+const sameOrigin = 0.5
+
+// HeadFits reports whether the hidden units of two kin models' heads mean the same. A tagger's has none.
+// Those of parsers that began with other random weights don't.
+func (c *Checkpoint) HeadFits(other *Checkpoint) (bool, error) {
+	hidden := c.Config.Hidden
+	wanted, withMoreLabels := c.Head.Shapes(hidden, 1), c.Head.Shapes(hidden+1, 2)
+	maps.DeleteFunc(wanted, func(name string, shape []int) bool {
+		readsStates := len(shape) == 2 && withMoreLabels[name][1] != shape[1]
+		return !readsStates || withMoreLabels[name][0] != shape[0]
+	})
+	own, ownErr := c.read(wanted, all)
+	theirs, theirErr := other.read(wanted, all)
+	if err := errors.Join(ownErr, theirErr); err != nil {
+		return false, err
+	}
+	for name, weight := range own {
+		if weight.Cosine(theirs[name]) < sameOrigin {
+			return false, nil
+		}
+	}
+	return true, nil
+}

@@ -70,3 +70,18 @@ func (d Decoder) Decode(probabilities []float32) corpus.Prediction {
 	}
 	return prediction
 }
+
+// Settle returns probabilities [words, columns] in which each word whose column is known has no other. known may be nil, and has -1 for an open word.
+func Settle(probabilities []float32, known []int) []float32 {
+	if known == nil {
+		return probabilities
+	}
+	settled, width := slices.Clone(probabilities), len(probabilities)/len(known)
+	for word, column := range known {
+		if column >= 0 {
+			clear(settled[word*width:][:width])
+			settled[word*width+column] = 1
+		}
+	}
+	return settled
+}

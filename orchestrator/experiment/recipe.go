@@ -54,6 +54,9 @@ func (r recipe) key() string {
 func asInThePaper(name method.Name, given settings.All) settings.All {
 	if originName(name, given).start == settings.StartEncoder {
 		given.Settings.FreezeLayers = max(given.Settings.FreezeLayers, 0)
+		if given.MultiView.RefineSteps == settings.Auto {
+			given.MultiView.RefineSteps = settings.DefaultRefineSteps
+		}
 		given.MaxUnlabeled = settings.Auto // it teaches on all that it gets, which counts by its digest
 		if given.MultiView.Ending == settings.LastEnding {
 			given.MultiView.Ending = ""

@@ -7,8 +7,8 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/start"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -21,6 +21,8 @@ const judged = 50
 type Choice struct {
 	// Sources are the indices of those whose weights are averaged, the best first.
 	Sources []int `json:"sources"`
+	// Headless are those among them whose heads are left out.
+	Headless []int `json:"headless,omitempty"`
 	// Score is the start's on the labelled sentences, which no source has seen.
 	Score float64 `json:"score"`
 	// Teachers is the better of the sources' mean and the best source that is not in the start, and Alone is each source's.
@@ -37,7 +39,7 @@ func (c Choice) Lack() float64 {
 			continue
 		}
 		useful++
-		if !slices.Contains(c.Sources, k) {
+		if !slices.Contains(c.Sources, k) || slices.Contains(c.Headless, k) {
 			outside++
 		}
 	}
@@ -78,7 +80,7 @@ func (s Spec) newJudge(ctx context.Context) (judge, error) {
 }
 
 func (j judge) score(predictions []corpus.Prediction) float64 {
-	return eval.ScoreSentences(j.Task, j.gold, predictions).Headline()
+	return dataset.ScoreSettled(j.Task, j.gold, predictions)
 }
 
 // try takes a forward pass in the precision that the start would be trained in.
@@ -108,10 +110,10 @@ func (j judge) choice(sources []int, score float64) Choice {
 }
 
 // SoupOf returns the start that averages those sources.
-func (s Spec) SoupOf(sources []int) start.Start {
+func (s Spec) SoupOf(sources, headless []int) start.Start {
 	var members []start.Member
 	for _, k := range sources {
-		members = append(members, start.Member{Model: s.Sources[k].About().Model, Mapping: s.Aligned[k].Mapping})
+		members = append(members, start.Member{Model: s.Sources[k].About().Model, Mapping: s.Aligned[k].Mapping, Headless: slices.Contains(headless, k)})
 	}
 	return start.Soup(members...)
 }
@@ -134,23 +136,44 @@ func (s Spec) ChooseStart(ctx context.Context, candidates []int) (Choice, error)
 		return j.choice(nil, 0), err
 	}
 	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(j.alone[b], j.alone[a]) })
-	best, soup := candidates[0], candidates[:1:1]
-	for _, k := range candidates[1:] {
-		kin, err := s.Sources[best].About().Model.IsKin(s.Sources[k].About().Model)
-		if err != nil {
-			return Choice{}, err
-		}
-		if kin && j.alone[k] >= usefulShare*j.alone[best] {
-			soup = append(soup, k)
-		}
+	best := candidates[0]
+	soup, headless, err := j.kinOf(best, candidates[1:])
+	if err != nil {
+		return Choice{}, err
 	}
 	for ; len(soup) > 1; soup = soup[:len(soup)-1] {
-		score, err := j.try(ctx, s.SoupOf(soup))
+		score, err := j.try(ctx, s.SoupOf(soup, headless))
 		if err != nil || score >= soupShare*j.alone[best] {
-			return j.choice(soup, score), err
+			choice := j.choice(soup, score)
+			choice.Headless = slices.DeleteFunc(headless, func(k int) bool { return !slices.Contains(soup, k) })
+			return choice, err
 		}
 	}
 	return j.choice(soup, j.alone[best]), nil
+}
+
+// kinOf returns the best source and the useful others that can be averaged with it, and those of them whose heads can't.
+func (j judge) kinOf(best int, others []int) (soup, headless []int, err error) {
+	soup, first := []int{best}, j.Sources[best].About().Model
+	for _, k := range others {
+		other := j.Sources[k].About().Model
+		kin, err := first.IsKin(other)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !kin || j.alone[k] < usefulShare*j.alone[best] {
+			continue
+		}
+		fits, err := first.HeadFits(other)
+		if err != nil {
+			return nil, nil, err
+		}
+		soup = append(soup, k)
+		if !fits {
+			headless = append(headless, k)
+		}
+	}
+	return soup, headless, nil
 }
 
 // usefulShare of the best source's score tells a weak source from a useless one.

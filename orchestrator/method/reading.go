@@ -119,3 +119,15 @@ func (r Readout) MeanTrust(k, sources int) float64 {
 	}
 	return sum / float64(words)
 }
+
+// readFast returns a target view's predictions in the precision that it trains in.
+func (s Spec) readFast(ctx context.Context, n network.Network, sentences []corpus.Sentence, stage string) ([]corpus.Prediction, error) {
+	read, err := s.Read(ctx, s.fast(n), sentences, stage)
+	return read.Target, err
+}
+
+func (s Spec) fast(n network.Network) network.Network {
+	target := *n.Target
+	target.Precision = s.TrainedIn
+	return network.Network{Head: s.Head(), Target: &target}
+}

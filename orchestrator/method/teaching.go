@@ -26,7 +26,8 @@ const (
 
 // PacesTeaching reports whether the length of teaching follows from what the start lacks, unless the settings give it.
 func (s Spec) PacesTeaching() bool {
-	return s.Choice != nil && slices.Contains(s.Scopes, settings.Consensus) && len(s.Data.Unlabeled) > 0
+	refiningSuffices := len(s.Members) > 0 && s.Settings.MultiView.RefineSteps > 0
+	return s.Choice != nil && slices.Contains(s.Scopes, settings.Consensus) && (len(s.Data.Unlabeled) > 0 || refiningSuffices)
 }
 
 // teaching holds the learner to the aggregated view: on all the text, or where that has most to give.
@@ -34,7 +35,7 @@ func teaching(spec Spec) training.Stage {
 	stage, text := spec.firstStage(0), spec.Data.Unlabeled
 	stage.Sources = spec.NewView()
 	lesson := training.Lesson{Taught: indices(len(text))}
-	if stage.Epochs == 0 {
+	if stage.Epochs == 0 && len(text) > 0 {
 		lesson = pacedLesson(spec)
 	}
 	stage.Expected = lesson
@@ -43,7 +44,7 @@ func teaching(spec Spec) training.Stage {
 		pool := shuffled(spec)[:min(poolFactor*count, len(text))]
 		stage.LearnersRead = pick(text, pool)
 		stage.Choose = func(ctx context.Context, learners []*encoder.Encoder) (training.Lesson, error) {
-			return disputed(ctx, spec, *learners[0], pool, count)
+			return disputed(ctx, spec, learners[0], pool, count)
 		}
 	}
 	return stage
@@ -63,15 +64,14 @@ func pacedLesson(spec Spec) training.Lesson {
 }
 
 // disputed finds sentences on which the two views disagree. The sources read only those that the start is least sure of.
-func disputed(ctx context.Context, spec Spec, learner encoder.Encoder, pool []int, count int) (training.Lesson, error) {
-	learner.Precision = spec.TrainedIn
-	read, err := spec.Read(ctx, network.Network{Head: spec.Head(), Target: &learner}, pick(spec.Data.Unlabeled, pool), "choosing sentences")
+func disputed(ctx context.Context, spec Spec, learner *encoder.Encoder, pool []int, count int) (training.Lesson, error) {
+	read, err := spec.readFast(ctx, network.Network{Target: learner}, pick(spec.Data.Unlabeled, pool), "choosing sentences")
 	if err != nil {
 		return training.Lesson{}, err
 	}
 	said, doubts := map[int]corpus.Prediction{}, map[int]float32{}
 	for i, index := range pool {
-		said[index], doubts[index] = read.Target[i], doubt(read.Target[i])
+		said[index], doubts[index] = read[i], doubt(read[i])
 	}
 	doubtful := slices.SortedStableFunc(slices.Values(pool), func(a, b int) int { return cmp.Compare(doubts[b], doubts[a]) })[:count]
 	mean, err := spec.Combine(ctx, aggregation.Uniform, pick(spec.Data.Unlabeled, doubtful))
@@ -84,7 +84,6 @@ func disputed(ctx context.Context, spec Spec, learner encoder.Encoder, pool []in
 			lesson.Taught, lesson.Epochs = append(lesson.Taught, index), 1
 		}
 	}
-	spec.Host.Say("teaching on %d sentences where the start and the sources disagree", len(lesson.Taught))
 	return lesson, nil
 }
 
@@ -112,10 +111,10 @@ func indices(count int) []int {
 	return all
 }
 
-func pick(sentences []corpus.Sentence, indices []int) []corpus.Sentence {
-	picked := make([]corpus.Sentence, len(indices))
+func pick[T any](all []T, indices []int) []T {
+	picked := make([]T, len(indices))
 	for i, index := range indices {
-		picked[i] = sentences[index]
+		picked[i] = all[index]
 	}
 	return picked
 }

@@ -27,7 +27,7 @@ type Example struct {
 	Pieces subword.Sentence         // for the target view
 	Soft   []aggregation.SoftLabels // for the aggregated view, by source
 	Gold   []int                    // each word's tag or relation, or -1; nil if unlabelled
-	Heads  []int                    // for a parser, the head of each word that has a relation; 0 is the root
+	Heads  []int                    // for a parser, each word's head, or -1; 0 is the root
 	// Borrowed marks labels that are another language's or a model's. Refining steps leave them out.
 	Borrowed bool
 }

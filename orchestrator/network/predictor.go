@@ -31,11 +31,15 @@ type Predicted struct {
 	Views map[Part]corpus.Prediction
 	// Trust is α [words, sources], if the aggregated view was asked for.
 	Trust []float32
+	// States is [words, hidden], if WordStates was asked for.
+	States []float32
 }
 
-// Predictor opens the graphs for the given views: Target, Aggregated or both.
+// Predictor opens the graphs for the given views: Target, Aggregated or both, and perhaps WordStates.
 func (n Network) Predictor(ctx context.Context, options runtime.Options, decoder task.Decoder, views ...Part) (_ *Predictor, err error) {
-	p, parts := &Predictor{views: views, decoder: decoder, relations: map[Part]*runtime.Session{}}, slices.Clone(views)
+	parts := slices.Clone(views)
+	views = slices.DeleteFunc(slices.Clone(views), func(part Part) bool { return part == WordStates })
+	p := &Predictor{views: views, decoder: decoder, relations: map[Part]*runtime.Session{}}
 	if slices.Contains(views, Aggregated) {
 		parts = append(parts, Trust)
 	}
@@ -67,9 +71,10 @@ func (n Network) CompileRelations(target graphs.Target, view Part) graphs.Progra
 }
 
 // Predict calls use with each example's index and outcome, in no particular order.
+// It decodes around the gold labels that an example has.
 func (p *Predictor) Predict(ctx context.Context, examples []Example, use func(index int, predicted Predicted)) error {
 	return p.frozen.Read(ctx, examples, func(index int, reading Reading) (err error) {
-		predicted := Predicted{Views: map[Part]corpus.Prediction{}, Trust: reading[Trust]}
+		predicted := Predicted{Views: map[Part]corpus.Prediction{}, Trust: reading[Trust], States: reading[WordStates]}
 		for _, view := range p.views {
 			predicted.Views[view], err = p.decode(view, examples[index], reading)
 			if err != nil {
@@ -86,14 +91,15 @@ func (p *Predictor) decode(view Part, example Example, reading Reading) (corpus.
 	case p.relations[view] != nil:
 		return p.parse(view, example, reading)
 	case p.Aligner != nil:
-		return p.decoder.Decode(p.Aligner.Align(reading[view])), nil
+		return p.decoder.Decode(task.Settle(p.Aligner.Align(reading[view]), example.Gold)), nil
 	default:
-		return p.decoder.Decode(reading[view]), nil
+		return p.decoder.Decode(task.Settle(reading[view], example.Gold)), nil
 	}
 }
 
 func (p *Predictor) parse(view Part, example Example, reading Reading) (corpus.Prediction, error) {
-	heads, inputs := task.DecodeHeads(reading[view], example.Words), graphs.Tensors{}
+	ofHeads := task.Settle(reading[view], example.Heads)
+	heads, inputs := task.DecodeHeads(ofHeads, example.Words), graphs.Tensors{}
 	task.FeedArcs(inputs, heads)
 	for part, rows := range map[Part]int{Roles: 1 + example.Words, Trust: example.Words} {
 		inputs[string(part)] = graphs.NewTensor(reading[part], rows, len(reading[part])/rows)
@@ -112,7 +118,7 @@ func (p *Predictor) parse(view Part, example Example, reading Reading) (corpus.P
 	if p.Aligner != nil {
 		relations = p.Aligner.Align(relations)
 	}
-	return p.decoder.DecodeRelations(heads, reading[view], relations), nil
+	return p.decoder.DecodeRelations(heads, ofHeads, task.Settle(relations, example.Gold)), nil
 }
 
 // Close frees the sessions.

@@ -66,6 +66,8 @@ type Teaching struct {
 	MaxUnlabeled    int  `json:"max_unlabeled" default:"-1" auto:"as many as pay, out of 20,000" range:"0" affects:"consensus" help:"teach on a sample of N unlabelled sentences; 0 for all"`
 	SharedAttention bool `json:"shared_attention" affects:"attention" help:"use one attention matrix for all sources"`
 	Rounds          int  `json:"rounds" default:"3" range:"1,100" affects:"bootstrapping" help:"label the text anew N times in self-training and tri-training"`
+	Folds           int  `json:"folds" default:"3" oneof:"0,2,3,4,5,10" help:"find the expected score by N folds of the labelled sentences; 0 for none"`
+	KeepApostrophes bool `json:"keep_apostrophes" default:"true" affects:"refining" help:"in raw text, keep a first apostrophe that the text shows to be a letter, as in 'yan"`
 	MultiView       MultiView
 }
 
@@ -79,12 +81,15 @@ type MultiView struct {
 	AggregatorRate    float64               `json:"aggregator_lr" auto:"by method and encoder" range:"0" affects:"aggregator" help:"the aggregator's peak learning RATE"`
 	AggregatorWarmup  float64               `json:"aggregator_warmup" default:"1" range:"0,1" affects:"aggregator" help:"the SHARE of steps in which gold labels alone train the aggregator"`
 	AggregatorEntropy float64               `json:"aggregator_entropy" default:"0.1" range:"0" affects:"attention" help:"the WEIGHT of a reward for spreading attention over the sources; 0 is the paper's method"`
-	RefineSteps       int                   `json:"refine_steps" default:"60" range:"0,1000000" affects:"refining" help:"end with N steps on gold labels alone; 0 is the paper's method"`
+	RefineSteps       int                   `json:"refine_steps" default:"-1" auto:"60; from a start, three passes if that is more" range:"0,1000000" affects:"refining" help:"end with N steps on gold labels alone; 0 is the paper's method"`
 	Ending            string                `json:"ending" auto:"mean; with --start encoder, last" oneof:"mean,last" affects:"refining" help:"keep the mean of the weights over the refining steps, or the last"`
 }
 
-// Auto leaves FreezeLayers or MaxUnlabeled to the job. For other settings zero does.
+// Auto leaves FreezeLayers, MaxUnlabeled or RefineSteps to the job. For other settings zero does.
 const Auto = -1
+
+// DefaultRefineSteps suit some fifty sentences.
+const DefaultRefineSteps = 60
 
 // The values of Ending.
 const MeanEnding, LastEnding = "mean", "last"

@@ -8,9 +8,6 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 )
 
-// sameOrigin is the least cosine between hidden layers that began as the same random weights.
-const sameOrigin = 0.5
-
 type memberHead struct {
 	Member
 	weights graphs.Tensors
@@ -27,8 +24,6 @@ func perLabel(head task.Head) map[string]bool {
 
 // blendHeads overwrites a fresh head with the mean of the members'. A label's rows are those of the members that have it.
 func blendHeads(fresh graphs.Tensors, heads []memberHead, perLabel map[string]bool, target []string) {
-	best := heads[0]
-	heads = slices.DeleteFunc(heads, func(other memberHead) bool { return !best.fits(other, perLabel) })
 	for name, weight := range fresh {
 		if !perLabel[name] {
 			var all []graphs.Tensor
@@ -46,16 +41,6 @@ func blendHeads(fresh graphs.Tensors, heads []memberHead, perLabel map[string]bo
 			setToMean(rows(weight, at, len(target)), known)
 		}
 	}
-}
-
-// fits reports whether two heads' hidden units mean the same. Those of parsers that began with other random weights don't.
-func (h memberHead) fits(other memberHead, perLabel map[string]bool) bool {
-	for name, weight := range h.weights {
-		if !perLabel[name] && len(weight.Dims) == 2 && weight.Cosine(other.weights[name]) < sameOrigin && weight.Dims[1] == h.Model.Config.Hidden {
-			return false
-		}
-	}
-	return true
 }
 
 // rowsFor returns the rows of a weight that stand for one of the target's labels.

@@ -23,6 +23,8 @@ type Start struct {
 type Member struct {
 	Model   *checkpoint.Checkpoint
 	Mapping labels.Mapping
+	// Headless leaves out its head, which doesn't fit the first member's.
+	Headless bool
 }
 
 // Soup returns the start that has those members.
@@ -57,7 +59,9 @@ func (s Start) Weights(head task.Head, target []string, seed uint64) (graphs.Ten
 				body[name].MoveToward(weight, 1/float32(k+1))
 			}
 		}
-		heads = append(heads, own)
+		if !member.Headless {
+			heads = append(heads, own)
+		}
 	}
 	blendHeads(fresh, heads, perLabel(head), target)
 	maps.Copy(body, fresh)

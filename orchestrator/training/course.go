@@ -156,6 +156,9 @@ func (p *progress) trainStage(ctx context.Context, state *State, log *json.Encod
 	if len(p.Stages) > 1 {
 		p.Host.Say("%s: %d pseudo-labelled sentences", stage.Name, len(sentences)-len(p.Labeled)-len(stage.Borrowed))
 	}
+	if taught := len(p.at.Taught); stage.Sources != nil && taught < len(p.Unlabeled) {
+		p.Host.Say("teaching on %d of the %d unlabelled sentences; --epochs takes all", taught, len(p.Unlabeled))
+	}
 	p.Host.Say("training in %s: %d epochs, %d steps, learning rate %.3g, %d frozen layers",
 		run.Precision, run.Settings.Epochs, len(run.Steps), run.Settings.LearningRate, run.Settings.FreezeLayers)
 

@@ -42,7 +42,7 @@ func windowOf(whole network.Example, window subword.Window, start int) network.E
 			if start < head && head <= end {
 				part.Heads[word] = head - start
 			} else if head != 0 {
-				part.Gold[word] = -1
+				part.Gold[word], part.Heads[word] = -1, -1
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 			if example.Gold != nil {
 				label = example.Gold[word]
 			}
-			if example.Heads != nil && label >= 0 {
+			if example.Heads != nil && example.Heads[word] >= 0 {
 				head = layout.Column(sentence, example.Heads[word])
 			}
 			labels, heads = append(labels, label), append(heads, head)

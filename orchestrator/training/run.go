@@ -59,7 +59,7 @@ func (r Run) terms(step int) aggregation.Terms {
 		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus, Entropy: m.AggregatorEntropy}
 	}
 	if r.Steps[step].Refining {
-		terms.Consensus = 0
+		terms.Consensus, terms.Open = 0, m.LambdaConsensus
 	}
 	terms.ConsensusTrainsAggregator = float64(step) >= m.AggregatorWarmup*float64(len(r.Steps))
 	return terms

@@ -29,6 +29,7 @@ type Dataset struct {
 	Splitting *corpus.Splitting
 
 	labeledFiles []*corpus.Corpus
+	originals    map[string]corpus.Record // of the unlabelled sentences, by key, if the reader kept them
 }
 
 // All returns the sentences of the target language.
@@ -66,6 +67,14 @@ func (d Dataset) Place(sentence, word int) string {
 	return fmt.Sprintf("labelled sentence %d, word %d", sentence+1, word+1)
 }
 
+// Original returns an unlabelled sentence with the raw text that it was split from, if that is known.
+func (d Dataset) Original(sentence corpus.Sentence) corpus.Record {
+	if record, found := d.originals[sentence.Key()]; found {
+		return record
+	}
+	return corpus.Record{Words: sentence.Words}
+}
+
 // Words returns the words of each sentence.
 func Words(sentences []corpus.Sentence) [][]string {
 	words := make([][]string, len(sentences))
@@ -83,5 +92,6 @@ func Tags(sentences []corpus.Sentence) []string {
 			seen[tag] = true
 		}
 	}
+	delete(seen, corpus.Open)
 	return slices.Sorted(maps.Keys(seen))
 }

@@ -24,6 +24,9 @@ type Reader struct {
 	InMemory Sentences
 	// SourceTags says that the sources' sentences must have labels.
 	SourceTags bool
+	Splitter   Splitter
+	// KeepApostrophes lets raw text add to the rules. KeepsOriginals is for [Dataset.Original].
+	KeepApostrophes, KeepsOriginals bool
 	// MaxUnlabeled bounds a sample that Seed draws; zero takes all.
 	MaxUnlabeled int
 	Seed         uint64
@@ -33,7 +36,7 @@ type Reader struct {
 func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 	given := r.InMemory
 	for _, file := range r.Labeled {
-		read, err := r.readLabeled("labelled", file)
+		read, err := r.readLabeled("labelled", file, corpus.ReadPartial)
 		problems = errors.Join(problems, err)
 		if err == nil {
 			d.labeledFiles, d.Labeled = append(d.labeledFiles, read), append(d.Labeled, read.Sentences...)
@@ -43,7 +46,18 @@ func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 	if len(d.Labeled) > 0 {
 		d.Splitting = corpus.LearnSplitting(d.Labeled)
 	}
-	unlabeled, unlabeledErr := r.readUnlabeled(ctx, d.Labeled, d.Splitting)
+	var rulesErr error
+	d.Splitting, rulesErr = r.Splitter.Rules(d.Splitting)
+	records, splitting, unlabeledErr := r.readUnlabeled(ctx, d.Labeled, d.Splitting)
+	d.Splitting, d.originals = splitting, map[string]corpus.Record{}
+	var unlabeled []corpus.Sentence
+	for _, record := range records {
+		sentence := corpus.Sentence{Words: record.Words}
+		unlabeled = append(unlabeled, sentence)
+		if r.KeepsOriginals {
+			d.originals[sentence.Key()] = record
+		}
+	}
 	dev, devErr := r.readHeldOut("development", r.Dev, d.Labeled)
 	test, testErr := r.readHeldOut("test", r.Test, d.Labeled)
 	sourceData, sourceErr := r.readSourceData()
@@ -54,11 +68,11 @@ func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 	}
 	d.Unlabeled, d.SourceData = unlabeled, append(sourceData, given.SourceData...)
 	d.Dev, d.Test = append(dev, given.Dev...), append(test, given.Test...)
-	return d, errors.Join(problems, unlabeledErr, devErr, testErr, sourceErr, r.checkInMemory())
+	return d, errors.Join(problems, rulesErr, unlabeledErr, devErr, testErr, sourceErr, r.checkInMemory())
 }
 
-func (r Reader) readLabeled(role string, file corpus.File) (*corpus.Corpus, error) {
-	read, err := corpus.ReadLabeled(file, r.Task)
+func (r Reader) readLabeled(role string, file corpus.File, reader func(corpus.File, corpus.Task) (*corpus.Corpus, error)) (*corpus.Corpus, error) {
+	read, err := reader(file, r.Task)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +85,7 @@ func (r Reader) readHeldOut(role string, file corpus.File, labeled []corpus.Sent
 	if file.Path == "" {
 		return nil, nil
 	}
-	read, err := r.readLabeled(role, file)
+	read, err := r.readLabeled(role, file, corpus.ReadLabeled)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +122,7 @@ func (r Reader) readSourceData() (corpora []Named, problems error) {
 
 func (r Reader) readSourceFile(file corpus.File) (*corpus.Corpus, error) {
 	if r.SourceTags {
-		return r.readLabeled("source data", file)
+		return r.readLabeled("source data", file, corpus.ReadLabeled)
 	}
 	read, err := corpus.ReadWords(file)
 	if err == nil {
@@ -125,7 +139,7 @@ func (r Reader) checkInMemory() error {
 		labeled = append(labeled, given.Pooled()...)
 	}
 	for _, s := range labeled {
-		outside := func(head int) bool { return head < 0 || head > len(s.Words) }
+		outside := func(head int) bool { return head < corpus.OpenHead || head > len(s.Words) }
 		badTree := r.Task == corpus.Dep && (len(s.Heads) != len(s.Words) || slices.ContainsFunc(s.Heads, outside))
 		if len(s.Tags) != len(s.Words) || badTree {
 			return fmt.Errorf("the sentence %.60q needs a tag for each word, and for --task dep a head", strings.Join(s.Words, " "))

@@ -14,21 +14,21 @@ import (
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
-// readUnlabeled returns all the unlabelled sentences, or a sample if there are too many.
+// readUnlabeled returns all the unlabelled sentences, or a sample if there are too many, and the rules that split them.
 // It holds no more than that, and one part of a file.
-func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence, splitting *corpus.Splitting) (sentences []corpus.Sentence, problems error) {
+func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence, rules *corpus.Splitting) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
 	var streams []*corpus.Stream
 	total := 0
 	for _, file := range r.Unlabeled {
-		if file.Splitting == nil {
-			file.Splitting = splitting
-		}
-		stream, err := corpus.OpenStreamContext(ctx, file)
+		stream, err := OpenText(ctx, file, rules, r.KeepApostrophes)
 		if err != nil {
 			problems = errors.Join(problems, err)
 			continue
 		}
 		defer func() { problems = errors.Join(problems, stream.Close()) }()
+		if file.Splitting == nil {
+			rules = stream.File().Splitting
+		}
 		Describe(r.Host, "unlabelled", file, stream.Sentences(), stream.WordCount(), stream.Format())
 		if stream.IsRawText() && len(labeled) > 0 {
 			check := corpus.CheckSplitting(labeled)
@@ -38,28 +38,34 @@ func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence, sp
 		streams, total = append(streams, stream), total+stream.Sentences()
 	}
 	if problems != nil {
-		return nil, problems
+		return nil, nil, problems
 	}
+	records, err := r.draw(ctx, streams, total)
+	return records, rules, err
+}
 
-	keep := func(words []string) { sentences = append(sentences, corpus.Sentence{Words: words}) }
+func (r Reader) draw(ctx context.Context, streams []*corpus.Stream, total int) (records []corpus.Record, err error) {
 	sample := lottery{size: r.MaxUnlabeled, seed: strconv.FormatUint(r.Seed, 10), held: map[store.Key]bool{}}
 	sampled := r.MaxUnlabeled > 0 && total > r.MaxUnlabeled
-	if sampled {
-		keep = sample.offer
-	}
 	for _, stream := range streams {
-		for words, err := range Streamed(stream) {
+		for part, err := range stream.Parts() {
 			if err := errors.Join(err, ctx.Err()); err != nil {
 				return nil, err
 			}
-			keep(words)
+			for i, sentence := range part.Sentences {
+				if sampled {
+					sample.offer(sentence.Words, func() corpus.Record { return part.Record(i) })
+				} else {
+					records = append(records, part.Record(i))
+				}
+			}
 		}
 	}
 	if sampled {
-		sentences = sample.sentences()
-		r.Host.Say("using a sample of %d of the %d unlabelled sentences; --max-unlabeled 0 uses all", len(sentences), total)
+		records = sample.records()
+		r.Host.Say("using a sample of %d of the %d unlabelled sentences; --max-unlabeled 0 uses all", len(records), total)
 	}
-	return sentences, nil
+	return records, nil
 }
 
 // lottery keeps the different sentences whose seeded hashes are lowest, in a heap with the highest on top.
@@ -71,29 +77,30 @@ type lottery struct {
 }
 
 type ticket struct {
-	key   store.Key
-	words []string
+	key    store.Key
+	record corpus.Record
 }
 
 func (t ticket) compare(other ticket) int { return bytes.Compare(t.key[:], other.key[:]) }
 
-func (l *lottery) offer(words []string) {
+// offer calls record only for a sentence that it keeps.
+func (l *lottery) offer(words []string, record func() corpus.Record) {
 	drawn := ticket{key: store.KeyOf(append(slices.Clip(words), l.seed))}
 	if len(l.tickets) == l.size && drawn.compare(l.tickets[0]) > 0 || l.held[drawn.key] {
 		return
 	}
-	drawn.words, l.held[drawn.key] = CloneWords(words), true
+	drawn.record, l.held[drawn.key] = record(), true
 	heap.Push(l, drawn)
 	if len(l.tickets) > l.size {
 		delete(l.held, heap.Pop(l).(ticket).key)
 	}
 }
 
-func (l *lottery) sentences() (sentences []corpus.Sentence) {
+func (l *lottery) records() (records []corpus.Record) {
 	for _, drawn := range slices.SortedFunc(slices.Values(l.tickets), ticket.compare) {
-		sentences = append(sentences, corpus.Sentence{Words: drawn.words})
+		records = append(records, drawn.record)
 	}
-	return sentences
+	return records
 }
 
 func (l *lottery) Len() int           { return len(l.tickets) }

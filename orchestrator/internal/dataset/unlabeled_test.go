@@ -5,15 +5,17 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
 func draw(seed, size int, offered []int) (drawn []int) {
 	sample := lottery{size: size, seed: strconv.Itoa(seed), held: map[store.Key]bool{}}
 	for _, number := range offered {
-		sample.offer([]string{strconv.Itoa(number)})
+		words := []string{strconv.Itoa(number)}
+		sample.offer(words, func() corpus.Record { return corpus.Record{Words: words} })
 	}
-	for _, sentence := range sample.sentences() {
+	for _, sentence := range sample.records() {
 		number, _ := strconv.Atoi(sentence.Words[0])
 		drawn = append(drawn, number)
 	}

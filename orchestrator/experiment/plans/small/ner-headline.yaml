@@ -1,23 +1,19 @@
-extends: ner.yaml
+extends: ../suite/ner.yaml
 title: Spanish entities with mBERT
 
 languages:
   es:
     train: {path: $POLYVIEW_DATA/ner/es/train.txt.gz, encoding: latin1}
-    dev: {path: $POLYVIEW_DATA/ner/es/dev.txt.gz, encoding: latin1}
     test: {path: $POLYVIEW_DATA/ner/es/test.txt.gz, encoding: latin1}
-  nl:
-    train: {path: $POLYVIEW_DATA/ner/nl/train.txt.gz, encoding: latin1}
-    source-training: {sentences: all}
-  de:
-    train: $POLYVIEW_DATA/ner/de/train.tsv.gz
-  en:
-    train: $POLYVIEW_DATA/ner/en/train.tsv.gz
+  de: {train: $POLYVIEW_DATA/ner/de/train.tsv.gz, source-training: {seed: 2}}
+  en: {train: $POLYVIEW_DATA/ner/en/train.tsv.gz, source-training: {seed: 3}}
+  nl: {train: {path: $POLYVIEW_DATA/ner/nl/train.txt.gz, encoding: latin1}, source-training: {seed: 1, sentences: all}}
 
-source-training:
-  sentences: 6000
-  settings: {freeze-layers: 3}
-
-settings: {encoder: google-bert/bert-base-multilingual-cased, epochs: 2}
+targets: [es]
+source-training: {sentences: 6000, settings: {freeze-layers: 3}}
+settings: {encoder: google-bert/bert-base-multilingual-cased}
+score-on: test
 unlabeled: [all]
-methods: [dt-mean, soft-avg, sub]
+methods: [dt-mean, sub]
+variants:
+  default: {}

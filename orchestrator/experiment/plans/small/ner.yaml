@@ -22,6 +22,7 @@ source-training:
 
 settings:
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  start: encoder
 
 labeled: [50]
 unlabeled: [1000]

@@ -1,0 +1,5 @@
+extends: pos.yaml
+title: Trees, the default run beside the paper's course
+task: dep
+targets: [ca, tr]
+source-training: {sentences: 3000, settings: {epochs: 3}}

@@ -1,0 +1,112 @@
+// Package outlook says what a model is worth when there is no test set, from its out-of-fold predictions of the labelled sentences.
+package outlook
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+// Evidence is what cross-validation found.
+type Evidence struct {
+	Task corpus.Task
+	// Gold may have open words.
+	Gold []corpus.Sentence
+	// Before are the predictions of a model that has seen no labelled sentence, and Folded those of models that have seen the other folds.
+	Before, Folded []corpus.Prediction
+	// Text is what the first model predicts for a sample of the unlabelled sentences.
+	Text []corpus.Prediction
+}
+
+// Expected is a model's score on the unlabelled text, in percent, with a 90% interval.
+type Expected struct {
+	Score float64 `json:"score"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+	// Gain is what the labelled sentences added in the folds, which tells whether more would pay.
+	Gain float64 `json:"gain"`
+	// Weakest are the labels that cost most, for how few examples they have.
+	Weakest []string `json:"weakest,omitempty"`
+}
+
+const (
+	resamples = 1000
+	// The whole model has more sentences and steps than a fold's. It adds that share of the folds' gain, but mends no more than that share of their errors.
+	furtherGain, mostMended = 0.4, 0.25
+)
+
+// Estimate weighs the labelled words so that they are as hard as the text's, since chosen sentences are harder.
+// Hardness is the confidence of the model that has seen none of them.
+func (e Evidence) Estimate() Expected {
+	var text strata
+	for _, prediction := range e.Text {
+		for word := range prediction.Tags {
+			text[stratumOf(e.Task, prediction, word)].words++
+		}
+	}
+	before, folded := e.tallies(e.Before), e.tallies(e.Folded)
+	estimate := func(chosen []int) (score, gain float64) {
+		score = sum(folded, chosen).scoreLike(text)
+		gain = score - sum(before, chosen).scoreLike(text)
+		return score + min(furtherGain*max(gain, 0), mostMended*(100-score)), gain
+	}
+
+	random, chosen, scores := rand.New(rand.NewPCG(1, 1)), make([]int, len(e.Gold)), make([]float64, resamples)
+	for i := range chosen {
+		chosen[i] = i
+	}
+	score, gain := estimate(chosen)
+	extrapolated := score - sum(folded, chosen).scoreLike(text)
+	for resample := range scores {
+		for i := range chosen {
+			chosen[i] = random.IntN(len(chosen))
+		}
+		scores[resample], _ = estimate(chosen)
+	}
+	// What is extrapolated may be wrong by a quarter of itself.
+	margin := distuv.UnitNormal.Quantile(0.95) * math.Hypot(stat.StdDev(scores, nil), extrapolated/4)
+	return Expected{Score: score, Low: max(score-margin, 0), High: min(score+margin, 100), Gain: gain, Weakest: e.weakest()}
+}
+
+// Advice says whether more labels look worthwhile.
+func (x Expected) Advice() string {
+	advice := "More labelled sentences look worthwhile: those so far added %.0f points."
+	if x.Gain < 2 || x.Gain < 0.1*(100-x.Score) {
+		advice = "More labelled sentences may add little: those so far added %.0f points. Try a closer source too."
+	}
+	advice = fmt.Sprintf(advice, max(x.Gain, 0))
+	if len(x.Weakest) > 0 {
+		advice += " Examples are most needed of " + strings.Join(x.Weakest, ", ") + "."
+	}
+	return advice
+}
+
+// weakest returns up to three labels that the folds get wrong more often than not, or far more often than the rest.
+func (e Evidence) weakest() []string {
+	all, missed, total := map[string]float64{}, map[string]float64{}, tally{}
+	for i, gold := range e.Gold {
+		found := items(e.Task, gold, e.Folded[i])
+		for _, wanted := range items(e.Task, gold, asPrediction(gold)) {
+			all[wanted.label]++
+			total.gold++
+			if !slices.Contains(found, wanted) {
+				missed[wanted.label]++
+			} else {
+				total.correct++
+			}
+		}
+	}
+	bound := min(0.5, 1.5*(1-total.correct/total.gold))
+	weak := slices.DeleteFunc(slices.Sorted(maps.Keys(missed)), func(label string) bool { return missed[label] < 3 || missed[label] <= bound*all[label] })
+	slices.SortStableFunc(weak, func(a, b string) int { return cmp.Compare(missed[b], missed[a]) })
+	return weak[:min(len(weak), 3)]
+}

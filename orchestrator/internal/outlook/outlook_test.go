@@ -1,0 +1,69 @@
+package outlook_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/internal/outlook"
+)
+
+// simulate draws sentences of 20 words, of which that share is hard. The model is right on half the hard words and on 98% of the others.
+func simulate(random *rand.Rand, sentences int, hard float64) (gold []corpus.Sentence, said []corpus.Prediction) {
+	for range sentences {
+		var prediction corpus.Prediction
+		for range 20 {
+			confidence, tag := float32(0.98), "NOUN"
+			if random.Float64() < hard {
+				confidence = 0.5
+			}
+			if random.Float32() > confidence {
+				tag = "VERB"
+			}
+			prediction.Tags, prediction.Confidences = append(prediction.Tags, tag), append(prediction.Confidences, confidence)
+		}
+		nouns := slices.Repeat([]string{"NOUN"}, 20)
+		gold, said = append(gold, corpus.Sentence{Words: nouns, Tags: nouns}), append(said, prediction)
+	}
+	return gold, said
+}
+
+func TestTheIntervalHoldsTheTextsScoreEvenForHarderSentences(t *testing.T) {
+	const truth, runs = 100 * (0.2*0.5 + 0.8*0.98), 60
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, hard := range []float64{0.2, 0.5} {
+		held, mean := 0, 0.0
+		for range runs {
+			e := outlook.Evidence{Task: corpus.POS}
+			e.Gold, e.Before = simulate(random, 50, hard)
+			_, e.Text = simulate(random, 300, 0.2)
+			e.Folded = e.Before
+			x := e.Estimate()
+			mean += x.Score / runs
+			if x.Low <= truth && truth <= x.High {
+				held++
+			}
+		}
+		if held < 0.8*runs || math.Abs(mean-truth) > 0.5 {
+			t.Errorf("with %g hard words, %d of %d intervals hold %.1f, and the mean is %.1f", hard, held, runs, truth, mean)
+		}
+	}
+}
+
+func TestTwinsAreNotTheStandardsOwnNames(t *testing.T) {
+	for task, c := range map[corpus.Task]struct {
+		tags string
+		want [][2]string
+	}{
+		corpus.NER: {"O B-LOC I-LOC B-LOCATION B-PER B-ORG B-DATE B-DATA", [][2]string{{"DATA", "DATE"}, {"LOC", "LOCATION"}}},
+		corpus.POS: {"ADJ ADP ADV CCONJ SCONJ NOUN NUON NOUNS", [][2]string{{"NOUN", "NOUNS"}}},
+		corpus.Dep: {"nsubj csubj obj obl nmod nmod:poss amod", nil},
+	} {
+		if got := outlook.Twins(task, strings.Fields(c.tags)); !slices.Equal(got, c.want) {
+			t.Errorf("%s: %v", task, got)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/outlook"
+	"github.com/polyview/polyview/runtime"
+)
+
+// Expected is a model's score on the unlabelled text, in percent, with a 90% interval.
+type Expected = outlook.Expected
+
+// withOutlook adds what the labelled sentences tell of the sources and of the model. The labels that
+// are worth another look go to the user alone, since the result is shared.
+func (j job) withOutlook(ctx context.Context, result Result) (*Result, error) {
+	if j.scoresOnly || !j.CanCrossValidate() {
+		return &result, nil
+	}
+	alone, err := j.Alone(ctx, j.Data.Labeled)
+	if err != nil {
+		return nil, err
+	}
+	result.Sources = slices.Clone(result.Sources)
+	for k, predictions := range alone {
+		result.Sources[k].Labeled = new(dataset.ScoreSettled(j.Task, j.Data.Labeled, predictions))
+	}
+	evidence, err := j.CrossValidate(ctx, result.Steps)
+	if errors.Is(err, runtime.ErrNotFinite) {
+		j.Host.Say("there is no expected score, since a fold's training diverged")
+		return &result, nil
+	} else if err != nil {
+		return nil, err
+	}
+	result.Expected = new(evidence.Estimate())
+	j.noteSuspects(evidence)
+	return &result, nil
+}
+
+func (j job) noteSuspects(evidence outlook.Evidence) {
+	var lines []string
+	for _, s := range evidence.Suspects() {
+		gold, said := evidence.Gold[s.Sentence], evidence.Folded[s.Sentence]
+		spell := func(tags []string, heads []int) string {
+			if heads == nil {
+				return strings.Join(tags[s.Start:s.End], " ")
+			}
+			return fmt.Sprintf("%s of word %d", tags[s.Start], heads[s.Start])
+		}
+		lines = append(lines, fmt.Sprintf("  %s: %q has %s; the model says %s (%.0f%%)", j.Data.Place(s.Sentence, s.Start),
+			strings.Join(gold.Words[s.Start:s.End], " "), spell(gold.Tags, gold.Heads), spell(said.Tags, said.Heads), 100*s.Confidence))
+	}
+	if len(lines) > 0 {
+		j.Host.Say("labels to look at again, where a model that had not seen them firmly disagrees:\n%s", strings.Join(lines, "\n"))
+	}
+}

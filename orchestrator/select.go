@@ -1,0 +1,81 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/settings"
+)
+
+// selectionPool is how many sentences Select compares, unless MaxUnlabeled says otherwise.
+const selectionPool = 5000
+
+// Select chooses the sentences that are most worth labelling, and fills in the best labels that the sources can give.
+// Of the Transfer that will follow it takes the task, the sources, the texts, the labels, the start and the seed.
+type Select struct {
+	Transfer
+	// Count is the number of sentences. Words, if set, bounds their words, which otherwise are no more than as many random sentences hold.
+	Count, Words int
+	// Format is that of the output; empty means columns for entities, and otherwise CoNLL-U.
+	Format string
+}
+
+// NewSelect returns a job with the default settings.
+func NewSelect(task corpus.Task) Select { return Select{Transfer: NewTransfer(task), Count: 50} }
+
+// Run writes the chosen sentences, the best first. It returns the labels that they may have.
+func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if s.MaxUnlabeled == settings.Auto {
+		s.MaxUnlabeled = max(selectionPool, 20*s.Count)
+	}
+	s.isSelect = true
+	spec, _, err := s.specify(ctx, settings.Defaults(), nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, spec.Sources.Close()) }()
+
+	words := cmp.Or(s.Words, s.Count*len(slices.Concat(dataset.Words(spec.Data.Unlabeled)...))/len(spec.Data.Unlabeled))
+	offered := len(spec.Data.Unlabeled)
+	spec.Data.Unlabeled = dataset.WorthLabeling(spec.Data.Unlabeled, spec.Data.Labeled)
+	if len(spec.Data.Unlabeled) == 0 {
+		return nil, fmt.Errorf("all %d sentences are labelled already, repeats, scraps or not prose; give more text", offered)
+	}
+	spec.Host.Say("choosing among %d sentences; %d more are labelled already, repeats, scraps or not prose", len(spec.Data.Unlabeled), offered-len(spec.Data.Unlabeled))
+	chosen, filled, err := spec.Select(ctx, s.Count, words)
+	if err != nil {
+		return nil, err
+	}
+
+	records, held := make([]corpus.Record, len(chosen)), 0
+	for i, index := range chosen {
+		records[i] = spec.Data.Original(spec.Data.Unlabeled[index])
+		records[i].Labels, held = map[corpus.Task]corpus.Prediction{s.Task: filled[i]}, held+len(records[i].Words)
+	}
+	writer, _ := corpus.NewWriter(output, s.Format, s.Task) // the format has been checked
+	if err := errors.Join(writer.Write(records...), writer.Close()); err != nil {
+		return nil, err
+	}
+	spec.Host.Say("chose %d sentences with %d words; their labels are a model's, so correct them before you train", len(chosen), held)
+	return spec.Labels, nil
+}
+
+// Validate returns a [UsageError] if the settings are wrong. It reads no file.
+func (s Select) Validate() error {
+	p := settings.Check(s.Options, &s.Learning, &s.Teaching)
+	p.Add("--task", checkTask(s.Task))
+	p.Require(len(s.Sources) > 0, "--source is needed")
+	p.Require(len(s.Unlabeled)+len(s.InMemory.Unlabeled) > 0, "--unlabeled is needed")
+	p.Require(s.Count >= 1 && s.Count <= 5000, "--count must be from 1 to 5000")
+	p.Require(s.Words >= 0, "--words must not be negative")
+	return cmp.Or(p.Err(), checkOutputFormat(s.Format, s.Task))
+}
