@@ -45,7 +45,7 @@ func transpose(w *writer) {
 
 // unzip puts the even 128-bit parts of the vectors before the odd ones.
 func (w *writer) unzip(vectors []vector) []vector {
-	var shuffle instruction = w.joinHalves
+	shuffle := w.joinHalves
 	even, odd := operand.U8(0x20), operand.U8(0x31)
 	if w.wide() {
 		shuffle, even, odd = w.VSHUFF32X4, 0x88, 0xdd
