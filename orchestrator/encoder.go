@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -25,6 +26,9 @@ const widestEncoder = "cis-lmu/glot500-base"
 
 // sourceSteps make a good source. finetune ends with the epoch that reaches them, unless Epochs is set.
 const sourceSteps = 700
+
+// parserPace is for a parser from a trained start, which has further to go in its few steps than a tagger.
+const parserPace = 2.4
 
 // fitEncoder checks that the encoder suits the text and the settings, and fills in those that depend on it.
 func fitEncoder(spec method.Spec, isFinetune bool) (method.Spec, error) {
@@ -46,6 +50,9 @@ func fitEncoder(spec method.Spec, isFinetune bool) (method.Spec, error) {
 	}
 	if !spec.PacesTeaching() {
 		given.Settings.Epochs = cmp.Or(given.Settings.Epochs, epochs)
+	}
+	if len(spec.Members) > 0 && spec.Head() == task.Parser {
+		given.Settings.LearningRate = cmp.Or(given.Settings.LearningRate, parserPace*defaultRate(model.Config))
 	}
 	given.Settings = settle(given.Settings, model.Config, isFinetune || len(spec.Members) > 0)
 	ending := settings.MeanEnding
@@ -107,10 +114,12 @@ func settle(steps settings.Steps, config encoder.Config, freezes bool) settings.
 		steps.FreezeLayers = config.Layers / 3
 	}
 	steps.FreezeLayers = max(steps.FreezeLayers, 0)
-	// Narrow encoders take, and need, larger steps.
-	steps.LearningRate = cmp.Or(steps.LearningRate, 5e-5*768/float64(config.Hidden))
+	steps.LearningRate = cmp.Or(steps.LearningRate, defaultRate(config))
 	return steps
 }
+
+// defaultRate is higher for narrow encoders, which take and need larger steps.
+func defaultRate(config encoder.Config) float64 { return 5e-5 * 768 / float64(config.Hidden) }
 
 // defaultAggregatorRate makes a step move the sources' scores by a like amount at any size.
 // In attention each of hidden² weights adds to a score, which is then divided by √hidden.

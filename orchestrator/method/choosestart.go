@@ -39,7 +39,7 @@ func (c Choice) Lack() float64 {
 			continue
 		}
 		useful++
-		if !slices.Contains(c.Sources, k) || slices.Contains(c.Headless, k) {
+		if !slices.Contains(c.Sources, k) {
 			outside++
 		}
 	}
