@@ -171,9 +171,10 @@ func TestSamplesOfUsersFiles(t *testing.T) {
 			_, err = corpus.ReadLabeled(file, want.Task)
 			check(t, err)
 			counts := d.Labels[slices.IndexFunc(d.Labels, func(l corpus.Labels) bool { return l.Task == want.Task })].Counts
-			if want.Task == corpus.NER {
+			switch want.Task {
+			case corpus.NER:
 				equal(t, counts, want.Entities)
-			} else if want.Task == corpus.POS {
+			case corpus.POS:
 				equal(t, counts, want.Tags)
 			}
 		})

@@ -80,7 +80,7 @@ func (s Spec) Course(out folder.Out) training.Course {
 // firstStage is that of a new learner, on the labelled sentences alone.
 func (s Spec) firstStage(learner int) training.Stage {
 	weights := func() (graphs.Tensors, error) {
-		return s.Start.Weights(s.Head(), s.Labels, s.Settings.Settings.Seed+uint64(learner))
+		return s.Weights(s.Head(), s.Labels, s.Settings.Settings.Seed+uint64(learner))
 	}
 	return training.Stage{Learner: learner, Start: weights, Epochs: s.Settings.Settings.Epochs}
 }

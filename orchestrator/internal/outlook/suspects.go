@@ -76,7 +76,8 @@ func Twins(task corpus.Task, tags []string) (pairs [][2]string) {
 	for i, a := range names {
 		for _, b := range names[i+1:] {
 			isSubtype := task == corpus.Dep && (corpus.BaseRelation(a) == corpus.BaseRelation(b) || strings.Contains(a+b, ":"))
-			if !isSubtype && !(slices.Contains(standard, a) && slices.Contains(standard, b)) && areAlike(strings.ToUpper(a), strings.ToUpper(b)) {
+			areStandard := slices.Contains(standard, a) && slices.Contains(standard, b)
+			if !isSubtype && !areStandard && areAlike(strings.ToUpper(a), strings.ToUpper(b)) {
 				pairs = append(pairs, [2]string{a, b})
 			}
 		}
