@@ -10,7 +10,7 @@ from bench.process import Finished, run_worker
 from bench.sets import Environment
 from bench.workspace import Workspace
 
-TRIAL_SENTENCES = 32
+TRIAL_SENTENCES = 24
 BATCH_PIECES = [128, 256, 512, 1024]
 
 # By the name of its module in workers.engines.
@@ -54,7 +54,9 @@ def column_for(engine: str, name: str) -> str | None:
 def variants(engine: str, name: str) -> list[Environment]:
     if engine == "ctranslate2" and name != sets.STANDARD:
         return [{"CT2_USE_MKL": "0"}, {"CT2_USE_MKL": "1", "CT2_USE_EXPERIMENTAL_PACKED_GEMM": "1"}]
-    return [{"BENCH_TORCH_TYPE": sets.torch_type(name)}] if engine == "torch" else [{}]
+    if engine == "openvino":  # the type is that of all but the int8 products
+        return [{"BENCH_FLOAT_TYPE": kind} for kind in dict.fromkeys([sets.float_type(name), "float32"])]
+    return [{"BENCH_FLOAT_TYPE": sets.float_type(name)}] if engine == "torch" else [{}]
 
 
 def fastest_setup(space: Workspace, engine: str, source: Path, name: str) -> Setup:

@@ -40,6 +40,6 @@ def for_float32(name: str) -> str:
     return "avx2" if name == "avxvnni" else name
 
 
-def torch_type(name: str) -> str:
-    """Returns the fastest type of PyTorch. Without instructions for it, bfloat16 is slower than float32."""
+def float_type(name: str) -> str:
+    """Returns the fastest floating-point type. Without instructions for it, bfloat16 is slower than float32."""
     return "bfloat16" if is_native(name) and machine.flags() & machine.FEATURES["bfloat16"] else "float32"

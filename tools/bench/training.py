@@ -30,7 +30,7 @@ def measure(space: Workspace) -> None:
     def torch_finetune(name: str) -> Finished:
         with space.empty_folder() as out:
             given = {"model": options.model, "file": file, "threads": options.threads, "out": out}
-            finished = run_worker("torch_finetune", sets.LIMITS[name], dtype=sets.torch_type(name), **given)
+            finished = run_worker("torch_finetune", sets.LIMITS[name], dtype=sets.float_type(name), **given)
         pieces[f"torch {name}"] = finished.result()["pieces"]
         return finished
 

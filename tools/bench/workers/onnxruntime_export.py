@@ -19,9 +19,10 @@ INPUTS, OUTPUTS = ["input_ids", "attention_mask"], ["probabilities", "states"]
 
 
 class Extractor(torch.nn.Module):
-    def __init__(self, model: str, attention: str) -> None:
+    def __init__(self, model: str) -> None:
         super().__init__()
-        self.tagger: Any = AutoModelForTokenClassification.from_pretrained(model, attn_implementation=attention)
+        # The runtimes recognize attention in its eager form.
+        self.tagger: Any = AutoModelForTokenClassification.from_pretrained(model, attn_implementation="eager")
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
         states = self.tagger.base_model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
@@ -34,6 +35,19 @@ def padded_example(sentences: int, pieces: int) -> tuple[Tensor, Tensor]:
     return torch.arange(10, 10 + mask.numel()).view_as(mask), mask
 
 
+def trace(extractor: Extractor, traced: Path) -> None:
+    torch.onnx.export(
+        extractor,
+        padded_example(2, 8),
+        traced,
+        input_names=INPUTS,
+        output_names=OUTPUTS,
+        dynamic_axes={name: {0: "sentences", 1: "pieces"} for name in INPUTS + OUTPUTS},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
 def check(extractor: Extractor, fused: Path) -> None:
     """Catches a trace that fixed its shapes, or a fusion that lost the mask."""
     ids, mask = padded_example(3, 12)
@@ -44,20 +58,11 @@ def check(extractor: Extractor, fused: Path) -> None:
 
 @torch.no_grad()
 def export(model: str, calibration: str, out: str) -> None:
-    extractor = Extractor(model, "eager").eval()  # the form of attention that the optimizer recognizes
+    extractor = Extractor(model).eval()
     config = extractor.tagger.config
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         traced, fused, quantized = (Path(scratch, f"{stage}.onnx") for stage in ("traced", "fused", "quantized"))
-        torch.onnx.export(
-            extractor,
-            padded_example(2, 8),
-            traced,
-            input_names=INPUTS,
-            output_names=OUTPUTS,
-            dynamic_axes={name: {0: "sentences", 1: "pieces"} for name in INPUTS + OUTPUTS},
-            opset_version=17,
-            dynamo=False,
-        )
+        trace(extractor, traced)
         optimized = optimize_model(str(traced), "bert", config.num_attention_heads, config.hidden_size)
         if optimized.get_fused_operator_statistics()["Attention"] != config.num_hidden_layers:
             raise SystemExit("the optimizer did not fuse every layer's attention, so this would be a slow peer")

@@ -13,10 +13,14 @@ from bench.workers.engines import MODEL_FILES, Engine, Floats
 
 def load(folder: Path, threads: int) -> Engine:
     compiled_cache = folder / f"compiled-{os.environ.get('ONEDNN_MAX_CPU_ISA', 'native')}"
-    settings = {"NUM_STREAMS": threads, "INFERENCE_NUM_THREADS": threads, "CACHE_DIR": str(compiled_cache)}
-    model = openvino.Core().compile_model(
-        folder / MODEL_FILES["openvino"], "CPU", settings | {"PERFORMANCE_HINT": "THROUGHPUT"}
-    )
+    settings = {
+        "PERFORMANCE_HINT": "THROUGHPUT",
+        "NUM_STREAMS": threads,
+        "INFERENCE_NUM_THREADS": threads,
+        "INFERENCE_PRECISION_HINT": {"float32": "f32", "bfloat16": "bf16"}[os.environ["BENCH_FLOAT_TYPE"]],
+        "CACHE_DIR": str(compiled_cache),
+    }
+    model = openvino.Core().compile_model(folder / MODEL_FILES["openvino"], "CPU", settings)
     idle: SimpleQueue[Any] = SimpleQueue()
     for _ in range(threads):
         idle.put(model.create_infer_request())

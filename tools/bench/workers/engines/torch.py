@@ -1,4 +1,4 @@
-"""The checkpoint itself on transformers, in the type that BENCH_TORCH_TYPE names."""
+"""The checkpoint itself on transformers, in the type that BENCH_FLOAT_TYPE names."""
 
 import os
 from pathlib import Path
@@ -12,7 +12,7 @@ from bench.workers.engines import Engine, Floats
 
 def load(folder: Path, threads: int) -> Engine:
     torch.set_num_threads(1)
-    dtype = getattr(torch, os.environ["BENCH_TORCH_TYPE"])
+    dtype = getattr(torch, os.environ["BENCH_FLOAT_TYPE"])
     tagger = AutoModelForTokenClassification.from_pretrained(folder, dtype=dtype).eval()
 
     def run(batch: Batch) -> tuple[Floats, Floats]:
