@@ -43,6 +43,7 @@ type Model struct {
 	host      host.Host
 	task      corpus.Task
 	labels    []string
+	splitting *corpus.Splitting
 	reader    *checkpoint.Checkpoint // nil if the view needs no encoder
 	sources   source.Set
 	part      network.Part
@@ -85,7 +86,7 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 			return nil, fmt.Errorf("%s: %w", l.name, err)
 		}
 	}
-	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, reader: loaded.reader, sources: loaded.sources, part: network.Target}
+	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, splitting: l.splitting(), reader: loaded.reader, sources: loaded.sources, part: network.Target}
 	if loaded.Sources != nil {
 		m.part = network.Aggregated
 	}
@@ -102,6 +103,16 @@ func (m *Model) Task() corpus.Task { return m.task }
 
 // Labels returns the tags that the model can give.
 func (m *Model) Labels() []string { return slices.Clone(m.labels) }
+
+// Splitting returns the rules by which raw text is split for the model, or nil for the default ones.
+func (m *Model) Splitting() *corpus.Splitting { return m.splitting }
+
+func (l located) splitting() *corpus.Splitting {
+	if l.made == nil {
+		return nil
+	}
+	return l.made.Splitting
+}
 
 // Tag labels every word of each sentence, however long. A parser's labels are relations, and come with heads.
 func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error) {

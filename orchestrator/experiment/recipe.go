@@ -50,10 +50,14 @@ func (r recipe) key() string {
 	return hashOf(r)
 }
 
-// asInThePaper spells out what a run from the bare encoder chooses, so that saying it or not gives one key.
+// asInThePaper gives a run from the bare encoder one key, whether or not the plan spells out what such a run chooses.
 func asInThePaper(name method.Name, given settings.All) settings.All {
 	if originName(name, given).start == settings.StartEncoder {
 		given.Settings.FreezeLayers = max(given.Settings.FreezeLayers, 0)
+		given.MaxUnlabeled = settings.Auto // it teaches on all that it gets, which counts by its digest
+		if given.MultiView.Ending == settings.LastEnding {
+			given.MultiView.Ending = ""
+		}
 	}
 	return given
 }

@@ -17,6 +17,9 @@ type Record struct {
 	Lines []int  // of each word, where a word has a line of its own
 	Text  string // that the words were split from, or nothing
 	Start int    // of Text, in code points from the start of its line, cell or JSON string
+
+	File   string        // is named only where several are written together
+	Others func() string // the other members of its JSON object, each with a comma after it; may be nil
 }
 
 // Offsets returns where each word starts and ends, counted as Start is, or nil unless Text has the words.

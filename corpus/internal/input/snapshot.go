@@ -49,8 +49,11 @@ func openBlocks(file File, spoolsInMemory bool) (blockSource, error) {
 	if content := strings.NewReader(file.Content); content.Size() > 0 {
 		return regularFile{content, io.NopCloser(content), content.Size()}, nil
 	}
+	if file.Reader != nil {
+		return newSpool(file, io.NopCloser(file.Reader), spoolsInMemory)
+	}
 	if file.Path == "-" {
-		return newSpool(file, os.Stdin, spoolsInMemory)
+		return newSpool(file, io.NopCloser(os.Stdin), spoolsInMemory)
 	}
 	opened, err := os.Open(file.Path)
 	if err != nil {

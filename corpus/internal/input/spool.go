@@ -18,7 +18,7 @@ func noRoomError(cause error) error {
 // spool keeps what can be read only once. It takes no more from its pipe than
 // is asked for, so that a mistake is reported before the rest has come.
 type spool struct {
-	pipe   *os.File
+	pipe   io.ReadCloser
 	copied interface {
 		io.ReaderAt
 		io.WriteCloser
@@ -27,7 +27,7 @@ type spool struct {
 	ended bool
 }
 
-func newSpool(file File, pipe *os.File, inMemory bool) (blockSource, error) {
+func newSpool(file File, pipe io.ReadCloser, inMemory bool) (blockSource, error) {
 	s := &spool{pipe: pipe, copied: &memoryFile{}}
 	if inMemory {
 		return s, nil
@@ -78,9 +78,7 @@ func readUntilDone(ctx context.Context, r io.Reader) ([]byte, error) {
 }
 
 func (s *spool) Close() error {
-	if s.pipe != os.Stdin {
-		_ = s.pipe.Close() // it was only read
-	}
+	_ = s.pipe.Close() // it was only read
 	return s.copied.Close()
 }
 

@@ -98,9 +98,14 @@ func (s *Survey) Bare(words []string) []string {
 	return bare
 }
 
+// fewWords can't show what the longer input that they come from is like.
+const fewWords = 50
+
 // Check keeps tags, a mangled index or a title from being taken for words.
 func (s *Survey) Check() error {
 	switch {
+	case s.file.IsPiece && s.Words < fewWords:
+		return nil
 	case s.Sentences == 0:
 		return input.EmptyError(s.file)
 	case 2*s.unspacedWords > s.Words && (s.file.Splitting == nil || !s.file.Splitting.Characters) && !s.has(hasEntitySpans):
