@@ -30,6 +30,12 @@ func (w *world) fragileSource(tag tagging) string {
 			value.Floats()[i] *= outlier
 			weights[layer+"output.dense.weight"].Floats()[i*hidden] /= outlier
 		}
+		// One inner unit becomes huge, and nothing reads it.
+		layer = strings.TrimSuffix(layer, "attention.")
+		weights[layer+"intermediate.dense.bias"].Floats()[0] = outlier
+		for i := range hidden {
+			weights[layer+"output.dense.weight"].Floats()[i*2*hidden] = 0
+		}
 	}
 	w.check(checkpoint.WriteTensors(filepath.Join(source, "model.safetensors"), weights))
 	w.check(os.Remove(filepath.Join(source, "polyview.json"))) // it is no longer the model that was trained

@@ -42,7 +42,7 @@ func Open(dir string, source Source) (*Shelf, error) {
 	storeErr := os.MkdirAll(dir, 0o700) // states can give the text away, so the folder is the user's alone
 	s.lock = enter(dir)
 	if err := errors.Join(storeErr, os.MkdirAll(s.dir, 0o700)); err != nil {
-		return nil, errors.Join(fmt.Errorf("the store can't be written; choose another with --store: %w", err), s.Close())
+		return nil, errors.Join(fmt.Errorf("the store can't be written; choose another --store: %w", err), s.Close())
 	}
 	label, _ := json.Marshal(shelfLabel{formatVersion, source.Name})
 	_ = s.write(labelFile, label) // a read-only store serves all the same
