@@ -14,6 +14,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/method"
 	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/start"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime/orttraining"
 )
@@ -54,7 +55,7 @@ func fitEncoder(spec method.Spec, isFinetune bool) (method.Spec, error) {
 	if len(spec.Members) > 0 && spec.Head() == task.Parser {
 		given.Settings.LearningRate = cmp.Or(given.Settings.LearningRate, parserPace*defaultRate(model.Config))
 	}
-	given.Settings = settle(given.Settings, model.Config, isFinetune || len(spec.Members) > 0)
+	given.Settings = settle(given.Settings, model.Config, isFinetune || startKnowsTheWords(spec))
 	ending := settings.MeanEnding
 	if spec.Choice == nil {
 		ending = settings.LastEnding
@@ -72,6 +73,12 @@ func fitEncoder(spec method.Spec, isFinetune bool) (method.Spec, error) {
 		given.MultiView.AggregatorRate = 0
 	}
 	return spec, errors.Join(checkReadable(spec), checkFit(spec))
+}
+
+// startKnowsTheWords is false for a language that the start spells out in small pieces. Its lowest layers then have something to learn.
+func startKnowsTheWords(spec method.Spec) bool {
+	const mostPieces = 2.1
+	return len(spec.Members) > 0 && start.Read(spec.Encoder, triedText(spec)).PiecesPerWord <= mostPieces
 }
 
 func checkReadable(spec method.Spec) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,8 +17,12 @@ import (
 	"github.com/polyview/polyview/orchestrator/start"
 )
 
-// triedSentences is how many of the target's sentences show whether a model can read them.
-const triedSentences = 500
+// triedText is as much of the text to train on as shows how well a model reads it.
+func triedText(spec method.Spec) [][]string {
+	const sentences = 500
+	text := dataset.Words(slices.Concat(spec.Data.Labeled, spec.Data.Unlabeled, spec.Data.Pooled()))
+	return text[:min(len(text), sentences)]
+}
 
 // withStart gives the job its start. A run that has begun keeps the choice that it recorded.
 func withStart(ctx context.Context, spec method.Spec, recorded *method.Choice, dryRun bool) (_ method.Spec, err error) {
@@ -97,8 +102,7 @@ func objectTo(spec method.Spec, model *checkpoint.Checkpoint, openEncoder opener
 	if model == nil || model.IsONNX() {
 		return "it has no weights that polyview can train", nil
 	}
-	text := dataset.Words(spec.Data.All())
-	text = text[:min(len(text), triedSentences)]
+	text := triedText(spec)
 	reading := start.Read(model, text)
 	if spec.Settings.Encoder == "" && reading.IsSurelyFluent() {
 		return "", nil

@@ -57,7 +57,7 @@ type Steps struct {
 	LearningRate float64 `json:"lr" auto:"by the size of the encoder" range:"0" affects:"training" help:"the encoder's peak learning RATE"`
 	HeadRate     float64 `json:"head_lr" default:"1e-3" range:"0" affects:"training" help:"the head's peak learning RATE"`
 	WeightDecay  float64 `json:"weight_decay" range:"0" affects:"training" help:"AdamW's weight DECAY, on matrices other than the embedding tables"`
-	FreezeLayers int     `json:"freeze_layers" default:"-1" auto:"a third of them; in a transfer from the bare encoder, none" range:"0" affects:"training" help:"keep the embeddings and the lowest N layers as they are"`
+	FreezeLayers int     `json:"freeze_layers" default:"-1" auto:"a third of them, where they have little to learn" range:"0" affects:"training" help:"keep the embeddings and the lowest N layers as they are"`
 	Seed         uint64  `json:"seed" default:"1" affects:"training" help:"seed all randomness with N"`
 }
 
