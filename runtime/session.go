@@ -132,5 +132,6 @@ func (s *Session) Close() (err error) {
 		err = errors.Join(err, s.memory.close())
 	}
 	*s = Session{}
+	trimHeap()
 	return err
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -9,6 +11,11 @@ import (
 )
 
 func TestAHangupSavesTheStateButUnderNohup(t *testing.T) {
+	// A child inherits an ignored signal but not a handled one, and the tests may run under nohup.
+	handled := make(chan os.Signal, 1)
+	signal.Notify(handled, syscall.SIGHUP)
+	defer signal.Stop(handled)
+
 	d := newDesk(t)
 	endless := strings.Fields("finetune --task ner --encoder encoder --train labeled.txt --epochs 2000 --threads 1 --out")
 	hangUp := func(p *process, folder string) {
