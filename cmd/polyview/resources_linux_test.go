@@ -73,7 +73,8 @@ func (p *process) expectFlatMemory(working func() bool) {
 func TestMemoryStaysFlat(t *testing.T) {
 	d := newDesk(t)
 	d.writeCorpus("text.txt", 100_000)
-	training := d.start("", transfer("model", "--epochs", "32", "--save-every", "200ms")...)
+	// Folds open sessions of their own after the last step, whose set-up would read as growth.
+	training := d.start("", transfer("model", "--epochs", "32", "--save-every", "200ms", "--folds", "0")...)
 	training.expectFlatMemory(func() bool { return strings.Contains(training.said(), "training in") })
 	if steps := d.loggedSteps("model"); steps < 2000 {
 		t.Errorf("only %d steps", steps)
