@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [reference, cuda, browser]
+  build-tags: [reference, cuda, provider, browser]
 linters:
   default: standard
   enable: [bodyclose, errorlint, exhaustive, misspell, nilerr, unconvert, unparam]

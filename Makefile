@@ -20,7 +20,7 @@ STAMP := -ldflags "-X main.commit=$(shell git describe --always --dirty 2>/dev/n
 PREFIX ?= $(HOME)/.local
 PACKAGE := polyview-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build package dist install test test-browser test-cuda test-arm demo parity bench lint
+.PHONY: build package dist install test test-browser test-provider test-cuda gpu-check test-arm demo parity bench lint
 
 build:
 	go build $(STAMP) -o bin/polyview ./cmd/polyview
@@ -49,6 +49,10 @@ test:
 # Needs chromium on the PATH, or a browser of its family in POLYVIEW_CHROMIUM.
 test-browser:
 	go test -count=1 -tags browser -run Browser ./eval/report
+
+# The real CUDA provider over a stand-in for NVIDIA's libraries. It needs no GPU, and fetches 256 MB once.
+test-provider:
+	go test -count=1 -v -tags provider -run Provider ./orchestrator/training
 
 # Needs a GPU, and fails without one.
 test-cuda:

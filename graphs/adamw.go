@@ -29,12 +29,15 @@ type AdamW struct {
 // Training is a step of AdamW as two programs. The update is one of its own, so that it can
 // run on blocks of any size, and not at all after a gradient that is not finite.
 type Training struct {
-	// Backward computes the loss, the clipping factor and each slot's gradient.
+	// Backward computes the loss and each slot's gradient, and unless it is for a GPU, the clipping factor.
 	Backward Program
 	// Update takes equal stretches of UpdateState and the scalars of [Move.Scalars]. Its
 	// outputs replace the first three of that state, and may share their memory.
 	Update Program
 	Slots  []Slot
+
+	optimizer AdamW
+	target    Target
 }
 
 // UpdateState names what the optimizer keeps of each weight. The moments are kept without
@@ -49,47 +52,55 @@ type Slot struct {
 	Pace
 }
 
-// Pace is a peak learning rate and a weight decay.
-type Pace struct{ Rate, Decay float64 }
+// Pace is a peak learning rate and a weight decay, and whether the gradient is clipped apart.
+type Pace struct {
+	Rate, Decay float64
+	Apart       bool
+}
 
 // Minimize compiles a training step on loss.
 func (a AdamW) Minimize(loss Value, target Target) Training {
-	gradients, clip := a.differentiate(loss)
-	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients)}
+	gradients := Gradients(loss)
+	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients), optimizer: a, target: target}
+	var clip []Output
+	if !target.GPU {
+		clip = []Output{{Name: ClipOutput, Value: a.underOneClip(gradients)}}
+	}
 	outputs := []Output{{Name: LossOutput, Value: loss}}
 	for i, slot := range training.Slots {
 		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradients[i].Value})
 	}
-	training.Backward = target.Compile(append(outputs, Output{Name: ClipOutput, Value: clip})...)
+	training.Backward = target.Compile(append(outputs, clip...)...)
 	return training
 }
 
-// differentiate returns the gradients, and the one factor that brings them all within their bounds.
-func (a AdamW) differentiate(loss Value) (gradients []Gradient, clip Value) {
-	gradients = Gradients(loss)
-	var together, apart []*Gradient
+func (a AdamW) isApart(parameter Value) bool { return a.Apart != nil && a.Apart(parameter) }
+
+// underOneClip returns one factor that brings all the gradients within their bounds. To that end it rescales those that are apart.
+func (a AdamW) underOneClip(gradients []Gradient) Value {
+	groups := map[bool][]Value{}
+	for _, gradient := range gradients {
+		apart := a.isApart(gradient.Parameter)
+		groups[apart] = append(groups[apart], gradient.Value)
+	}
+	clip := a.clip(groups[false])
+	if len(groups[true]) == 0 {
+		return clip
+	}
+	own := a.clip(groups[true])
+	instead := own.Div(clip)
 	for i, gradient := range gradients {
-		if a.Apart != nil && a.Apart(gradient.Parameter) {
-			apart = append(apart, &gradients[i])
-		} else {
-			together = append(together, &gradients[i])
+		if a.isApart(gradient.Parameter) {
+			gradients[i].Value = gradient.Value.Mul(instead)
 		}
 	}
-	if clip = a.clip(together); len(apart) == 0 {
-		return gradients, clip
-	}
-	own := a.clip(apart)
-	instead := own.Div(clip)
-	for _, gradient := range apart {
-		gradient.Value = gradient.Value.Mul(instead)
-	}
-	return gradients, clip.Add(notANumberUnlessFinite(own))
+	return clip.Add(notANumberUnlessFinite(own))
 }
 
-func (a AdamW) clip(gradients []*Gradient) Value {
+func (a AdamW) clip(gradients []Value) Value {
 	squares := Constant(Vector[float32](0))
 	for _, gradient := range gradients {
-		squares = squares.Add(gradient.Value.sumOfSquares())
+		squares = squares.Add(gradient.sumOfSquares())
 	}
 	// Not every release's Max passes a NaN on.
 	return scalar(float32(a.MaxNorm)).Div(squares.Sqrt().AtLeast(a.MaxNorm)).Add(notANumberUnlessFinite(squares))
@@ -103,27 +114,37 @@ func (a AdamW) slots(gradients []Gradient) (slots []Slot) {
 		parameter := gradient.Parameter
 		slot := Slot{Name: parameter.Name(), Gradient: "gradient." + parameter.Name(), Weight: parameter.Tensor()}
 		slot.Rate, slot.Decay = a.Group(parameter)
+		slot.Apart = a.isApart(parameter)
 		slots = append(slots, slot)
 	}
 	return slots
 }
 
-// compileUpdate reads each input only on the way to the output that replaces it.
+var updateScalars = [...]string{"clip", "step_size", "epsilon", "kept"}
+
 func compileUpdate(target Target) Program {
-	block := func(part int) Value { return Input(UpdateState[part], Float32, Free("block")) }
-	weight, first, second, gradient := block(0), block(1), block(2), block(3)
-	clip, stepSize, epsilon, kept := ScalarInput("clip"), ScalarInput("step_size"), ScalarInput("epsilon"), ScalarInput("kept")
+	var state, scalars []Value
+	for i := range UpdateState {
+		state, scalars = append(state, Input(UpdateState[i], Float32, Free("block"))), append(scalars, ScalarInput(updateScalars[i]))
+	}
+	var outputs []Output
+	for part, value := range update(state, scalars) {
+		outputs = append(outputs, Output{Name: "new_" + UpdateState[part], Value: value})
+	}
+	return target.Compile(outputs...)
+}
+
+// update reads each part of the state only on the way to the value that replaces it.
+func update(state, scalars []Value) []Value {
+	weight, first, second, gradient := state[0], state[1], state[2], state[3]
+	clip, stepSize, epsilon, kept := scalars[0], scalars[1], scalars[2], scalars[3]
 
 	g := gradient.Mul(clip)
 	newFirst, newSecond := first.Scale(beta1).Add(g), second.Scale(beta2).Add(g.Mul(g))
 	newWeight := weight.Mul(kept).Sub(newFirst.Div(newSecond.Sqrt().Add(epsilon)).Mul(stepSize))
 
 	fused := kernel("AdamW", weight, first, second, gradient, clip, stepSize, epsilon, kept, Constant(Vector[float32](beta1, beta2)))
-	var outputs []Output
-	for part, value := range fused.replaces(newWeight, newFirst, newSecond) {
-		outputs = append(outputs, Output{Name: "new_" + UpdateState[part], Value: value})
-	}
-	return target.Compile(outputs...)
+	return fused.replaces(newWeight, newFirst, newSecond)
 }
 
 // Move describes one step to the optimizer.
@@ -137,15 +158,19 @@ type Move struct {
 
 // Scalars returns the update's other inputs, for weights of the given pace.
 func (m Move) Scalars(pace Pace) Tensors {
+	inputs := Tensors{}
+	for i, number := range m.scalars(pace) {
+		inputs[updateScalars[i]] = Vector(number)
+	}
+	return inputs
+}
+
+// scalars are in the order of updateScalars.
+func (m Move) scalars(pace Pace) []float32 {
 	t, rate := float64(m.Step+1), pace.Rate*m.Schedule
 	firstScale := (1 - beta1) / (1 - math.Pow(beta1, t))
 	secondScale := math.Sqrt((1 - beta2) / (1 - math.Pow(beta2, t)))
-	return Tensors{
-		"clip":      Vector(m.Clip),
-		"step_size": Vector(float32(rate * firstScale / secondScale)),
-		"epsilon":   Vector(float32(adamEpsilon / secondScale)),
-		"kept":      Vector(float32(1 - rate*pace.Decay)),
-	}
+	return []float32{m.Clip, float32(rate * firstScale / secondScale), float32(adamEpsilon / secondScale), float32(1 - rate*pace.Decay)}
 }
 
 // Schedule raises the learning rate linearly for Warmup steps, then lowers it linearly so

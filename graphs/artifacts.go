@@ -35,11 +35,11 @@ type Artifacts struct {
 
 // Artifacts compiles a training step on loss. The only operators that aren't standard are the API's own two.
 func (a AdamW) Artifacts(loss Value) Artifacts {
-	gradients, clip := a.differentiate(loss)
+	gradients := Gradients(loss)
 	artifacts := Artifacts{Slots: a.slots(gradients), Optimizer: optimizerModel()}
 	artifacts.Rate = mainRate(artifacts.Slots)
 
-	clip = clip.Add(notANumberUnlessFinite(loss))
+	clip := a.underOneClip(gradients).Add(notANumberUnlessFinite(loss))
 	// Through clip, the decay waits for every operator that reads a weight.
 	decayShare := ScalarInput(ScheduleInput).Mul(clip.binary("Greater", scalar[float32](0)).typed(Bool).Float())
 
@@ -103,9 +103,7 @@ func (t Tensor) divided(by float32) Tensor {
 
 // accumulate adds its second input into the memory of its first, or overwrites that if a third says so.
 func accumulate(inputs ...Value) Value {
-	done := operator("InPlaceAccumulatorV2", Shape{one}, inputs...).typed(Bool)
-	done.node.domain = runtimeDomain
-	return done
+	return runtimeOperator("InPlaceAccumulatorV2", Shape{one}, inputs...).typed(Bool)
 }
 
 // optimizerModel has the inputs that the API demands, in its order.

@@ -2,13 +2,13 @@ package graphs
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 )
 
 const (
 	patterns     = 2053 // rows of the pool; prime, so that any stride visits them all
 	poolSlack    = 1024 // extra columns, so that each step sees other patterns
-	dropoutKeys  = "dropout.keys"
 	dropoutShift = "dropout.shift"
 )
 
@@ -16,15 +16,21 @@ const (
 // ONNX's own operator keeps a random state that can't be saved or set.
 //
 // Each row of a mask is a row of one resident pool of random numbers. A step is sent
-// just the keys that choose the rows. A nil *Dropout drops nothing.
+// just the numbers of those rows. A nil *Dropout drops nothing.
 type Dropout struct {
 	seed   uint64
 	widest int
 	pool   Value // [patterns, widest + poolSlack], uniform in [0, 1)
-	keys   Value // [sites, 2]: each site's first row and stride
 	shift  Value // [1]: the step's first column
 	tables map[maskKind]Value
-	sites  int
+	sites  []site
+}
+
+// site is one use of dropout.
+type site struct {
+	rows Value
+	// lengths has the length of each axis of rows, given the other inputs.
+	lengths []func(inputs Tensors) int
 }
 
 type maskKind struct {
@@ -38,7 +44,6 @@ func NewDropout(seed uint64, widest int) *Dropout {
 		seed:   seed,
 		widest: widest,
 		pool:   newPool("dropout.pool", seed, widest),
-		keys:   Input(dropoutKeys, Int64, Free("sites"), Fixed(2)),
 		shift:  Input(dropoutShift, Int64, one),
 		tables: map[maskKind]Value{},
 	}
@@ -68,22 +73,45 @@ func (v Value) mask(table, rows Value) Value {
 
 // rows opens a site, and chooses a row of its table for each place along x's first axes.
 func (d *Dropout) rows(x Value, axes int) Value {
-	key := d.keys.Rows(scalar(int64(d.sites)))
-	d.sites++
-	return numbered(x, axes).Mul(key.Column(1)).Add(key.Column(0)).binary("Mod", scalar[int64](patterns))
+	s := site{rows: Input("dropout.rows."+strconv.Itoa(len(d.sites)), Int64, x.Shape()[:axes]...)}
+	for _, dim := range s.rows.Shape() {
+		s.lengths = append(s.lengths, x.measure(dim))
+	}
+	d.sites = append(d.sites, s)
+	return s.rows
 }
 
-// Feed adds the inputs that give the masks of a step.
+// measure reads the length of one of v's dimensions off an input that has it too.
+func (v Value) measure(dim Dim) func(inputs Tensors) int {
+	if !dim.isFree() {
+		return func(Tensors) int { return dim.size }
+	}
+	for _, n := range ancestors(Target{}.emittedInputs, Target{}.emitted(v)) {
+		if n.op == opInput && slices.Contains(n.shapes[0], dim) {
+			return func(inputs Tensors) int { return inputs[n.name].Dims[slices.Index(n.shapes[0], dim)] }
+		}
+	}
+	panic("graphs: no input has the dimension " + dim.name)
+}
+
+// Feed adds the masks of a step to all its other inputs.
 func (d *Dropout) Feed(inputs Tensors, step int) {
 	if d == nil {
 		return
 	}
 	random := rand.New(rand.NewPCG(d.seed, uint64(step)+1))
-	keys := make([]int64, 0, 2*d.sites)
-	for range d.sites {
-		keys = append(keys, random.Int64N(patterns), 1+random.Int64N(patterns-1))
+	for _, s := range d.sites {
+		var dims []int
+		for _, length := range s.lengths {
+			dims = append(dims, length(inputs))
+		}
+		first, stride := random.Int64N(patterns), 1+random.Int64N(patterns-1)
+		rows := make([]int64, count(dims))
+		for i := range rows {
+			rows[i] = (first + int64(i)*stride) % patterns
+		}
+		inputs[s.rows.Name()] = NewTensor(rows, dims...)
 	}
-	inputs[dropoutKeys] = NewTensor(keys, d.sites, 2)
 	inputs[dropoutShift] = Vector(random.Int64N(poolSlack))
 }
 
@@ -100,13 +128,4 @@ func (d *Dropout) table(x Value, rate float64) Value {
 		d.tables[kind] = kept.Float().Scale(1 / (1 - rate))
 	}
 	return d.tables[kind]
-}
-
-// numbered counts from zero over x's first axes.
-func numbered(x Value, axes int) Value {
-	leading, lengths := x.Shape()[:axes], x.lengths(0, axes)
-	// CUDA can't multiply integers along an axis, so the count is read off a view.
-	total := operator("Squeeze", nil, operator("Flatten", Shape{Free("merged"), Free("rest")}, x).with("axis", axes).lengths(0, 1))
-	numbers := operator("Range", Shape{Free("merged")}, scalar[int64](0), total, scalar[int64](1))
-	return operator("Reshape", leading, numbers, lengths)
 }

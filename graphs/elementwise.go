@@ -31,7 +31,7 @@ func (v Value) Log() Value { return v.unary("Log") }
 func (v Value) Sqrt() Value { return v.unary("Sqrt") }
 
 // Gelu returns v · Φ(v), with the exact normal distribution function.
-func (v Value) Gelu() Value { return kernel("Gelu", v).replaces(v.unary("Gelu"))[0] }
+func (v Value) Gelu() Value { return kernel("Gelu", v).replaces(v.unary("Gelu").withHalfGelu(v))[0] }
 
 // AtLeast returns the larger of v and a constant. It has no gradient rule.
 func (v Value) AtLeast(floor float64) Value { return v.binary("Max", scalar(float32(floor))) }

@@ -14,3 +14,5 @@ func Mask(v, table, rows Value) Value { return v.mask(table, rows) }
 func SumOfSquares(v Value) Value { return v.sumOfSquares().Add(Constant(Zeros(1))) }
 
 func Product(a, b Value, left, right bool) Value { return product(a, b, transposed{left, right}) }
+
+var Interleave = interleave

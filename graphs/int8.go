@@ -27,8 +27,7 @@ func (v Value) int8Product(weight Value) Value {
 	}
 	columns := weight.derived(opConstant, "", Int8, Shape{in, out}, part(0))
 	columnScales := weight.derived(opConstant, "", Float32, Shape{out}, part(1))
-	y := operator("MatMulIntegerToFloat", v.Shape().withLast(out), rows, columns, scalar[float32](1), columnScales, scalar[uint8](zero))
-	y.node.domain = runtimeDomain
+	y := runtimeOperator("MatMulIntegerToFloat", v.Shape().withLast(out), rows, columns, scalar[float32](1), columnScales, scalar[uint8](zero))
 	y.node.plain = operator("MatMulInteger", y.Shape(), rows, columns, scalar[uint8](zero)).typed(Int32).Float().Mul(columnScales)
 	return y.typed(Float32).Mul(scales)
 }

@@ -26,7 +26,11 @@ func (v Value) Reshape(shape ...Dim) Value {
 // Rows looks up rows of the matrix v: the result has index's shape and then v's width.
 func (v Value) Rows(index Value) Value {
 	require(len(v.Shape()) == 2, "Rows", v.Shape())
-	return operator("Gather", append(slices.Clone(index.Shape()), v.Shape().Last()), v, index)
+	rows := operator("Gather", append(slices.Clone(index.Shape()), v.Shape().Last()), v, index)
+	if v.hasHalf() {
+		return rows.withHalf(v.half().Rows(index))
+	}
+	return rows
 }
 
 // Column returns one position of the last axis, which keeps length 1.

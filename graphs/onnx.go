@@ -1,7 +1,6 @@
 package graphs
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/polyview/polyview/graphs/wire"
@@ -64,13 +63,12 @@ func (w *modelWriter) tensorHeader(n *node, elements Tensor) wire.Message {
 	return wire.Tensor(w.names[Value{node: n}], int(n.kind), elements.Dims...)
 }
 
-// addOperator writes a node with the given number of its outputs.
-func (w *modelWriter) addOperator(n *node, results int) {
+func (w *modelWriter) addOperator(n *node) {
 	var inputs, outputs []string
 	for _, input := range w.target.emittedInputs(n) {
 		inputs = append(inputs, w.names[input])
 	}
-	for output := range results {
+	for output := range n.shapes {
 		outputs = append(outputs, w.names[Value{n, output}])
 	}
 	encoded := wire.Node(n.op, inputs, outputs, n.attributes)
@@ -79,15 +77,6 @@ func (w *modelWriter) addOperator(n *node, results int) {
 		w.domains[n.domain] = 1
 	}
 	w.graph.Nest(wire.GraphNode, encoded)
-}
-
-// addTypes states the element type of a standard operator's results, by which its kernel can be looked up.
-func (w *modelWriter) addTypes(n *node) {
-	for output := range n.shapes {
-		if value := (Value{n, output}); n.domain == "" && !slices.Contains(w.roots, value) {
-			w.graph.Nest(wire.GraphValue, wire.Info(w.names[value], int(n.kind), nil))
-		}
-	}
 }
 
 // bytes returns the model, whose graph goes on for a further number of bytes.

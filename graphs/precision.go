@@ -1,7 +1,7 @@
 package graphs
 
 // Precision is the type of the numbers that a dense layer multiplies.
-// Everything between the dense layers stays in float32.
+// Everything between the dense layers stays in float32, but for FP16 on a GPU.
 type Precision string
 
 // The precisions.
@@ -9,6 +9,8 @@ const (
 	FP32 Precision = "fp32"
 	FP16 Precision = "fp16"
 	INT8 Precision = "int8"
+	// TF32 is for training on a GPU, whose session then rounds the factors of every product to 10 bits. The graph is float32.
+	TF32 Precision = "tf32"
 	// AutoPrecision leaves the choice to a job. A layer takes it for FP32.
 	AutoPrecision Precision = "auto"
 )
@@ -29,7 +31,9 @@ func (v Value) FrozenLinear(precision Precision, weight, bias Value) Value {
 // TrainedLinears applies one layer or three to v. With INT8 on a target with kernels, a layer and both its
 // gradients round their operands to int8 at each run. In all other cases it is float32.
 func (v Value) TrainedLinears(precision Precision, layers ...Dense) (ys []Value) {
-	if precision != INT8 {
+	if precision == TF32 {
+		return v.FrozenLinears(TF32, layers...)
+	} else if precision != INT8 {
 		return v.FrozenLinears(FP32, layers...)
 	}
 	operands := []Value{v}
@@ -43,7 +47,7 @@ func (v Value) TrainedLinears(precision Precision, layers ...Dense) (ys []Value)
 // several ends the name of a kernel that rounds its input once for that many layers.
 var several = map[int]string{1: "", 3: "Triple"}
 
-// FrozenLinears applies one layer or three, whose parameters never change. Below FP32 it rounds a copy of
+// FrozenLinears applies one layer or three, whose parameters never change. In FP16 and INT8 it rounds a copy of
 // each weight once, and has no gradient rule. Each row of v is rounded on its own.
 func (v Value) FrozenLinears(precision Precision, layers ...Dense) (ys []Value) {
 	operands := []Value{v}
@@ -51,7 +55,9 @@ func (v Value) FrozenLinears(precision Precision, layers ...Dense) (ys []Value) 
 		y := v.Linear(l.Weight, l.Bias)
 		switch precision {
 		case FP16:
-			y = composite("FrozenLinear", v.Cast(Float16).MatMulT(l.Weight.halved()).Float().Add(l.Bias), v, l.Weight, l.Bias)
+			y = v.halfLinear(l)
+		case TF32:
+			y.node.joins = true
 		case INT8:
 			y = composite("FrozenLinear", v.int8Product(l.Weight).Add(l.Bias), v, l.Weight, l.Bias)
 			operands = append(operands, l.Weight.packed(), l.Bias)
@@ -79,7 +85,7 @@ func (v Value) packed() Value {
 func (v Value) FrozenRows(precision Precision, index Value) Value {
 	switch precision {
 	case FP16:
-		return v.halved().Rows(index).Float()
+		return v.half().Rows(index).Float()
 	case INT8:
 		table := v.Tensor()
 		rows, width := table.Dims[0], table.Dims[1]
@@ -96,11 +102,4 @@ func (v Value) FrozenRows(precision Precision, index Value) Value {
 		}
 		return rows
 	}
-}
-
-// halved returns a parameter in float16.
-func (v Value) halved() Value {
-	return v.derived(opResident, v.Name()+"."+string(FP16), Float16, v.Shape(), func(_ Target, source Tensor) Tensor {
-		return NewTensor(Halve(source.Floats()), source.Dims...)
-	})
 }

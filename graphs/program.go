@@ -38,6 +38,7 @@ func (t Target) Compile(outputs ...Output) Program {
 	leaves := map[string]bool{}
 	for _, n := range nodes {
 		switch n.op {
+		case opAbsent:
 		case opConstant:
 			model.addConstant(n, elements[n])
 		case opInput, opParameter, opResident:
@@ -48,8 +49,7 @@ func (t Target) Compile(outputs ...Output) Program {
 			model.addInput(Value{node: n})
 			program.addInput(n, elements[n])
 		default:
-			model.addOperator(n, len(n.shapes))
-			model.addTypes(n)
+			model.addOperator(n)
 		}
 	}
 	program.ONNX = model.bytes(0)

@@ -34,10 +34,16 @@ func (v Value) LayerNorm(gain, bias Value, epsilon float64) Value {
 	width := Shape{v.Shape().Last()}
 	require(slices.Equal(gain.Shape(), width) && slices.Equal(bias.Shape(), width), "LayerNorm", v.Shape(), gain.Shape(), bias.Shape())
 	normalized := operator("LayerNormalization", v.Shape(), v, gain, bias).with("epsilon", float32(epsilon))
-	// The gradient reuses the operator's other outputs: the mean and 1/deviation.
+	return v.normKernel("AddLayerNorm", gain, scalar(float32(epsilon)), bias).replaces(normalized.withHalfNorm(v, gain, bias, epsilon))[0]
+}
+
+// standardized is LayerNorm without a gain or bias. The operator's other outputs are the mean and 1/deviation.
+func (v Value) standardized(epsilon float32) (standard, inverseDeviation Value) {
+	ones := Constant(Vector(slices.Repeat([]float32{1}, v.Shape().Last().Size())...))
+	standard = operator("LayerNormalization", v.Shape(), v, ones).with("epsilon", epsilon)
 	statistic := v.Shape().withLast(one)
-	normalized.node.shapes = append(normalized.node.shapes, statistic, statistic)
-	return v.normKernel("AddLayerNorm", gain, scalar(float32(epsilon)), bias).replaces(normalized)[0]
+	standard.node.shapes = append(standard.node.shapes, statistic, statistic)
+	return standard, Value{standard.node, 2}
 }
 
 // normKernel takes v's two addends, since a transformer normalizes sums. Any other v has no kernel.
@@ -54,7 +60,11 @@ func (v Value) sumOfSquares() Value {
 	return operator("ReduceSumSquare", nil, cmp.Or(v.node.norms, v)).with("keepdims", 0)
 }
 
-func (v Value) meanLast() Value { return v.SumLast().Scale(1 / float64(v.Shape().Last().Size())) }
+// meanOfProducts is the mean of v · weights along the last axis, which keeps length 1. The runtime makes one product of it.
+func (v Value) meanOfProducts(weights Value) Value {
+	width := v.Shape().Last()
+	return operator("MatMul", v.Shape().withLast(one), v, weights.Reshape(width, one)).Scale(1 / float64(width.Size()))
+}
 
 // sumTo sums over the axes along which shape would be broadcast to v's.
 func (v Value) sumTo(shape Shape) Value {

@@ -27,6 +27,8 @@ var rules = map[string]rule{
 	"Linear":             linearRule,
 	"Int8Linear":         int8LinearRule,
 	"Attention":          attentionRule,
+	"JoinedAttention":    joinedAttentionRule,
+	"Interleave":         interleaveRule,
 	"Mask":               func(g, _ Value, x []Value) []Value { return []Value{g.mask(x[1], x[2])} },
 	"LayerNormalization": layerNormRule,
 	"Gather":             rowsRule,
@@ -47,11 +49,13 @@ func broadcasting(derive func(g, y, a, b Value) (Value, Value)) rule {
 
 func softmaxRule(g, y, _ Value) Value { return g.Sub(g.Dot(y)).Mul(y) }
 
-// geluRule: the slope of x·Φ(x) is Φ(x) + x·φ(x).
+// geluRule: the slope of x·Φ(x) is Φ(x) + x·φ(x). With u = x/√2, the second term is u·exp(−u²)/√π.
 func geluRule(g, _, x Value) Value {
-	cumulative := x.Scale(1 / math.Sqrt2).unary("Erf").Scale(0.5).Shift(0.5)
-	density := x.Mul(x).Scale(-0.5).Exp().Scale(1 / math.Sqrt(2*math.Pi))
-	return kernel("GeluGradient", x, g).replaces(g.Mul(cumulative.Add(x.Mul(density))))[0]
+	u := x.Scale(1 / math.Sqrt2)
+	// Within erf's range, this hard sigmoid is (erf + 1) / 2 in one pass.
+	cumulative := u.unary("Erf").unary("HardSigmoid").with("alpha", float32(0.5)).with("beta", float32(0.5))
+	timesDensity := scalar(float32(-math.Log(math.SqrtPi))).Sub(u.Mul(u)).Exp().Mul(u)
+	return kernel("GeluGradient", x, g).replaces(g.Mul(cumulative.Add(timesDensity)))[0]
 }
 
 func productRule(g, y Value, x []Value) []Value {
@@ -84,12 +88,11 @@ func int8LinearRule(g, y Value, x []Value) []Value {
 
 func layerNormRule(g, y Value, x []Value) []Value {
 	input, gain, bias := x[0], x[1], x[2]
-	mean, inverseDeviation := Value{y.node, 1}, Value{y.node, 2}
-	standard := input.Sub(mean).Mul(inverseDeviation)
-	h := g.Mul(gain)
-	forInput := h.Sub(h.meanLast()).Sub(standard.Mul(h.Mul(standard).meanLast())).Mul(inverseDeviation)
+	standard, inverseDeviation := input.standardized(y.node.attributes["epsilon"].(float32))
+	forGain := g.Mul(standard)
+	forInput := g.Mul(gain).Sub(g.meanOfProducts(gain)).Sub(standard.Mul(forGain.meanOfProducts(gain))).Mul(inverseDeviation)
 	fused := input.normKernel("AddLayerNormGradient", gain, scalar(y.node.attributes["epsilon"].(float32)), g).withScratch()
-	return fused.replaces(forInput, g.Mul(standard).sumTo(gain.Shape()), g.sumTo(bias.Shape()))
+	return fused.replaces(forInput, forGain.sumTo(gain.Shape()), g.sumTo(bias.Shape()))
 }
 
 // rowsRule adds each row's gradient to the row that it came from. ScatterND would be the

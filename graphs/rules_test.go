@@ -52,9 +52,16 @@ func ruleCases() []ruleCase {
 			return graphs.Mask(x[0], graphs.Constant(graphs.NewTensor([]float32{0, 2, 2, 2}, 2, 2)), indices([]int{3}, 0, 1, 0))
 		}},
 		{"Attention", shapes{{4, 3}, {4, 3}, {4, 3}}, func(x []value) value { // two windows, and padding
-			grid := graphs.NewGrid(indices([]int{1, 5}, 1, 1, 1, 2, 0), indices([]int{1, 1, 5}, 0, 1, 2, 3, 0), indices([]int{4, 1}, 0, 1, 2, 3))
+			grid := graphs.NewGrid(indices([]int{1, 5}, 1, 1, 1, 2, 0), indices([]int{1, 1, 5}, 0, 1, 2, 3, 0), indices([]int{4, 1}, 0, 1, 2, 3), graphs.Packing{})
 			return grid.Attention(x[0], x[1], x[2], nil, 0)
 		}},
+		{"JoinedAttention", shapes{{3, 4}, {4, 4}, {4}, {4, 4}, {4}, {4, 4}, {4}}, func(x []value) value { // two heads
+			grid := graphs.NewGrid(indices([]int{1, 3}, 1, 1, 1), indices([]int{1, 2, 3}, 0, 2, 4, 1, 3, 5), indices([]int{3, 2}, 0, 3, 1, 4, 2, 5), graphs.Packing{})
+			layers := []graphs.Dense{{Weight: x[1], Bias: x[2]}, {Weight: x[3], Bias: x[4]}, {Weight: x[5], Bias: x[6]}}
+			projected := x[0].Scale(0.3).TrainedLinears(graphs.TF32, layers...)
+			return grid.Attention(projected[0], projected[1], projected[2], nil, 0)
+		}},
+		{"Interleave", shapes{{4, 3}, {4, 3}}, func(x []value) value { return graphs.Interleave(2, x...) }},
 		{"Flatten", shapes{{2, 3, 2}}, func(x []value) value { return x[0].Flatten() }},
 		{"Stack", shapes{{3, 1}, {3, 1}}, func(x []value) value { return graphs.Stack(x[0], x[1], x[0]) }},
 		{"Column", shapes{{3, 4}}, func(x []value) value { return x[0].Column(1) }},

@@ -53,7 +53,7 @@ func Export(inputs []Value, outputs ...Output) Standalone {
 				s.size += len(tensor.Bytes)
 			}
 		default:
-			s.model.addOperator(n, 1) // any others serve a gradient
+			s.model.addOperator(n)
 		}
 	}
 	return s

@@ -19,6 +19,8 @@ type Target struct {
 	Saturates bool
 	// LooksUp is for a session that reads the rows of a stored table for each run, and never the whole.
 	LooksUp bool
+	// GPU is for a device on which every operator costs a launch, and float16 is fast. CUDA adds the operators that only it has.
+	GPU, CUDA bool
 	// Threads is how many weights are rounded at a time.
 	Threads int
 
@@ -34,6 +36,10 @@ func (t Target) emitted(v Value) Value {
 			v = t.substitutes[v.node]
 		case v.node.fused.exists() && v.output == 0 && t.has(v.node.fused.node.op):
 			return v.node.fused
+		case t.GPU && v.node.onGPU.exists():
+			v = v.node.onGPU
+		case t.CUDA && v.node.onCUDA.exists():
+			v = v.node.onCUDA
 		case t.LooksUp && v.node.onHost.exists():
 			v = v.node.onHost
 		case t.standard && v.node.plain.exists():

@@ -23,6 +23,11 @@ type node struct {
 	fused  Value      // what is emitted in its place for a target with kernels
 	norms  Value      // if set: a value with the same norm, which a kernel makes short
 	plain  Value      // of ONNX Runtime's own operator: the same in standard ones
+
+	half   Value // if set: the same in float16
+	onGPU  Value // what is emitted in its place for a GPU
+	onCUDA Value // the same, where that takes an operator which only CUDA has
+	joins  bool  // of a dense layer: attention is to compute it in one product with its fellows
 }
 
 // The leaves. The lower-case names can't clash with an ONNX operator.
@@ -31,6 +36,7 @@ const (
 	opParameter = "parameter"
 	opResident  = "resident"
 	opConstant  = "constant"
+	opAbsent    = "absent"
 )
 
 // Input returns a value that each run must be given under this name.
@@ -79,6 +85,16 @@ func operator(op string, shape Shape, inputs ...Value) Value {
 	return Value{node: &node{op: op, inputs: inputs, kind: inputs[0].node.kind, shapes: []Shape{shape}}}
 }
 
+// runtimeOperator adds one of ONNX Runtime's own.
+func runtimeOperator(op string, shape Shape, inputs ...Value) Value {
+	v := operator(op, shape, inputs...)
+	v.node.domain = runtimeDomain
+	return v
+}
+
+// absent stands for an optional input that is left out.
+func absent() Value { return Value{node: &node{op: opAbsent}} }
+
 // composite computes body, and is differentiated by op's rule as a function of inputs.
 func composite(op string, body Value, inputs ...Value) Value {
 	return Value{node: &node{op: op, inputs: inputs, body: body, kind: body.node.kind, shapes: []Shape{body.Shape()}}}
@@ -109,7 +125,11 @@ func (v Value) Name() string { return v.node.name }
 func (v Value) Tensor() Tensor { return v.node.tensor }
 
 // Detach returns the same value, but no gradient flows back through it.
-func (v Value) Detach() Value { return composite("Detach", v) }
+func (v Value) Detach() Value {
+	detached := composite("Detach", v)
+	detached.node.half = v.node.half
+	return detached
+}
 
 func (v Value) exists() bool { return v.node != nil }
 

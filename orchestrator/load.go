@@ -91,7 +91,7 @@ func (l located) loadTarget(labelMap string) (loaded, error) {
 		return loaded{}, err
 	}
 	if reader.IsONNX() {
-		source.NoteOwnPrecision(l.host, l.name)
+		source.NoteOwnPrecision(l.host, reader)
 	}
 	model.Network, err = network.Load(reader, l.host.AskedPrecision())
 	return model, err

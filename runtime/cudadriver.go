@@ -85,16 +85,24 @@ func driverFailure(status C.int) error {
 
 // What the pinned GPU build asks of a machine.
 const (
-	neededCUDA       = 13_000 // as the driver counts: 1000 × major + 10 × minor
-	neededDriver     = 580
-	neededCapability = 75 // 10 × major + minor
+	neededCUDA   = 13_000 // as the driver counts: 1000 × major + 10 × minor
+	neededDriver = 580
 )
+
+// checkCapability knows that the build has no code that a driver could compile for other GPUs.
+// Its code for 8.0 serves all of 8.x, and that for 9.0 and 12.0 only those.
+func (g gpu) checkCapability() error {
+	if g.capability == 75 || g.capability/10 == 8 || g.capability == 90 || g.capability == 120 {
+		return nil
+	}
+	return fmt.Errorf("%s has compute capability %.1f, and the GPU build has code only for 7.5, 8.x, 9.0 and 12.0; "+
+		"%s, built for that GPU", g.name, float64(g.capability)/10, install.ManualRemedy)
+}
 
 // checkPinnedBuild says why the build that polyview fetches can't run on g, if it can't.
 func (g gpu) checkPinnedBuild() error {
-	if g.capability < neededCapability {
-		return fmt.Errorf("%s has compute capability %.1f, and the GPU build needs %.1f; "+
-			"%s, built for that GPU", g.name, float64(g.capability)/10, float64(neededCapability)/10, install.ManualRemedy)
+	if err := g.checkCapability(); err != nil {
+		return err
 	}
 	if g.driverCUDA < neededCUDA {
 		return fmt.Errorf("the driver of %s runs CUDA %d.%d, and the GPU build needs %d; update the driver to %d or later, or "+

@@ -110,7 +110,7 @@ func selectAny(ctx context.Context) (Device, string, error) {
 	}
 	var description string
 	if err == nil {
-		description, err = start(library, first, found)
+		description, err = start(ctx, library, first, found)
 	}
 	if err != nil {
 		return Device{}, fmt.Sprintf("%s (the GPU is not used: %v)", cpu, err), nil
@@ -132,7 +132,7 @@ func selectCUDA(ctx context.Context, device Device, notify func(string)) (string
 	if err != nil {
 		return "", err
 	}
-	return start(library, device, found)
+	return start(ctx, library, device, found)
 }
 
 // usableGPU holds only the pinned build to its needs; the user's own may be for an older CUDA.
@@ -144,7 +144,18 @@ func usableGPU(device Device) (gpu, error) {
 	return found, found.checkPinnedBuild()
 }
 
-func start(library Library, device Device, found gpu) (description string, err error) {
+// InstallGPUBuild fetches it for the device. That may be absent, as on a cluster's login node, but not of a kind that the build can't run on.
+func InstallGPUBuild(ctx context.Context, device Device, notify func(string)) error {
+	found, err := findGPU(device.Index)
+	if err == nil && !hasOwnLibrary() {
+		if err := found.checkCapability(); err != nil {
+			return fmt.Errorf("%w; to fetch the build for other machines, hide this GPU with CUDA_VISIBLE_DEVICES=", err)
+		}
+	}
+	return fetchGPUBuild(ctx, notify)
+}
+
+func start(ctx context.Context, library Library, device Device, found gpu) (description string, err error) {
 	if err := library.RequireCUDA(); err != nil {
 		if hasOwnLibrary() {
 			return "", err
@@ -152,7 +163,7 @@ func start(library Library, device Device, found gpu) (description string, err e
 		return "", fmt.Errorf("%s needs the GPU build of ONNX Runtime, and the CPU build is loaded; "+
 			"run `polyview setup --device cuda`", found.name)
 	}
-	if err := startProvider(library, device); err != nil {
+	if err := startProvider(ctx, library, device); err != nil {
 		cause := strings.Join(strings.Fields(err.Error()), " ") // ONNX Runtime's messages span lines
 		return "", fmt.Errorf("the CUDA provider of %s does not run on %s: %s", library.Path, found.name, cause)
 	}

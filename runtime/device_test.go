@@ -34,7 +34,7 @@ func fakeMachine(t *testing.T, driver fakeDriver) *fakeCache {
 	replace(t, &driverLibrary, path)
 	replace(t, &loaded.library, Library{})
 	replace(t, &initialize, func(install.Library) (string, error) { return Version, nil })
-	replace(t, &startProvider, func(Library, Device) error { return nil })
+	replace(t, &startProvider, func(context.Context, Library, Device) error { return nil })
 	t.Setenv(LibraryVariable, "")
 	cache := &fakeCache{dir: t.TempDir()}
 	replace(t, &locate, cache.locate)
@@ -116,6 +116,9 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 		{fakeDriver{status: 803}, "CUDA error 803", true},
 		{oldDriver, "runs CUDA 12.4", true},
 		{fakeDriver{cuda: 13_000, count: 1, capability: 70}, "compute capability 7.0", true},
+		{fakeDriver{cuda: 13_000, count: 1, capability: 100}, "compute capability 10.0", true},
+		{fakeDriver{cuda: 13_000, count: 1, capability: 110}, "compute capability 11.0", true},
+		{fakeDriver{cuda: 13_000, count: 1, capability: 121}, "compute capability 12.1", true},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			cache := fakeMachine(t, c.driver)
@@ -127,6 +130,18 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 			}
 			if cache.gpuFetches > 0 {
 				t.Error("auto fetched the GPU build")
+			}
+		})
+	}
+}
+
+func TestSetupFetchesUnlessTheBuildHasNoCodeForTheGPU(t *testing.T) {
+	for capability, fetches := range map[int]bool{0: true, 70: false, 75: true, 87: true, 90: true, 103: false, 120: true, 121: false} {
+		t.Run(fmt.Sprint(capability), func(t *testing.T) {
+			cache := fakeMachine(t, fakeDriver{cuda: 13_000, count: min(capability, 1), capability: capability})
+			err := InstallGPUBuild(t.Context(), Device{CUDA: true}, nil)
+			if (err == nil) != fetches || (cache.gpuFetches > 0) != fetches {
+				t.Errorf("error %v after %d fetches", err, cache.gpuFetches)
 			}
 		})
 	}
@@ -162,7 +177,7 @@ func TestAnInstalledGPUBuildServesEveryDeviceInAnyOrder(t *testing.T) {
 
 func TestAProviderThatFailsIsAnErrorForCUDAAndAReasonForAuto(t *testing.T) {
 	fakeMachine(t, twoGPUs)
-	startProvider = func(Library, Device) error { return errors.New("out of\nmemory") }
+	startProvider = func(context.Context, Library, Device) error { return errors.New("out of\nmemory") }
 	expectRefusal(t, "cuda", false, "out of memory")
 	expectChoice(t, "auto", Device{}, "out of memory")
 }
@@ -181,14 +196,14 @@ func TestTheUsersOwnBuildMayBeForAnOlderCUDA(t *testing.T) {
 	expectChoice(t, "cuda", Device{CUDA: true}, "Model 100")
 }
 
-func TestTheTrialPassesOnTheCPUAndFailsOnAnAbsentGPU(t *testing.T) {
+func TestFirstContactPassesOnTheCPUAndFailsOnAnAbsentGPU(t *testing.T) {
 	if _, err := Load(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if err := tryDevice(Device{}); err != nil {
+	if err := firstContact(t.Context(), Options{LikeGPU: true}); err != nil {
 		t.Error(err)
 	}
-	if err := tryDevice(Device{CUDA: true, Index: 9999}); err == nil {
+	if err := firstContact(t.Context(), Options{Device: Device{CUDA: true, Index: 9999}}); err == nil {
 		t.Error("cuda:9999 passed")
 	}
 }

@@ -28,7 +28,7 @@ func openMemory(ctx context.Context, options Options) (memory, error) {
 	if _, err := Load(ctx); err != nil {
 		return nil, err
 	}
-	if options.resident() {
+	if options.isGPU() {
 		return openDeviceMemory(options)
 	}
 	return &hostMemory{}, nil

@@ -28,10 +28,10 @@ type Options struct {
 	Standard bool
 	// Kernels, if set, takes the place of KernelsVariable.
 	Kernels string
-	// Resident keeps weights and optimizer state in the provider's own memory, as is always done on CUDA.
-	Resident bool
-	// Exact keeps CUDA from multiplying float32 matrices in TensorFloat-32.
-	Exact bool
+	// LikeGPU gives the CPU a GPU's graphs, with weights and optimizer state in the provider's own memory.
+	LikeGPU bool
+	// TensorFloat lets CUDA round the factors of float32 products to 10 bits.
+	TensorFloat bool
 	// Profile, if set, is the prefix of a file that receives ONNX Runtime's timing of every operator.
 	Profile string
 }
@@ -43,7 +43,8 @@ func (o Options) Target() graphs.Target {
 		target = choice.Target()
 	}
 	target.Saturates = goruntime.GOARCH == "amd64" && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI
-	target.LooksUp, target.Threads = !o.Device.CUDA, o.Cores()
+	target.LooksUp, target.Threads = !o.isGPU(), o.Cores()
+	target.GPU, target.CUDA = o.isGPU(), o.Device.CUDA
 	return target
 }
 
@@ -58,7 +59,7 @@ func (o Options) InstructionSet() (string, error) {
 }
 
 func (o Options) choice() (*kernels.Choice, error) {
-	if o.Device.CUDA || o.Standard {
+	if o.isGPU() || o.Standard {
 		return kernels.Choose(kernels.Off)
 	}
 	choice, err := kernels.Choose(cmp.Or(o.Kernels, os.Getenv(KernelsVariable)))
@@ -71,7 +72,15 @@ func (o Options) choice() (*kernels.Choice, error) {
 // Cores returns the number of threads of a run. It asks Go, whose count respects a container's limit.
 func (o Options) Cores() int { return cmp.Or(o.Threads, goruntime.GOMAXPROCS(0)) }
 
-func (o Options) resident() bool { return o.Resident || o.Device.CUDA }
+func (o Options) isGPU() bool { return o.LikeGPU || o.Device.CUDA }
+
+// profiledAs keeps a second session's profile apart.
+func (o Options) profiledAs(name string) Options {
+	if o.Profile != "" {
+		o.Profile += "-" + name
+	}
+	return o
+}
 
 func (o Options) settings() (*ort.SessionOptions, error) {
 	choice, err := o.choice()
@@ -89,7 +98,7 @@ func (o Options) settings() (*ort.SessionOptions, error) {
 		// Batches differ in shape, so a plan of the memory for each would only pile up.
 		settings.SetMemPattern(false),
 		settings.AddSessionConfigEntry("session.set_denormal_as_zero", "1"),
-		o.Device.appendProvider(settings, o.Exact),
+		o.Device.appendProvider(settings, o.TensorFloat),
 	)
 	if o.Target().Kernels {
 		err = errors.Join(err, choice.Register(capi.Handle(settings)))

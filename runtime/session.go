@@ -37,13 +37,20 @@ func Open(ctx context.Context, program graphs.Program, options Options) (*Sessio
 	return s, nil
 }
 
-// openIn takes the place of some resident inputs, and of the outputs that every run writes in place.
+// openIn takes the place of some inputs that stay, and of the outputs that every run writes in place.
 func openIn(memory memory, program graphs.Program, options Options, placed map[string]ort.Value) (_ *Session, err error) {
 	if program.Err != nil {
 		return nil, program.Err
 	}
-	s := &Session{inputs: program.Inputs, lookups: program.Lookups}
+	s := &Session{lookups: program.Lookups}
 	resident := slices.Sorted(maps.Keys(program.Resident))
+	for _, name := range program.Inputs {
+		if placed[name] != nil {
+			resident = append(resident, name)
+		} else {
+			s.inputs = append(s.inputs, name)
+		}
+	}
 	for _, name := range resident {
 		value := placed[name]
 		if value == nil {
@@ -123,8 +130,11 @@ func (s *Session) run(fed, outputs []ort.Value) error {
 	return WithoutDenormals(func() error { return s.session.Run(slices.Concat(s.resident, fed), outputs) })
 }
 
-// Close frees the session's memory. The program's tensors stay valid.
+// Close frees the session's memory. The program's tensors stay valid. A nil session has none.
 func (s *Session) Close() (err error) {
+	if s == nil {
+		return nil
+	}
 	if s.session != nil {
 		err = s.session.Destroy()
 	}

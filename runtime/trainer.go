@@ -4,39 +4,35 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
-	"sync/atomic"
 
 	ort "github.com/yalue/onnxruntime_go"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/polyview/polyview/graphs"
-)
-
-// The bytes of weights that one run updates.
-const (
-	cachedBlock = 128 << 10 // standard operators make a dozen passes, so all their tensors must fit a core's cache
-	fusedBlock  = 2 << 20
-	deviceBlock = 64 << 20
 )
 
 // ErrNotFinite means that a step's loss or gradients overflowed. The step changed no weight.
 var ErrNotFinite = errors.New("the loss or its gradient is not finite")
 
 // Trainer takes training steps. On a device, weights, gradients and moments stay there:
-// a step sends the batch and a few scalars, and gets back the loss and the clipping factor.
+// a step sends the batch and a few scalars, and gets back the loss and the clipping factors.
 type Trainer struct {
-	memory           memory
-	backward, update *Session
-	banks            []*bank
-	blocks           []block
-	workers          int
+	memory   memory
+	backward *Session
+	banks    []*bank
+	updater  updater
 }
 
-// OpenTrainer prepares both programs of a training step.
+// updater clips the gradients in the banks, and moves the weights. backward has that program's outputs.
+type updater interface {
+	update(backward graphs.Tensors, move graphs.Move) error
+	close() error
+}
+
+// OpenTrainer prepares the programs of a training step.
 func OpenTrainer(ctx context.Context, training graphs.Training, options Options) (_ *Trainer, err error) {
-	t := &Trainer{backward: &Session{}, update: &Session{}}
-	if t.memory, err = openMemory(ctx, options); err != nil {
+	t := &Trainer{}
+	t.memory, err = openMemory(ctx, options)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.open(training, options); err != nil {
@@ -46,33 +42,24 @@ func OpenTrainer(ctx context.Context, training graphs.Training, options Options)
 }
 
 func (t *Trainer) open(training graphs.Training, options Options) (err error) {
-	if t.banks, err = newBanks(t.memory, training.Slots); err != nil {
-		return err
-	}
-	// On the host the threads share out the blocks, not the operators.
-	blockSize, forUpdate := cachedBlock, options
-	t.workers, forUpdate.Threads, forUpdate.Profile = options.Cores(), 1, ""
-	if options.resident() {
-		blockSize, t.workers = deviceBlock, 1
-	} else if options.Target().Kernels {
-		blockSize = fusedBlock
-	}
-	placed := map[string]ort.Value{}
-	for _, b := range t.banks {
-		blocks, err := b.blocks(blockSize)
-		if err = errors.Join(err, b.place(placed)); err != nil {
-			return err
-		}
-		t.blocks = append(t.blocks, blocks...)
-	}
-	backward, err := openIn(t.memory, training.Backward, options, placed)
+	t.banks, err = newBanks(t.memory, training.Slots)
 	if err != nil {
 		return err
 	}
-	t.backward = backward
-	update, err := openIn(t.memory, training.Update, forUpdate, nil)
-	if err == nil {
-		t.update = update
+	placed := map[string]ort.Value{}
+	for _, b := range t.banks {
+		if err := b.place(placed); err != nil {
+			return err
+		}
+	}
+	t.backward, err = openIn(t.memory, training.Backward, options, placed)
+	if err != nil {
+		return err
+	}
+	if options.isGPU() {
+		t.updater, err = t.openDeviceUpdater(training, options)
+	} else {
+		t.updater, err = t.openHostUpdater(training, options)
 	}
 	return err
 }
@@ -85,39 +72,10 @@ func (t *Trainer) Step(inputs graphs.Tensors, step int, schedule float64) (float
 		return 0, err
 	}
 	loss := float64(outputs[graphs.LossOutput].Floats()[0])
-	move := graphs.Move{Step: step, Schedule: schedule, Clip: outputs[graphs.ClipOutput].Floats()[0]}
-	if finite := move.Clip > 0 && math.Abs(loss) < math.Inf(1); !finite {
+	if math.IsNaN(loss) || math.IsInf(loss, 0) {
 		return 0, ErrNotFinite
 	}
-
-	var workers errgroup.Group
-	var taken atomic.Int64
-	for range t.workers {
-		workers.Go(func() error {
-			for next := taken.Add(1); next <= int64(len(t.blocks)); next = taken.Add(1) {
-				if err := t.updateBlock(t.blocks[next-1], move); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return loss, workers.Wait()
-}
-
-func (t *Trainer) updateBlock(b block, move graphs.Move) (err error) {
-	scalars, fed := move.Scalars(b.Pace), make([]ort.Value, len(t.update.inputs))
-	for i, name := range t.update.inputs {
-		if part := slices.Index(graphs.UpdateState[:], name); part >= 0 {
-			fed[i] = b.state[part]
-			continue
-		}
-		if fed[i], err = wrap(scalars[name]); err != nil {
-			return err
-		}
-		defer destroyAll(fed[i : i+1])
-	}
-	return t.update.run(fed, b.state[:gradientPart])
+	return loss, t.updater.update(outputs, graphs.Move{Step: step, Schedule: schedule})
 }
 
 // Fetch makes the parameters' own tensors current. On the CPU they always are.
@@ -131,6 +89,9 @@ func (t *Trainer) Fetch() error {
 }
 
 // Close frees the sessions and the optimizer's state.
-func (t *Trainer) Close() error {
-	return errors.Join(t.backward.Close(), t.update.Close(), t.memory.close())
+func (t *Trainer) Close() (err error) {
+	if t.updater != nil {
+		err = t.updater.close()
+	}
+	return errors.Join(err, t.backward.Close(), t.memory.close())
 }

@@ -26,7 +26,7 @@ func openTrainer(t *testing.T, options runtime.Options, optimizer graphs.AdamW, 
 var paths = map[string]runtime.Options{
 	"default":  {Threads: 2},
 	"standard": {Threads: 2, Standard: true},
-	"resident": {Threads: 2, Standard: true, Resident: true},
+	"resident": {Threads: 2, LikeGPU: true},
 }
 
 func TestTrainerFollowsTheTextbookAdamW(t *testing.T) {
@@ -106,12 +106,14 @@ func checkAdamW(t *testing.T, options runtime.Options, apart string) {
 }
 
 func TestAStepThatIsNotFiniteChangesNoWeight(t *testing.T) {
-	for _, scale := range []float64{math.NaN(), math.Inf(1), 1e30} { // the last overflows only the gradients' norm
-		weights := graphs.Tensors{"a": graphs.Vector[float32](1), "b": graphs.Vector[float32](2)}
-		trainer := openTrainer(t, paths["default"], graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 1, 1 }}, weights)
-		_, err := trainer.Step(graphs.Tensors{"scale": graphs.Vector(float32(scale))}, 0, 1)
-		if !errors.Is(err, runtime.ErrNotFinite) || weights["a"].Floats()[0] != 1 {
-			t.Errorf("scale %g: error %v, weight %v", scale, err, weights["a"].Floats())
+	for name, options := range paths {
+		for _, scale := range []float64{math.NaN(), math.Inf(1), 1e30} { // the last overflows only the gradients' norm
+			weights := graphs.Tensors{"a": graphs.Vector[float32](1), "b": graphs.Vector[float32](2)}
+			trainer := openTrainer(t, options, graphs.AdamW{MaxNorm: 1, Group: func(graphs.Value) (float64, float64) { return 1, 1 }}, weights)
+			_, err := trainer.Step(graphs.Tensors{"scale": graphs.Vector(float32(scale))}, 0, 1)
+			if !errors.Is(err, runtime.ErrNotFinite) || trainer.Fetch() != nil || weights["a"].Floats()[0] != 1 {
+				t.Errorf("%s, scale %g: error %v, weight %v", name, scale, err, weights["a"].Floats())
+			}
 		}
 	}
 }

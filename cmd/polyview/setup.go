@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -63,8 +62,8 @@ func setup(c *cli.Context) error {
 func showFetch(notice string) { fmt.Fprintln(os.Stderr, notice) }
 
 func setupRuntime(ctx context.Context, device string) error {
-	if strings.HasPrefix(device, "cuda") {
-		if err := install.FetchGPUBuild(ctx, showFetch); err != nil {
+	if named, _ := runtime.NamedDevice(device); named.CUDA { // the name has been checked
+		if err := runtime.InstallGPUBuild(ctx, named, showFetch); err != nil {
 			return err
 		}
 	}

@@ -45,6 +45,30 @@ func NewBatch(sentences []Sentence) Batch {
 	return batch
 }
 
+// Packed describes the batch as if each window had a row of the grid's length to itself. slots has the place
+// of each piece there, and then those of the padding. starts has each window's first piece, and then the number of pieces.
+func (b Batch) Packed() (slots, starts []int32) {
+	for piece, position := range b.Positions {
+		if position == 0 {
+			starts = append(starts, int32(piece))
+		}
+	}
+	starts = append(starts, int32(len(b.Positions)))
+	length := int32(b.Grid.Length)
+	slots = make([]int32, len(b.Positions), (len(starts)-1)*b.Grid.Length)
+	for window, start := range starts[:len(starts)-1] {
+		for column := range length {
+			slot := int32(window)*length + column
+			if start+column < starts[window+1] {
+				slots[start+column] = slot
+			} else {
+				slots = append(slots, slot)
+			}
+		}
+	}
+	return slots, starts
+}
+
 // extent is a window's place among the pieces of a batch.
 type extent struct{ offset, length int }
 

@@ -89,3 +89,12 @@ func TestDecomposedWordsAreReadAsComposed(t *testing.T) {
 		t.Errorf("%v of the words are unknown", share)
 	}
 }
+
+// The example is that of PackedMultiHeadAttention in ONNX Runtime's list of operators.
+func TestPackedBatchesAreAsTheRuntimeDescribesThem(t *testing.T) {
+	window := func(length int) Window { return Window{Pieces: make([]int32, length)} }
+	slots, starts := NewBatch([]Sentence{{window(1)}, {window(2), window(4)}}).Packed()
+	if !slices.Equal(slots, []int32{0, 4, 5, 8, 9, 10, 11, 1, 2, 3, 6, 7}) || !slices.Equal(starts, []int32{0, 1, 3, 7}) {
+		t.Errorf("slots %v, starts %v", slots, starts)
+	}
+}

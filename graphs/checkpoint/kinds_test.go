@@ -81,7 +81,7 @@ func TestATaggerTrainsWithClassifierDropout(t *testing.T) {
 		model := must(reconfigure(t, tagger(t, unchanged), `{"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "classifier_dropout": `+rate+`}`))
 		tagged := task.Tagger.Forward(encoder.Encoder{Config: model.Config, Weights: must(model.TaggerWeights()), Dropout: graphs.NewDropout(1, 8)})
 		inputs := graphs.Target{}.Compile(graphs.Output{Name: "logits", Value: tagged.Logits}).Inputs
-		if slices.Contains(inputs, "dropout.keys") != drops {
+		if slices.Contains(inputs, "dropout.shift") != drops {
 			t.Errorf("at the rate %s the graph takes %v", rate, inputs)
 		}
 	}

@@ -32,6 +32,9 @@ var countFromPadding = []string{
 // one, and either no other weights or a configuration that polyview can't build.
 func (c *Checkpoint) IsONNX() bool { return c.onnx != nil }
 
+// IsQuantized reports whether it is an ONNX tagger that multiplies integers.
+func (c *Checkpoint) IsQuantized() bool { return c.IsONNX() && c.onnx.tagger.Quantized }
+
 // ONNXTagger returns the program of a ready-made ONNX tagger, and how to feed it.
 func (c *Checkpoint) ONNXTagger() (tagger onnxfile.Tagger, program graphs.Program, err error) {
 	if err := c.CheckTagger(); err != nil {

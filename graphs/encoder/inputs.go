@@ -36,11 +36,15 @@ func firstType() graphs.Value { return graphs.Constant(graphs.Vector[int64](0)) 
 func (c Config) inputs() inputs {
 	index := func(name string, shape ...graphs.Dim) graphs.Value { return graphs.Input(name, graphs.Int64, shape...) }
 	heads := graphs.Fixed(c.Heads)
+	packing := graphs.Packing{
+		Slots:  graphs.Input("packed_slots", graphs.Int32, graphs.Free("windows"), length),
+		Starts: graphs.Input("packed_starts", graphs.Int32, graphs.Free("bounds")),
+	}
 	return inputs{
 		ids:       index("ids", pieces),
 		positions: index("positions", pieces),
 		types:     firstType(),
-		layout:    graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads)),
+		layout:    graphs.NewGrid(index("windows", rows, length), index("to_grid", rows, heads, length), index("from_grid", pieces, heads), packing),
 		read:      index("read", graphs.Free("read")),
 		words:     index("words", Words),
 		sentences: index("sentences", Sentences),
@@ -67,7 +71,11 @@ func (c Config) Feed(batch subword.Batch) graphs.Tensors {
 	for i := range numbers {
 		numbers[i] = int64(i)
 	}
+	slots, starts := batch.Packed()
 	return graphs.Tensors{
+		"packed_slots":  graphs.NewTensor(slots, len(starts)-1, grid.Length),
+		"packed_starts": graphs.Vector(starts...),
+
 		"ids":       graphs.Vector(batch.IDs...),
 		"positions": graphs.Vector(positions...),
 		"windows":   graphs.NewTensor(grid.Windows, grid.Rows, grid.Length),

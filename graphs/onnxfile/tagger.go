@@ -39,6 +39,8 @@ type Tagger struct {
 	Settings
 	// LogitsName and StatesName are the values that are read.
 	LogitsName, StatesName string
+	// Quantized tells of products in integers, which only the CPU has in full.
+	Quantized bool
 
 	inputs       map[string]graphs.Type
 	rows, length int // of a fixed shape, or zero
@@ -46,7 +48,7 @@ type Tagger struct {
 
 // Tagger finds the graph's inputs, logits and states.
 func (g *Graph) Tagger(settings Settings) (t Tagger, err error) {
-	t = Tagger{Settings: settings, inputs: map[string]graphs.Type{}}
+	t = Tagger{Settings: settings, Quantized: g.isQuantized(), inputs: map[string]graphs.Type{}}
 	t.LogitsName, err = g.findLogits(t.Labels)
 	if err != nil {
 		return Tagger{}, err
@@ -66,6 +68,15 @@ func (g *Graph) Tagger(settings Settings) (t Tagger, err error) {
 		t.Positions = min(t.Positions, t.length)
 	}
 	return t, nil
+}
+
+func (g *Graph) isQuantized() bool {
+	for _, n := range g.producers {
+		if slices.Contains([]string{"MatMulInteger", "MatMulIntegerToFloat", "DynamicQuantizeMatMul", "QLinearMatMul", "QGemm"}, n.op) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Tagger) accept(input value) error {

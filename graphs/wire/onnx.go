@@ -13,8 +13,8 @@ const (
 	TrainingStart, TrainingAlgorithm         = 1, 2
 	FunctionNode, FunctionAttribute          = 7, 11
 
-	GraphNode, GraphName, GraphInitializer, GraphInput, GraphOutput, GraphValue, GraphSparse = 1, 2, 5, 11, 12, 13, 15
-	NodeInput, NodeOutput, NodeName, NodeOp, NodeAttribute, NodeDomain                       = 1, 2, 3, 4, 5, 7
+	GraphNode, GraphName, GraphInitializer, GraphInput, GraphOutput, GraphSparse = 1, 2, 5, 11, 12, 15
+	NodeInput, NodeOutput, NodeName, NodeOp, NodeAttribute, NodeDomain           = 1, 2, 3, 4, 5, 7
 
 	AttributeName, AttributeInt, AttributeTensor, AttributeGraph         = 1, 3, 5, 6
 	AttributeTensors, AttributeGraphs, AttributeSparse, AttributeSparses = 10, 11, 22, 23

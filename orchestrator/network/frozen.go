@@ -64,6 +64,9 @@ func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
 
 // Freeze opens a graph for the given parts. In float32 on the CPU it reads the network's weights in place.
 func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...Part) (*Frozen, error) {
+	if n.Imported != nil && n.Imported.tagger.Quantized { // CUDA would send each of its products to the CPU and back
+		options.Device = runtime.Device{}
+	}
 	session, err := runtime.Open(ctx, n.Compile(options.Target(), parts...), options)
 	if err != nil && n.Imported != nil {
 		return nil, fmt.Errorf("ONNX Runtime can't load its graph; export it again with tools/export.py: %w", err)

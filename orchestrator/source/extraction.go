@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
-	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
@@ -98,53 +99,49 @@ func (t team) divide(missing map[*model]keySet) (shares []share) {
 
 // chunk is some sentences on their way to the store.
 type chunk struct {
-	keys     []store.Key
-	words    int
-	examples []network.Example
-	labels   [][]aggregation.SoftLabels // by model
+	keys      []store.Key
+	sentences [][]string
 }
 
-// extract tokenizes the next chunk and writes the last one while the models read this one.
+// gpuReaders is how many chunks a GPU reads at a time. It computes one while the others' results are copied and rounded.
+const gpuReaders = 4
+
+// extract tokenizes some chunks and writes others while the models read.
 func (t team) extract(ctx context.Context, text dataset.Text, missing keySet) error {
-	m := t[0]
-	arithmetic := m.arithmetic()
-	advance := m.host.Stage("extracting "+t.String(), len(missing))
+	first, arithmetic := t[0], t[0].arithmetic()
+	advance := first.host.Stage("extracting "+t.String(), len(missing))
+	if err := t.load(ctx, arithmetic.Precision); err != nil {
+		return err
+	}
+	readers := 1
+	if first.host.Runtime.Device.CUDA {
+		readers = gpuReaders
+	}
+	reading := semaphore.NewWeighted(int64(readers))
 	group, ctx := errgroup.WithContext(ctx)
-	tokenized, read := make(chan chunk), make(chan chunk, 1)
-	group.Go(func() error {
-		defer close(tokenized)
-		return m.tokenize(ctx, text, missing, tokenized)
-	})
-	group.Go(func() (err error) {
-		defer close(read)
-		for c := range tokenized {
-			c.labels, err = t.read(ctx, arithmetic.Precision, c.examples, advance)
-			if err != nil {
+	group.SetLimit(3 * readers)
+	err := missing.chunks(ctx, text, func(c chunk) {
+		group.Go(func() error {
+			examples := network.Examples(c.sentences, first.about.Model)
+			if err := reading.Acquire(ctx, 1); err != nil {
 				return err
 			}
-			if err := send(ctx, read, c); err != nil {
-				return err
+			labels, err := t.read(ctx, arithmetic.Precision, examples, advance)
+			reading.Release(1)
+			for k := 0; k < len(t) && err == nil; k++ {
+				err = t[k].shelf.Put(arithmetic, c.keys, labels[k])
 			}
-		}
-		return nil
+			return err
+		})
 	})
-	group.Go(func() error {
-		for c := range read {
-			for k, labels := range c.labels {
-				if err := t[k].shelf.Put(arithmetic, c.keys, labels); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	return group.Wait()
+	return cmp.Or(group.Wait(), err)
 }
 
-func (m *model) tokenize(ctx context.Context, text dataset.Text, missing keySet, chunks chan<- chunk) error {
-	var c chunk
+// chunks takes the text's sentences out of the set, and hands them on.
+func (missing keySet) chunks(ctx context.Context, text dataset.Text, use func(chunk)) error {
+	c, held := chunk{}, 0
 	for words, err := range text {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		key := store.KeyOf(words)
@@ -152,24 +149,11 @@ func (m *model) tokenize(ctx context.Context, text dataset.Text, missing keySet,
 			continue
 		}
 		delete(missing, key)
-		c.keys = append(c.keys, key)
-		c.words += len(words)
-		c.examples = append(c.examples, network.Example{Words: len(words), Pieces: m.about.Model.Encode(words)})
-		if len(c.keys) == chunkSentences || c.words >= chunkWords || len(missing) == 0 {
-			if err := send(ctx, chunks, c); err != nil {
-				return err
-			}
-			c = chunk{}
+		c.keys, c.sentences, held = append(c.keys, key), append(c.sentences, words), held+len(words)
+		if len(c.keys) == chunkSentences || held >= chunkWords || len(missing) == 0 {
+			use(c)
+			c, held = chunk{}, 0
 		}
 	}
 	return nil
-}
-
-func send(ctx context.Context, chunks chan<- chunk, c chunk) error {
-	select {
-	case chunks <- c:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

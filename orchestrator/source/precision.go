@@ -163,9 +163,12 @@ func (m *model) checkOn(ctx context.Context, text dataset.Text) error {
 	return m.check(ctx, drawn)
 }
 
-// NoteOwnPrecision tells a user who asked for a precision that an ONNX model ignores it.
-func NoteOwnPrecision(h host.Host, model string) {
+// NoteOwnPrecision tells a user who asked for a precision that an ONNX model ignores it, and one with a GPU that it can't use that.
+func NoteOwnPrecision(h host.Host, model *checkpoint.Checkpoint) {
 	if h.AskedPrecision() != "" {
-		h.Say("%s is an ONNX model and runs as it is, whatever --precision says", model)
+		h.Say("%s is an ONNX model and runs as it is, whatever --precision says", model.Name)
+	}
+	if h.Runtime.Device.CUDA && model.IsQuantized() {
+		h.Say("%s multiplies integers, so it runs on the CPU; for the GPU, export it with --precision fp16", model.Name)
 	}
 }

@@ -87,7 +87,9 @@ func OpenFor(ctx context.Context, h host.Host, use Use, job corpus.Task, names [
 			set, models = append(set, opened), append(models, opened)
 		}
 	}
-	shareStems(models)
+	if !h.Runtime.Device.CUDA { // where copying the states to and fro would cost more than the layers
+		shareStems(models)
+	}
 	return set, problems
 }
 

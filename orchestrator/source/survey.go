@@ -79,7 +79,7 @@ func (m *model) announcePrecision() {
 		return
 	}
 	if m.about.Model.IsONNX() {
-		NoteOwnPrecision(m.host, m.about.Name)
+		NoteOwnPrecision(m.host, m.about.Model)
 		m.announced = true
 	} else if description := m.describePrecision(); description != "" {
 		m.host.Say("source %s: %s", m.about.Name, description)

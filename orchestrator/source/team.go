@@ -90,13 +90,22 @@ func (t team) labelInMemory(ctx context.Context, sentences [][]string) (map[Sour
 	return labels, nil
 }
 
-// read loads what is not loaded, and returns the soft labels by model, then by example.
+func (t team) load(ctx context.Context, precision graphs.Precision) error {
+	for _, m := range t {
+		if err := m.load(ctx, precision); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read returns the soft labels by model, then by example. Once the team is loaded, it is safe for concurrent use.
 func (t team) read(ctx context.Context, precision graphs.Precision, examples []network.Example, advance func(int)) ([][]aggregation.SoftLabels, error) {
+	if err := t.load(ctx, precision); err != nil {
+		return nil, err
+	}
 	uppers, labels := make([]*network.Frozen, len(t)), make([][]aggregation.SoftLabels, len(t))
 	for k, m := range t {
-		if err := m.load(ctx, precision); err != nil {
-			return nil, err
-		}
 		uppers[k], labels[k] = m.frozen, make([]aggregation.SoftLabels, len(examples))
 	}
 	err := network.ReadTogether(ctx, t[0].stem.frozen[precision], uppers, examples, func(k, i int, reading network.Reading) error {

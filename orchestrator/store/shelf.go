@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
@@ -23,6 +24,7 @@ type Shelf struct {
 
 	waiting []*file // not admitted
 	places  map[Key]*file
+	putting sync.Mutex
 	mapped  []*chunk
 	// Damaged counts the chunks that failed their checksum and were removed.
 	Damaged int
@@ -111,7 +113,7 @@ func (s *Shelf) Has(key Key) (bool, error) {
 	return s.Lists(key), nil
 }
 
-// Put writes the labels of some sentences as one chunk.
+// Put writes the labels of some sentences as one chunk. Several calls of it alone may overlap.
 func (s *Shelf) Put(arithmetic Arithmetic, keys []Key, labels []aggregation.SoftLabels) error {
 	digest := sha256.New()
 	digest.Write([]byte(arithmetic.Precision))
@@ -123,6 +125,8 @@ func (s *Shelf) Put(arithmetic Arithmetic, keys []Key, labels []aggregation.Soft
 		return fmt.Errorf("writing to the store: %w; what it holds is kept for the next run", err)
 	}
 	f := &file{path: filepath.Join(s.dir, name), verified: true} // of the first rank, so that a job's labels never change
+	s.putting.Lock()
+	defer s.putting.Unlock()
 	for _, key := range keys {
 		s.places[key] = f
 	}

@@ -5,6 +5,7 @@ package training
 import (
 	"testing"
 
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -14,6 +15,6 @@ func TestCUDAGivesTheSameModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Log(description)
-	t.Run("float32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device, Exact: true}, 1e-3) })
-	t.Run("TensorFloat-32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device}, 5e-2) })
+	t.Run("float32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device}, graphs.FP32, 1e-3) })
+	t.Run("TensorFloat-32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device}, graphs.TF32, 5e-2) })
 }

@@ -26,6 +26,7 @@ func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []gra
 		opened, err := orttraining.Open(artifacts, r.Runtime)
 		return opened, artifacts.Slots, err
 	}
+	r.Runtime.TensorFloat = r.Precision == graphs.TF32
 	step := optimizer.Minimize(loss, r.Runtime.Target())
 	opened, err := runtime.OpenTrainer(ctx, step, r.Runtime)
 	return opened, step.Slots, err
@@ -34,14 +35,20 @@ func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []gra
 // narrowestInt8 is the hidden size below which int8 saves too little to be the default.
 const narrowestInt8 = 256
 
-// ChoosePrecision returns the precision to train in: int8 where the device has kernels for it and
-// nothing else is asked for, and otherwise float32. The training API has none of polyview's kernels.
+// ChoosePrecision returns the precision to train in. Unless float32 is asked for, that is TensorFloat-32 on a GPU, and
+// int8 where the CPU has kernels for it. The training API has neither.
 func ChoosePrecision(engine settings.Engine, asked graphs.Precision, config encoder.Config, options runtime.Options) graphs.Precision {
-	wanted := asked == graphs.INT8 || asked == graphs.AutoPrecision && config.Hidden >= narrowestInt8
-	if wanted && engine != settings.ORTTraining && options.Target().Kernels {
+	wantsInt8 := asked == graphs.INT8 || asked == graphs.AutoPrecision && config.Hidden >= narrowestInt8
+	switch {
+	case engine == settings.ORTTraining || asked == graphs.FP32:
+		return graphs.FP32
+	case options.Device.CUDA:
+		return graphs.TF32
+	case wantsInt8 && options.Target().Kernels:
 		return graphs.INT8
+	default:
+		return graphs.FP32
 	}
-	return graphs.FP32
 }
 
 // TrainedWeights counts those of the layers above the frozen ones.

@@ -122,9 +122,15 @@ func FetchGPUBuild(ctx context.Context, notify func(string)) error {
 	return nil
 }
 
-// RequireCUDA looks for the CUDA provider where ONNX Runtime does.
+// ObtainProvider returns the GPU build without NVIDIA's libraries, for checks that bring their own. [Locate] never takes it.
+func ObtainProvider(ctx context.Context) (Library, error) { return providerBuild.obtain(ctx, nil) }
+
+// CUDAProvider is the path at which ONNX Runtime looks for that provider.
+func (l Library) CUDAProvider() string { return filepath.Join(filepath.Dir(l.Path), cudaProviderFile) }
+
+// RequireCUDA says how to get the CUDA provider, if the library lacks it.
 func (l Library) RequireCUDA() error {
-	if isFile(filepath.Join(filepath.Dir(l.Path), cudaProviderFile)) {
+	if isFile(l.CUDAProvider()) {
 		return nil
 	}
 	return fmt.Errorf("%s (%s) has no %s beside it; replace it with a GPU build, "+

@@ -40,13 +40,17 @@ func microsoftWheel(name, version, platform, sha256 string, libraries ...pinnedF
 // gpuBuild is for CUDA 13.0.
 var gpuBuild = build{
 	title: "the GPU build", folder: "onnxruntime-gpu-" + Version, footprint: "1.2 GB to download, 1.7 GB on disk",
-	wheels: append([]wheel{microsoftWheel(
-		"onnxruntime-gpu", Version, "manylinux_2_28_x86_64", "05d548956197b9d01f59b625de740e0d6be3593f874e241a12dc0362650ecdf7",
-		pinnedFile{name: libraryNames["linux"][0], size: 29421832},
-		pinnedFile{name: "libonnxruntime_providers_shared.so", size: 14632},
-		pinnedFile{name: cudaProviderFile, size: 284014752},
-	)}, nvidiaWheels...),
+	wheels: append([]wheel{gpuWheel}, nvidiaWheels...),
 }
+
+var providerBuild = build{title: "the CUDA provider", folder: "onnxruntime-provider-" + Version, wheels: []wheel{gpuWheel}}
+
+var gpuWheel = microsoftWheel(
+	"onnxruntime-gpu", Version, "manylinux_2_28_x86_64", "05d548956197b9d01f59b625de740e0d6be3593f874e241a12dc0362650ecdf7",
+	pinnedFile{name: libraryNames["linux"][0], size: 29421832},
+	pinnedFile{name: "libonnxruntime_providers_shared.so", size: 14632},
+	pinnedFile{name: cudaProviderFile, size: 284014752},
+)
 
 var nvidiaLicence = []string{"*.dist-info/licenses/License.txt"}
 

@@ -81,9 +81,9 @@ void ot_release_value(Value value) { release(core[ReleaseValue], value); }
 
 static Status append_cuda(void *options, Text device) {
 	void *cuda = NULL;
-	Text key = "device_id";
+	Text keys[] = {"device_id", "use_tf32"}, values[] = {device, "0"};
 	Status status = FUNCTION(core[CreateCUDAProviderOptions], void **)(&cuda);
-	TRY(FUNCTION(core[UpdateCUDAProviderOptions], void *, Text *, Text *, size_t)(cuda, &key, &device, 1));
+	TRY(FUNCTION(core[UpdateCUDAProviderOptions], void *, Text *, Text *, size_t)(cuda, keys, values, 2));
 	TRY(FUNCTION(core[SessionOptionsAppendExecutionProvider_CUDA_V2], void *, void *)(options, cuda));
 	release(core[ReleaseCUDAProviderOptions], cuda);
 	return status;

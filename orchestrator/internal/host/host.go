@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -94,7 +95,10 @@ func (h Host) Stage(name string, sentences int) (advance func(int)) {
 // StageFrom is Stage for any unit, and for work of which an earlier run did some.
 func (h Host) StageFrom(name, unit string, done, total int) (advance func(int)) {
 	state := settings.Progress{Stage: name, Unit: unit, Done: int64(done), Total: int64(total)}
+	var counting sync.Mutex
 	advance = func(more int) {
+		counting.Lock()
+		defer counting.Unlock()
 		state.Done += int64(more)
 		if h.Progress != nil {
 			h.Progress(state)

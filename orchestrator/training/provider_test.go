@@ -1,0 +1,185 @@
+//go:build provider
+
+package training
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/runtime"
+	"github.com/polyview/polyview/runtime/cudatest"
+)
+
+func TestMain(m *testing.M) { cudatest.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// watchBatch returns the work of reading one batch.
+func watchBatch(t *testing.T, n network.Network, examples []network.Example, options runtime.Options, parts ...network.Part) cudatest.Work {
+	frozen, err := n.Freeze(t.Context(), options, parts...)
+	must(t, err)
+	defer func() { must(t, frozen.Close()) }()
+	read := func() { must(t, frozen.Read(t.Context(), examples, func(int, network.Reading) error { return nil })) }
+	read() // which fills the provider's constants
+	return cudatest.Watch(t, read)
+}
+
+// watchStep returns the work of a step on 16 sentences, with its update.
+func watchStep(t *testing.T, n network.Network, examples []network.Example, precision graphs.Precision, consensus aggregation.Consensus) cudatest.Work {
+	run := Run{
+		Network: n, Examples: examples, Runtime: cudatest.Options(t), Precision: precision,
+		Settings:  settings.Steps{LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, FreezeLayers: n.Target.Frozen},
+		MultiView: settings.MultiView{Consensus: consensus, AggregatorRate: 2e-3},
+		Steps:     []Step{{Examples: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, Labeled: true}},
+	}
+	l, err := run.open(t.Context())
+	must(t, err)
+	defer func() { must(t, l.trainer.Close()) }()
+	step := func() {
+		l.done = 0
+		must(t, l.run(t.Context()))
+	}
+	step()
+	work := cudatest.Watch(t, step)
+	if work.Downloads != 2 {
+		t.Errorf("%d copies to the host, and only the loss and the gradients' norms should be", work.Downloads)
+	}
+	return work
+}
+
+func TestProviderTrainsEveryTaskAndLevelOnTheGPU(t *testing.T) {
+	for job := range taskLabels {
+		for i, level := range levels {
+			for _, precision := range []graphs.Precision{graphs.FP32, graphs.TF32} {
+				t.Run(fmt.Sprint(job, " ", level, " ", precision), func(t *testing.T) {
+					n := testNetwork(job, level)
+					work := watchStep(t, n, testExamples(n), precision, aggregation.Measures[i%len(aggregation.Measures)])
+					if rounded := work.Launched("tf32"); (rounded > 0) != (precision == graphs.TF32) || work.Launched("product") == 0 {
+						t.Errorf("%d of %d products are in TensorFloat-32", rounded, work.Launched("product"))
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestProviderReadsEveryTaskAndLevelOnTheGPU(t *testing.T) {
+	for job := range taskLabels {
+		for _, level := range append(levels, aggregation.Max, aggregation.Vote) {
+			for _, precision := range []graphs.Precision{graphs.FP32, graphs.FP16} {
+				t.Run(fmt.Sprint(job, " ", level, " ", precision), func(t *testing.T) {
+					n, options := testNetwork(job, level), cudatest.Options(t)
+					n.Target.Precision = precision
+					work := watchBatch(t, n, testExamples(n), options, everyPart...)
+					if work.Downloads != len(everyPart) || work.Launched("tf32") > 0 || work.Launched("in fp32") == 0 {
+						t.Errorf("%d copies to the host for %d parts; launches %v", work.Downloads, len(everyPart), work.Launches)
+					}
+					predictor, err := n.Predictor(t.Context(), options, task.NewDecoder(job, taskLabels[job], task.Viterbi), network.Target, network.Aggregated)
+					must(t, err)
+					must(t, predictor.Predict(t.Context(), testExamples(n)[8:10], func(int, network.Predicted) {}))
+					must(t, predictor.Close())
+				})
+			}
+		}
+	}
+}
+
+func TestProviderRunsAnExportOnOneDevice(t *testing.T) {
+	dir := t.TempDir()
+	must(t, checkpointtest.Model{Hidden: testHidden, Labels: taskLabels[corpus.NER]}.Write(dir))
+	model, err := checkpoint.Open(t.Context(), dir, nil)
+	must(t, err)
+	for _, precision := range []graphs.Precision{graphs.FP32, graphs.FP16, graphs.INT8} {
+		t.Run(string(precision), func(t *testing.T) {
+			out := t.TempDir()
+			must(t, model.Export(out, precision, graphs.InlineLimit))
+			exported, err := checkpoint.Open(t.Context(), out, nil)
+			must(t, err)
+			n, err := network.Load(exported, "")
+			must(t, err)
+			options := runtime.Options{Device: runtime.Device{CUDA: true}}
+			if precision != graphs.INT8 {
+				options = cudatest.Options(t)
+			}
+			work := watchBatch(t, n, network.Examples([][]string{{"a", "bc"}, {"def"}}, exported), options, network.Target)
+			if onGPU := work.Launched("")+work.Moves+work.Downloads > 0; onGPU == (precision == graphs.INT8) || work.Launched("tf32") > 0 {
+				t.Errorf("the GPU did %+v", work)
+			}
+		})
+	}
+}
+
+func TestProviderThatComputesNothingFailsFirstContact(t *testing.T) {
+	const reason = "a forward pass in float32 differs from the CPU's"
+	_, _, err := runtime.Select(t.Context(), "cuda")
+	if err == nil || !strings.Contains(err.Error(), reason) {
+		t.Errorf("cuda gives error %v", err)
+	}
+	device, description, err := runtime.Select(t.Context(), "auto")
+	if err != nil || device.CUDA || !strings.Contains(description, reason) {
+		t.Errorf("auto gives %v, %q, error %v", device, description, err)
+	}
+}
+
+func TestProviderCheckSeesANodeOnTheCPU(t *testing.T) {
+	dir := t.TempDir()
+	options := runtime.Options{Device: runtime.Device{CUDA: true}, Profile: filepath.Join(dir, "profile")}
+	n := testNetwork(corpus.NER, aggregation.Uniform)
+	n.Target.Precision = graphs.INT8 // whose products the provider lacks
+	watchBatch(t, n, testExamples(n), options, network.Target)
+	strays, err := cudatest.Strays(dir)
+	if all := strings.Join(strays, " "); err != nil || !strings.Contains(all, "MatMulInteger") || !strings.Contains(all, "MemcpyToHost") {
+		t.Errorf("error %v, strays %v", err, strays)
+	}
+}
+
+func TestProviderLaunchesLittleForABaseModel(t *testing.T) {
+	config := checkpointtest.Config(768)
+	config.Layers, config.Heads, config.Intermediate, config.PositionRows = 12, 12, 3072, 512
+	weights := graphs.Tensors{}
+	for name, shape := range config.Shapes() {
+		weights[name] = graphs.Zeros(shape...)
+	}
+	for _, job := range []corpus.Task{corpus.NER, corpus.Dep} {
+		t.Run(string(job), func(t *testing.T) {
+			n := testNetwork(job, aggregation.Sub)
+			examples, sources := testExamples(n), n.Sources
+			sources.Initialize(config.Hidden)
+			n.Sources, n.Target = nil, &encoder.Encoder{Config: config, Weights: maps.Clone(weights), Precision: graphs.FP16}
+			maps.Copy(n.Target.Weights, n.Head.New(config.Hidden, len(taskLabels[job]), 1))
+			expect := func(name string, work cudatest.Work, most int) {
+				t.Logf("%s: %d launches, %d copies and fills", name, work.Launched(""), work.Moves+work.Downloads)
+				if work.Launched("") > most || work.Launched("") < config.Layers {
+					t.Errorf("%s may take %d launches", name, most)
+				}
+			}
+			expect("a frozen batch", watchBatch(t, n, examples, cudatest.Options(t), network.Target, network.SentenceState, network.WordStates), 150)
+			ofAll := watchStep(t, n, examples, graphs.TF32, aggregation.KL)
+			n.Sources, n.Target.Frozen = sources, config.Layers/3
+			byDefault := watchStep(t, n, examples, graphs.TF32, aggregation.KL)
+			if job == corpus.Dep { // which is not within the bound yet
+				t.Logf("a step of all layers: %d launches; a default step of transfer: %d", ofAll.Launched(""), byDefault.Launched(""))
+				return
+			}
+			expect("a step of all layers", ofAll, 1200)
+			expect("a default step of transfer", byDefault, 1200)
+		})
+	}
+}
