@@ -9,6 +9,7 @@ from bench import peers, sets
 
 MBERT = "google-bert/bert-base-multilingual-cased"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+USUAL = ["extraction", "training", "tagging"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "polyview-dev" / "bench"
 
 
@@ -39,21 +40,21 @@ def parse(sections: Collection[str]) -> argparse.Namespace:
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     add = parser.add_argument
-    add("sections", nargs="*", default=["extraction", "training"], metavar="SECTION", help=", ".join(sections))
+    add("sections", nargs="*", default=USUAL, metavar="SECTION", help=", ".join(sections))
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="for every contestant")
-    add("--rounds", type=positive, default=2, help="turns of each contestant in extraction and training")
+    add("--rounds", type=positive, default=2, help="turns of each contestant in the usual sections")
     add("--model", type=model, default=MBERT, help="the encoder to train")
     add(
         "--source", type=model_folder, action="append", help="an NER tagger, repeatable; without any, three are trained"
     )
     add("--cache", type=absolute, default=CACHE, help="where sources, conversions and the peers' trials are kept")
-    add("--prepare", action="store_true", help="fill the cache for extraction, which needs no idle machine, and stop")
+    add("--prepare", action="store_true", help="fill the cache, which needs no idle machine, and stop")
     add("--sets", nargs="+", choices=sets.available(), default=sets.available(), help="the instruction sets")
     add("--baseline", type=absolute, help="another build of polyview, to compare with")
 
-    add = parser.add_argument_group("extraction, with the first source").add_argument
+    add = parser.add_argument_group("extraction and tagging, with the first source").add_argument
     add("--sentences", type=positive, default=2000, help="sentences of the text")
-    add("--peers", nargs="+", choices=list(peers.TITLES), default=list(peers.TITLES), help="those to run")
+    add("--peers", nargs="+", choices=list(peers.TITLES), default=list(peers.TITLES), help="those of extraction")
 
     add = parser.add_argument_group("training").add_argument
     add("--steps", type=positive, default=24, help="steps of the epoch")

@@ -8,9 +8,9 @@ from bench.workers.batches import Batch
 from bench.workers.engines import MODEL_FILES, Engine, Floats
 
 
-def open_session(model: Path) -> onnxruntime.InferenceSession:
+def open_session(model: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
     return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
 
 
