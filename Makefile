@@ -58,6 +58,12 @@ test-provider:
 test-cuda:
 	go test -count=1 -v -tags cuda -run CUDA ./orchestrator/training
 
+# One folder to carry to a machine with a GPU of that architecture and PyTorch, but no network.
+GPU_ARCH ?= 90
+gpu-check:
+	rm -rf dist/gpu-check
+	cd tools && python3 -m gpucheck.pack ../dist/gpu-check $(GPU_ARCH)
+
 # Needs qemu-user and gcc-aarch64-linux-gnu. It shows correctness only, and is too slow for CI.
 test-arm:
 	tools/arm.sh $(TOOLS)/arm64

@@ -22,12 +22,13 @@ def extract(engine: str, source: str, converted: str, file: str, threads: int, b
     def one_pass(budget: int) -> dict[str, object]:
         began, cpu_began = time.perf_counter(), time.process_time()
         batches = sorted_batches(tokenizer.encode_batch(words, is_pretokenized=True), budget)
+        tokenized = time.perf_counter()
         labels: list[int] = []  # the longest sentence's first
         with ThreadPoolExecutor(threads) as pool, Path(out).open("wb") as written:
             for probabilities, states in pool.map(run, batches):
-                written.write(probabilities.tobytes() + states.astype(np.float16).tobytes())
+                written.write(probabilities.tobytes() + states.astype(np.float16, copy=False).tobytes())
                 labels += probabilities.argmax(-1).tolist()
-        times = report(batches, time.perf_counter() - began)
+        times = report(batches, time.perf_counter() - began) | {"model_seconds": time.perf_counter() - tokenized}
         return {**times, "cpu_seconds": time.process_time() - cpu_began, "labels": labels}
 
     return [one_pass(budget) for budget in budgets]

@@ -28,22 +28,27 @@ def sorted_steps(sentences: Sequence[Encoding], steps: int) -> list[Batch]:
     return batches
 
 
-def train(model: str, file: str, threads: int, dtype: str, out: str) -> dict[str, float]:
+def train(
+    model: str, file: str, threads: int, dtype: str, out: str, device: str = "cpu", warm_up: int = 0
+) -> dict[str, float]:
+    """The first warm_up steps are left out of the result."""
     torch.set_num_threads(threads)
     corpus = read(Path(file))
     labels = sorted({tag for sentence in corpus for tag in sentence.tags})
     tokenizer = AutoTokenizer.from_pretrained(model)
-    tagger = AutoModelForTokenClassification.from_pretrained(
-        model, num_labels=len(labels), ignore_mismatched_sizes=True
-    ).train()
+    tagger = (
+        AutoModelForTokenClassification.from_pretrained(model, num_labels=len(labels), ignore_mismatched_sizes=True)
+        .train()
+        .to(device)
+    )
     optimizer = torch.optim.AdamW(tagger.parameters(), lr=2e-5, fused=True)
 
     def step(batch: Batch, tags: list[str]) -> None:
         ids, mask = torch.from_numpy(batch.ids), torch.from_numpy(batch.mask)
         gold = torch.full_like(ids, IGNORED)
         gold[batch.firsts] = torch.tensor([labels.index(tag) for tag in tags])
-        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == "bfloat16"):
-            loss = tagger(input_ids=ids, attention_mask=mask, labels=gold).loss
+        with torch.autocast(device, torch.bfloat16, enabled=dtype == "bfloat16"):
+            loss = tagger(input_ids=ids.to(device), attention_mask=mask.to(device), labels=gold.to(device)).loss
         loss.backward()
         torch.nn.utils.clip_grad_norm_(tagger.parameters(), CLIP)
         optimizer.step()
@@ -52,9 +57,13 @@ def train(model: str, file: str, threads: int, dtype: str, out: str) -> dict[str
     began = time.perf_counter()
     sentences = tokenizer([sentence.words for sentence in corpus], is_split_into_words=True).encodings
     batches = sorted_steps(sentences, len(corpus) // BATCH)
-    for batch in batches:
+    for number, batch in enumerate(batches, 1):
         step(batch, [tag for index in batch.members for tag in corpus[index].tags])
-    result = report(batches, time.perf_counter() - began)
+        if number == warm_up:
+            torch.get_device_module(device).synchronize()
+            began = time.perf_counter()
+    torch.get_device_module(device).synchronize()
+    result = report(batches[warm_up:], time.perf_counter() - began)
     tagger.save_pretrained(out)
     tokenizer.save_pretrained(out)
     return result

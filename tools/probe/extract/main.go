@@ -1,5 +1,5 @@
 // Extract times the extraction of a file into an empty store, from the moment that the
-// model is loaded, and prints the real pieces and seconds as JSON.
+// model's weights begin to load, and prints the real pieces and seconds as JSON.
 package main
 
 import (
@@ -23,7 +23,8 @@ var (
 	model     = flag.String("model", "", "the tagger")
 	input     = flag.String("input", "", "the corpus")
 	encoding  = flag.String("encoding", "", "the corpus's encoding")
-	precision = flag.String("precision", "", "int8, fp32 or auto")
+	precision = flag.String("precision", "", "int8, fp16, fp32 or auto")
+	device    = flag.String("device", "cpu", "cpu or cuda")
 	threads   = flag.Int("threads", 0, "threads")
 	countOnly = flag.Bool("count", false, "count the pieces without running the model")
 )
@@ -60,7 +61,7 @@ func extract(ctx context.Context, file corpus.File) (elapsed time.Duration, err 
 
 	var began time.Time
 	job := orchestrator.Extract{Sources: []string{*model}, Input: file}
-	job.Device, job.Store, job.Threads, job.Precision = "cpu", store, *threads, graphs.Precision(*precision)
+	job.Device, job.Store, job.Threads, job.Precision = *device, store, *threads, graphs.Precision(*precision)
 	job.Progress = func(progress orchestrator.Progress) {
 		if began.IsZero() && strings.HasPrefix(progress.Stage, "extracting") {
 			began = time.Now()

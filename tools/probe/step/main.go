@@ -35,6 +35,7 @@ var (
 	threads   = flag.Int("threads", 0, "threads")
 	precision = flag.String("precision", "auto", "auto, fp32 or int8")
 	engine    = flag.String("engine", "session", "session or ort-training")
+	device    = flag.String("device", "cpu", "cpu or cuda")
 	freeze    = flag.Int("freeze", 0, "layers to freeze")
 	profile   = flag.String("profile", "", "prefix of a file for the time of each operator")
 )
@@ -65,10 +66,14 @@ func measure(ctx context.Context) error {
 	names := labels.Target(job, slices.Concat(text.Tags()...))
 	maps.Copy(weights, head.New(start.Config.Hidden, len(names), 1))
 
+	selected, _, err := runtime.Select(ctx, *device)
+	if err != nil {
+		return err
+	}
 	run := training.Run{
 		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
 		Settings: orchestrator.NewFinetune(job).Settings,
-		Runtime:  runtime.Options{Threads: *threads, Profile: *profile},
+		Runtime:  runtime.Options{Device: selected, Threads: *threads, Profile: *profile},
 		Engine:   settings.Engine(*engine),
 	}
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bench.workers.batches import Batch
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating]
 Engine = Callable[[Batch], tuple[Floats, Floats]]  # gives the probabilities and the state of each word
 
 MODEL_FILES = {"onnxruntime": "model.onnx", "openvino": "model.xml"}

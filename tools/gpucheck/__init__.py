@@ -1,0 +1,1 @@
+"""A folder that checks and times polyview on a machine with a GPU and no network."""
