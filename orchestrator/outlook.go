@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/outlook"
+	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -17,7 +18,7 @@ type Expected = outlook.Expected
 
 // withOutlook adds what the labelled sentences tell of the sources and of the model. The labels that
 // are worth another look go to the user alone, since the result is shared.
-func (j job) withOutlook(ctx context.Context, result Result) (*Result, error) {
+func (j job) withOutlook(ctx context.Context, model network.Network, result Result) (*Result, error) {
 	if j.scoresOnly || !j.CanCrossValidate() {
 		return &result, nil
 	}
@@ -29,7 +30,7 @@ func (j job) withOutlook(ctx context.Context, result Result) (*Result, error) {
 	for k, predictions := range alone {
 		result.Sources[k].Labeled = new(dataset.ScoreSettled(j.Task, j.Data.Labeled, predictions))
 	}
-	evidence, err := j.CrossValidate(ctx, result.Steps)
+	evidence, err := j.CrossValidate(ctx, model, result.Steps)
 	if errors.Is(err, runtime.ErrNotFinite) {
 		j.Host.Say("there is no expected score, since a fold's training diverged")
 		return &result, nil

@@ -87,7 +87,7 @@ func (t Transfer) run(ctx context.Context, defaults settings.All) (_ *Result, er
 	if err != nil {
 		return nil, err
 	}
-	result, err = j.withOutlook(ctx, *result)
+	result, err = j.withOutlook(ctx, model, *result)
 	if err != nil {
 		return nil, err
 	}

@@ -7,33 +7,42 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/outlook"
+	"github.com/polyview/polyview/orchestrator/network"
 )
 
 const (
 	// A fold takes a small part of the job's steps, and larger ones to make up for it.
 	fewestFoldSteps, foldShare, foldPace = 10, 14, 2
-	// comparedSentences of the text show how much harder the labelled ones are.
-	comparedSentences = 120
+	// The model reads that many sentences of the text, and the folds share out the first foldedText.
+	modelText, foldedText = 180, 120
 )
 
-// CrossValidate predicts each labelled sentence with a model that has not trained on it. steps are those that the job took.
-func (s Spec) CrossValidate(ctx context.Context, steps int) (outlook.Evidence, error) {
+// CrossValidate predicts each labelled sentence with a model that has not trained on it. steps are those that the job's model took.
+func (s Spec) CrossValidate(ctx context.Context, model network.Network, steps int) (outlook.Evidence, error) {
 	e := outlook.Evidence{Task: s.Task, Gold: s.Data.Labeled}
-	both := slices.Concat(s.Data.Labeled, pick(s.Data.Unlabeled, shuffled(s)[:min(comparedSentences, len(s.Data.Unlabeled))]))
+	text := pick(s.Data.Unlabeled, shuffled(s)[:min(modelText, len(s.Data.Unlabeled))])
 	if s.Stages == nil { // the model is a fixed combiner, which has seen none of them
-		said, err := s.Combine(ctx, s.Level, e.Gold)
-		e.Before, e.Folded = said, said
+		said, err := s.Combine(ctx, s.Level, slices.Concat(e.Gold, text))
+		if err == nil {
+			e.Before, e.Folded, e.FoldsOnText = said[:len(e.Gold)], said[:len(e.Gold)], said[len(e.Gold):]
+		}
 		return e, err
 	}
 	trial, err := s.Course("").Trial(ctx)
 	if err != nil {
 		return e, err
 	}
-	before, err := s.readFast(ctx, trial.Base, both, "")
+	e.Before, err = s.readFast(ctx, trial.Base, e.Gold, "")
 	if err != nil {
 		return e, err
 	}
-	e.Before, e.Text, e.Folded = before[:len(e.Gold)], before[len(e.Gold):], make([]corpus.Prediction, len(e.Gold))
+	if len(s.Members) > 0 { // how sure a model from a bare encoder is depends on how long it trained
+		e.ModelOnText, err = s.readFast(ctx, model, text, "")
+		if err != nil {
+			return e, err
+		}
+	}
+	e.Folded, text = make([]corpus.Prediction, len(e.Gold)), text[:min(foldedText, len(text))]
 
 	folds, foldOf := s.Settings.Folds, s.foldOf()
 	for fold := range folds {
@@ -43,13 +52,14 @@ func (s Spec) CrossValidate(ctx context.Context, steps int) (outlook.Evidence, e
 		if err != nil {
 			return e, err
 		}
-		said, err := s.readFast(ctx, model, pick(e.Gold, held), "")
+		said, err := s.readFast(ctx, model, slices.Concat(pick(e.Gold, held), text[fold*len(text)/folds:(fold+1)*len(text)/folds]), "")
 		if err != nil {
 			return e, err
 		}
 		for i, index := range held {
 			e.Folded[index] = said[i]
 		}
+		e.FoldsOnText = append(e.FoldsOnText, said[len(held):]...)
 	}
 	return e, nil
 }

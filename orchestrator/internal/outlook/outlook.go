@@ -5,13 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/polyview/polyview/corpus"
 )
@@ -23,8 +18,9 @@ type Evidence struct {
 	Gold []corpus.Sentence
 	// Before are the predictions of a model that has seen no labelled sentence, and Folded those of models that have seen the other folds.
 	Before, Folded []corpus.Prediction
-	// Text is what the first model predicts for a sample of the unlabelled sentences.
-	Text []corpus.Prediction
+	// FoldsOnText and ModelOnText are predictions for a sample of the unlabelled sentences.
+	// The model's are left out where its confidence is no known sign of its score.
+	FoldsOnText, ModelOnText []corpus.Prediction
 }
 
 // Expected is a model's score on the unlabelled text, in percent, with a 90% interval.
@@ -36,45 +32,6 @@ type Expected struct {
 	Gain float64 `json:"gain"`
 	// Weakest are the labels that cost most, for how few examples they have.
 	Weakest []string `json:"weakest,omitempty"`
-}
-
-const (
-	resamples = 1000
-	// The whole model has more sentences and steps than a fold's. It adds that share of the folds' gain, but mends no more than that share of their errors.
-	furtherGain, mostMended = 0.4, 0.25
-)
-
-// Estimate weighs the labelled words so that they are as hard as the text's, since chosen sentences are harder.
-// Hardness is the confidence of the model that has seen none of them.
-func (e Evidence) Estimate() Expected {
-	var text strata
-	for _, prediction := range e.Text {
-		for word := range prediction.Tags {
-			text[stratumOf(e.Task, prediction, word)].words++
-		}
-	}
-	before, folded := e.tallies(e.Before), e.tallies(e.Folded)
-	estimate := func(chosen []int) (score, gain float64) {
-		score = sum(folded, chosen).scoreLike(text)
-		gain = score - sum(before, chosen).scoreLike(text)
-		return score + min(furtherGain*max(gain, 0), mostMended*(100-score)), gain
-	}
-
-	random, chosen, scores := rand.New(rand.NewPCG(1, 1)), make([]int, len(e.Gold)), make([]float64, resamples)
-	for i := range chosen {
-		chosen[i] = i
-	}
-	score, gain := estimate(chosen)
-	extrapolated := score - sum(folded, chosen).scoreLike(text)
-	for resample := range scores {
-		for i := range chosen {
-			chosen[i] = random.IntN(len(chosen))
-		}
-		scores[resample], _ = estimate(chosen)
-	}
-	// What is extrapolated may be wrong by a quarter of itself.
-	margin := distuv.UnitNormal.Quantile(0.95) * math.Hypot(stat.StdDev(scores, nil), extrapolated/4)
-	return Expected{Score: score, Low: max(score-margin, 0), High: min(score+margin, 100), Gain: gain, Weakest: e.weakest()}
 }
 
 // Advice says whether more labels look worthwhile.

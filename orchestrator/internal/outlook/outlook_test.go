@@ -39,7 +39,7 @@ func TestTheIntervalHoldsTheTextsScoreEvenForHarderSentences(t *testing.T) {
 		for range runs {
 			e := outlook.Evidence{Task: corpus.POS}
 			e.Gold, e.Before = simulate(random, 50, hard)
-			_, e.Text = simulate(random, 300, 0.2)
+			_, e.FoldsOnText = simulate(random, 300, 0.2)
 			e.Folded = e.Before
 			x := e.Estimate()
 			mean += x.Score / runs
