@@ -19,6 +19,7 @@ func (e Evaluate) runModel(ctx context.Context, name string, test eval.Test, exp
 	if err != nil {
 		return system{}, err
 	}
+	found.scores = true
 	if found.hasTarget() && e.View != SourcesView {
 		found.gold = &test
 	} else if explain {

@@ -136,5 +136,11 @@ func TestATaggerIsLearntInInt8(t *testing.T) {
 		if result.Target.Headline() < 99 || made.TrainedIn != graphs.INT8 {
 			t.Errorf("F1 %.1f in %s", result.Target.Headline(), made.TrainedIn)
 		}
+		confidences := func(precision graphs.Precision) []float32 {
+			return w.tag(job.Out, orchestrator.ModelOptions{Options: orchestrator.Options{Precision: precision}}, vocabulary)[0].Confidences
+		}
+		if byDefault := confidences(""); !slices.Equal(byDefault, confidences(graphs.INT8)) || slices.Equal(byDefault, confidences(graphs.FP32)) {
+			t.Error("it does not tag in int8 by default, or not in float32 when asked")
+		}
 	})
 }

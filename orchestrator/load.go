@@ -28,6 +28,7 @@ type located struct {
 	snapshot hub.Snapshot
 	made     *folder.Manifest // nil for a model that polyview didn't make
 	gold     *eval.Test       // if set, the tagger is to give its labels
+	scores   bool             // keeps to float32 by default, as the scores of its training did
 }
 
 func locate(ctx context.Context, h host.Host, name string) (located, error) {

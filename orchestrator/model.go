@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -51,8 +52,8 @@ type Model struct {
 }
 
 // OpenModel loads a model that polyview trained, or any supported token-classification
-// checkpoint, from a folder or by Hugging Face name. It runs in float32 unless the options ask for another
-// precision, so that a sentence's tags never depend on what the model has seen before.
+// checkpoint, from a folder or by Hugging Face name. By default it runs in int8 if it was trained in that
+// and the CPU is fast at it, and otherwise in float32. So a sentence's tags never depend on what the model has seen before.
 func OpenModel(ctx context.Context, name string, options ModelOptions) (*Model, error) {
 	found, err := options.locate(ctx, name)
 	if err != nil {
@@ -80,7 +81,9 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 	if err != nil {
 		return nil, err
 	}
-	if large != nil && loaded.Target != nil {
+	if loaded.Target != nil && l.runsAsTrained() {
+		loaded.Target.Precision = graphs.INT8
+	} else if large != nil && loaded.Target != nil {
 		loaded.Target.Precision, err = source.ChoosePrecision(ctx, l.host, loaded.reader, large)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", l.name, err)
@@ -96,6 +99,11 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 	}
 	m.predictor.Aligner = loaded.aligner
 	return m, nil
+}
+
+// runsAsTrained needs no check: every step of such a model's training ran through the same products.
+func (l located) runsAsTrained() bool {
+	return l.host.AskedPrecision() == "" && !l.scores && l.made != nil && l.made.TrainedIn == graphs.INT8 && l.host.Runtime.Target().Kernels
 }
 
 // Task returns what the model tags.

@@ -6,6 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // modelSpec is the "model" section of tokenizer.json.
@@ -32,22 +37,23 @@ type scoredPiece struct {
 	Score float64
 }
 
+// parseModel takes valid JSON. It reads the vocabulary with gjson, whose pieces are slices of one string:
+// as separate strings, they would make up half of a command's start, and slow every later collection of garbage.
 func parseModel(data json.RawMessage) (modelSpec, error) {
-	var file struct {
-		modelSpec
-		Vocabulary json.RawMessage `json:"vocab"`
-		Merges     []any           `json:"merges"`
-	}
-	if len(data) > 0 {
-		if err := json.Unmarshal(data, &file); err != nil {
-			return modelSpec{}, err
-		}
-	}
-	if len(file.Vocabulary) == 0 {
+	text := string(data)
+	vocabulary := gjson.Get(text, "vocab")
+	if !vocabulary.Exists() {
 		return modelSpec{}, errors.New("the model has no vocabulary")
 	}
-	m := file.modelSpec
-	isList := file.Vocabulary[0] == '['
+	var file struct {
+		modelSpec
+		Merges []any `json:"merges"`
+	}
+	rest := text[:vocabulary.Index] + "null" + text[vocabulary.Index+len(vocabulary.Raw):]
+	if err := json.Unmarshal([]byte(rest), &file); err != nil {
+		return modelSpec{}, err
+	}
+	m, isList := file.modelSpec, vocabulary.IsArray()
 	if m.Type == "" { // Early files leave the type to be told from the fields.
 		switch {
 		case isList:
@@ -60,29 +66,44 @@ func parseModel(data json.RawMessage) (modelSpec, error) {
 	}
 	m.FuseUnknown = m.FuseUnknown && m.Type == "BPE"
 	if m.Type == "Unigram" {
-		err := m.parseScoredPieces(file.Vocabulary)
+		err := m.parseScoredPieces(vocabulary)
 		return m, err
 	}
-	err := cmp.Or(json.Unmarshal(file.Vocabulary, &m.vocabulary), m.parseMerges(file.Merges))
+	err := cmp.Or(m.parseIDs(vocabulary), m.parseMerges(file.Merges))
 	return m, err
 }
 
-func (m *modelSpec) parseScoredPieces(data json.RawMessage) error {
-	var entries [][2]any
-	if err := json.Unmarshal(data, &entries); err != nil {
-		return err
+func (m *modelSpec) parseIDs(vocabulary gjson.Result) error {
+	if !vocabulary.IsObject() {
+		return errors.New("the vocabulary is not a table of pieces")
 	}
-	m.vocabulary = make(map[string]int, len(entries))
-	m.scored = make([]scoredPiece, len(entries))
-	for id, entry := range entries {
-		text, isText := entry[0].(string)
-		score, isScore := entry[1].(float64)
-		if !isText || !isScore {
-			return fmt.Errorf("vocabulary entry %d is not a piece and its score", id)
+	m.vocabulary = make(map[string]int, min(strings.Count(vocabulary.Raw, ","), mostReserved))
+	for piece, id := range vocabulary.ForEach {
+		number, err := strconv.Atoi(id.Raw)
+		if err != nil {
+			return fmt.Errorf("the piece %.40q has no id", piece.Str)
 		}
-		m.vocabulary[text], m.scored[id] = id, scoredPiece{text, score}
+		m.vocabulary[piece.Str] = number
 	}
-	if m.UnknownID == nil || *m.UnknownID < 0 || *m.UnknownID >= len(entries) {
+	return nil
+}
+
+// mostReserved keeps a damaged file from claiming much memory.
+const mostReserved = 1 << 19
+
+func (m *modelSpec) parseScoredPieces(vocabulary gjson.Result) error {
+	for _, entry := range vocabulary.ForEach {
+		text, score := entry.Get("0"), entry.Get("1")
+		if text.Type != gjson.String || score.Type != gjson.Number || math.IsInf(score.Num, 0) {
+			return fmt.Errorf("vocabulary entry %d is not a piece and its score", len(m.scored))
+		}
+		m.scored = append(m.scored, scoredPiece{text.Str, score.Num})
+	}
+	m.vocabulary = make(map[string]int, len(m.scored))
+	for id, piece := range m.scored {
+		m.vocabulary[piece.Text] = id
+	}
+	if m.UnknownID == nil || *m.UnknownID < 0 || *m.UnknownID >= len(m.scored) {
 		return errors.New("the Unigram model has no valid unk_id")
 	}
 	m.UnknownToken = m.scored[*m.UnknownID].Text
