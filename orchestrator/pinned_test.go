@@ -108,6 +108,6 @@ func (w *world) pinnedJob(gold tagging) orchestrator.Transfer {
 	}
 	job.Labeled, job.Unlabeled, job.Test = []corpus.File{w.corpus(16, gold)}, []corpus.File{w.corpus(32, gold)}, w.corpus(8, gold)
 	job.Settings.Epochs, job.MultiView.RefineSteps, job.Rounds, job.Oracles = 2, 2, 2, true
-	job.Start = settings.StartEncoder
+	job.Start, job.Settings.FirstPieces = settings.StartEncoder, true
 	return job
 }

@@ -45,6 +45,31 @@ func NewBatch(sentences []Sentence) Batch {
 	return batch
 }
 
+// LaterPieces returns, for each word of a batch of those sentences, its pieces after the first.
+// It has none for a word that ends a window in mid-sentence, where they can't be told from the context.
+func LaterPieces(sentences []Sentence) (byWord [][]int64) {
+	offset := int64(0)
+	for _, sentence := range sentences {
+		for number, window := range sentence {
+			for word, first := range window.Firsts {
+				end := first
+				if word+1 < len(window.Firsts) {
+					end = window.Firsts[word+1]
+				} else if number == len(sentence)-1 {
+					end = int32(len(window.Pieces) - 1)
+				}
+				var later []int64
+				for piece := first + 1; piece < end; piece++ {
+					later = append(later, offset+int64(piece))
+				}
+				byWord = append(byWord, later)
+			}
+			offset += int64(len(window.Pieces))
+		}
+	}
+	return byWord
+}
+
 // Packed describes the batch as if each window had a row of the grid's length to itself. slots has the place
 // of each piece there, and then those of the padding. starts has each window's first piece, and then the number of pieces.
 func (b Batch) Packed() (slots, starts []int32) {

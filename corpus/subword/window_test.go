@@ -98,3 +98,12 @@ func TestPackedBatchesAreAsTheRuntimeDescribesThem(t *testing.T) {
 		t.Errorf("slots %v, starts %v", slots, starts)
 	}
 }
+
+func TestLaterPiecesLeaveOutTheEndTokenAndAWindowsContext(t *testing.T) {
+	whole := Sentence{{Pieces: make([]int32, 7), Firsts: []int32{1, 3, 4}}}
+	cut := Sentence{{Pieces: make([]int32, 7), Firsts: []int32{1, 3}}, {Pieces: make([]int32, 6), Firsts: []int32{3}}}
+	want := [][]int64{{2}, nil, {5}, {9}, nil, {18}}
+	if got := LaterPieces([]Sentence{whole, cut}); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -87,3 +87,13 @@ func (c Config) Feed(batch subword.Batch) graphs.Tensors {
 		"owners":    graphs.Vector(batch.Owners...),
 	}
 }
+
+// ReadAlso adds pieces to those whose last states a fed batch wants, and returns their rows of [States.Read].
+func ReadAlso(inputs graphs.Tensors, more []int64) graphs.Tensor {
+	read, rows := graphs.View[int64](inputs["read"].Bytes), make([]int64, len(more))
+	for i := range rows {
+		rows[i] = int64(len(read) + i)
+	}
+	inputs["read"] = graphs.Vector(slices.Concat(read, more)...)
+	return graphs.Vector(rows...)
+}

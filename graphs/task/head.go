@@ -62,6 +62,8 @@ type Tagged struct {
 	Logits graphs.Value
 	// Roles, for a parser, is what [Relations] reads: [nodes, RolesWidth].
 	Roles graphs.Value
+	// Classify, for a tagger, gives the logits of any states.
+	Classify func(states graphs.Value) graphs.Value
 }
 
 // IsHeadWeight tells the weights of any head from the encoder's.

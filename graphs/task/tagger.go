@@ -19,8 +19,9 @@ type tagger struct{}
 
 func (tagger) Forward(e encoder.Encoder) Tagged {
 	states := e.Forward()
-	words := e.Dropout.Apply(states.Words, e.Config.HeadDropout())
-	return Tagged{States: states, Logits: words.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))}
+	weight, bias := e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias)
+	classify := func(states graphs.Value) graphs.Value { return states.Linear(weight, bias) }
+	return Tagged{States: states, Logits: classify(e.Dropout.Apply(states.Words, e.Config.HeadDropout())), Classify: classify}
 }
 
 func (tagger) Columns(labels int) graphs.Dim { return graphs.Fixed(labels) }

@@ -96,11 +96,11 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 	l.write("base.yaml", "extends: first/plan.yaml")
 	before := filesIn(t, l.path("out"))
 
-	results := l.run("title: plan\nsettings: {start: encoder, freeze-layers: 0, ending: last, max-unlabeled: 0}", 0, 0)
+	results := l.run("title: plan\nsettings: {start: encoder, first-pieces: true, freeze-layers: 0, ending: last, max-unlabeled: 0}", 0, 0)
 	if results.Text() != before["results.txt"] {
 		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
 	}
-	l.run("settings: {start: encoder}", 0, 0)
+	l.run("settings: {start: encoder, first-pieces: true}", 0, 0)
 	l.run("title: by default, sub starts from the sources", 0, 1)
 	if said := l.said.String(); strings.Count(said, "all soft labels are in the store") < 2 {
 		t.Errorf("the store was not reused:%s", said)

@@ -22,7 +22,7 @@ func (r record) storedRecipe(hidden map[string]int) (stored recipe, err error) {
 	if err := json.Unmarshal(r.Recipe, &stored); err != nil || r.FormatVersion > 1 {
 		return stored, err
 	}
-	stored.Values = map[string]string{"start": settings.StartEncoder, "engine": string(settings.Session)}
+	stored.Values = map[string]string{"start": settings.StartEncoder, "first_pieces": "true", "engine": string(settings.Session)}
 	for _, part := range []string{"@this", "settings", "multi_view"} {
 		for name, value := range gjson.GetBytes(r.Recipe, part).Map() {
 			stored.Values[name] = strings.Trim(value.Raw, `"`)

@@ -56,7 +56,7 @@ func readRun(path string) (*Run, error) {
 // firstDefaults are the values that version 1 left out, or gave a setting by default. A rate or a
 // number of epochs may have been the job's choice at any value.
 var firstDefaults = map[string]string{
-	"start": "encoder", "ending": "last", "keep_apostrophes": "false", "precision": "auto", "engine": "session", "scores_only": "false", "decode": "viterbi", "batch_size": "16", "head_lr": "0.001",
+	"start": "encoder", "ending": "last", "first_pieces": "true", "keep_apostrophes": "false", "precision": "auto", "engine": "session", "scores_only": "false", "decode": "viterbi", "batch_size": "16", "head_lr": "0.001",
 	"freeze_layers": "0", "seed": "1", "shared_attention": "false", "rounds": "3", "mu": "0.2", "lambda_source": "1", "lambda_target": "1",
 	"lambda_consensus": "1", "consensus": "kl", "aggregator_warmup": "1", "aggregator_entropy": "0.1", "refine_steps": "60",
 }

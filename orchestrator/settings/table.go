@@ -58,6 +58,7 @@ type Steps struct {
 	HeadRate     float64 `json:"head_lr" default:"1e-3" range:"0" affects:"training" help:"the head's peak learning RATE"`
 	WeightDecay  float64 `json:"weight_decay" range:"0" affects:"training" help:"AdamW's weight DECAY, on matrices other than the embedding tables"`
 	FreezeLayers int     `json:"freeze_layers" default:"-1" auto:"a third of them, where they have little to learn" range:"0" affects:"training" help:"keep the embeddings and the lowest N layers as they are"`
+	FirstPieces  bool    `json:"first_pieces" affects:"training" help:"teach a tagger only each word's first piece, as in the paper; transformers' pipeline needs the others too"`
 	Seed         uint64  `json:"seed" default:"1" affects:"training" help:"seed all randomness with N"`
 }
 

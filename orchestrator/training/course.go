@@ -12,6 +12,7 @@ import (
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/network"
@@ -146,6 +147,9 @@ func (p *progress) trainStage(ctx context.Context, state *State, log *json.Encod
 	}
 	run := p.plan(p.at.Stage, p.at.Lesson, sentences, soft)
 	run.Network, run.Resume, run.Save, run.SaveAtEnd = p.network(), state, p.save, !p.isLast()
+	if run.Network.Head == task.Tagger && !run.Settings.FirstPieces {
+		run.Continued = p.Labels
+	}
 	done := 0
 	if state != nil {
 		done = state.Step

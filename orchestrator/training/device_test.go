@@ -32,6 +32,13 @@ var (
 	}
 )
 
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // testNetwork has two sources, of which the second lacks some labels.
 func testNetwork(job corpus.Task, level aggregation.Level) network.Network {
 	labels, config := taskLabels[job], checkpointtest.Config(testHidden)
@@ -93,6 +100,9 @@ func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options ru
 			numbers["losses"] = append(numbers["losses"], float32(record.Loss))
 			return nil
 		},
+	}
+	if task != corpus.Dep {
+		run.Continued = taskLabels[task]
 	}
 	run.Steps = Plan(run.Examples, run.Settings, run.MultiView)
 	if err := run.Train(t.Context()); err != nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -19,6 +20,9 @@ type Graph struct {
 
 	network network.Network
 	labels  int
+	tagged  task.Tagged
+	gold    graphs.Value
+	later   bool
 }
 
 // The inputs that hold the gold labels.
@@ -41,9 +45,10 @@ func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 		}
 		views = n.Relate(views, task.LikeliestArcs(add(views, goldHeads).Scale(2).Add(best)))
 	}
-	add(views, goldLabels)
+	gold := add(views, goldLabels)
 
-	graph := Graph{network: n, labels: views.Logits.Shape().Last().Size(), Loss: aggregation.TargetLoss(distributions...)}
+	graph := Graph{network: n, labels: views.Logits.Shape().Last().Size(), tagged: views.Tagged, gold: gold}
+	graph.Loss = aggregation.TargetLoss(distributions...)
 	if n.Sources != nil {
 		graph.Loss = aggregation.Loss(consensus, distributions...)
 		if n.Sources.Level.Attends() {
@@ -53,12 +58,20 @@ func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 	return graph
 }
 
+// withLaterPieces adds their loss, for a tagger with those labels.
+func (g Graph) withLaterPieces(labels []string) Graph {
+	g.Loss, g.later = g.Loss.Add(laterLoss(g.tagged, g.gold, labels)), true
+	return g
+}
+
 // Feed returns the inputs of the loss for the chosen examples. The step decides the dropout masks.
 func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms aggregation.Terms) graphs.Tensors {
 	var labels, heads []int
+	var pieces []subword.Sentence
 	layout := task.NewLayout(network.Words(examples, chosen))
 	for sentence, index := range chosen {
 		example := examples[index]
+		pieces = append(pieces, example.Pieces)
 		for word := range example.Words {
 			label, head := -1, -1
 			if example.Gold != nil {
@@ -74,6 +87,9 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 	inputs[goldLabels] = aggregation.OneHot(labels, g.labels)
 	if g.network.Head.Roles() > 0 {
 		inputs[goldHeads] = aggregation.OneHot(heads, layout.Width())
+	}
+	if g.later {
+		feedLater(inputs, pieces)
 	}
 	terms.Feed(inputs)
 	g.network.Target.Dropout.Feed(inputs, step)

@@ -67,6 +67,9 @@ func (r Run) open(ctx context.Context) (_ *loop, err error) {
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
 	l.graph = NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
+	if r.Continued != nil {
+		l.graph = l.graph.withLaterPieces(r.Continued)
+	}
 	l.trainer, l.slots, err = r.openTrainer(ctx, l.graph.Loss)
 	return l, err
 }

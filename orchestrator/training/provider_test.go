@@ -24,13 +24,6 @@ import (
 
 func TestMain(m *testing.M) { cudatest.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // watchBatch returns the work of reading one batch.
 func watchBatch(t *testing.T, n network.Network, examples []network.Example, options runtime.Options, parts ...network.Part) cudatest.Work {
 	frozen, err := n.Freeze(t.Context(), options, parts...)
@@ -48,6 +41,9 @@ func watchStep(t *testing.T, n network.Network, examples []network.Example, prec
 		Settings:  settings.Steps{LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, FreezeLayers: n.Target.Frozen},
 		MultiView: settings.MultiView{Consensus: consensus, AggregatorRate: 2e-3},
 		Steps:     []Step{{Examples: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, Labeled: true}},
+	}
+	if n.Head == task.Tagger {
+		run.Continued = taskLabels[corpus.NER] // as many as any task has
 	}
 	l, err := run.open(t.Context())
 	must(t, err)

@@ -21,6 +21,8 @@ type Run struct {
 	Engine    settings.Engine
 	// Precision is that of the encoder's dense layers.
 	Precision graphs.Precision
+	// Continued, if set, are a tagger's labels, which it then learns for a word's later pieces too.
+	Continued []string
 
 	// AfterStep, if set, hears of each step.
 	AfterStep func(Record) error

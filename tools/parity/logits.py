@@ -60,14 +60,14 @@ def compare(
     )
 
 
-def train_tiny(polyview: Path, like: str, folder: Path) -> Path:
+def train_tiny(polyview: Path, like: str, folder: Path, epochs: int = 3) -> Path:
     config = AutoConfig.from_pretrained(
         like, hidden_size=32, intermediate_size=64, num_hidden_layers=2, num_attention_heads=4
     )
     encoder = AutoModel.from_config(config)
     encoder.to(TINY_ENCODERS[like]).save_pretrained(folder / "encoder", max_shard_size="2MB")
     AutoTokenizer.from_pretrained(like).save_pretrained(folder / "encoder")
-    training = ["--task=ner", f"--train={SAMPLE / 'spanish.txt'}", "--epochs=3", "--lr=3e-3"]
+    training = ["--task=ner", f"--train={SAMPLE / 'spanish.txt'}", f"--epochs={epochs}", "--lr=3e-3"]
     run(polyview, "finetune", *training, f"--encoder={folder / 'encoder'}", f"--out={folder / 'trained'}")
     return folder / "trained"
 

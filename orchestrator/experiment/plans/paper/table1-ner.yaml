@@ -20,11 +20,12 @@ languages:
     test: {path: $CONLL/esp.testb, encoding: latin1}
 
 source-training:
-  settings: {precision: fp32, batch-size: 32, epochs: 5, lr: 2e-5, head-lr: 2e-5, weight-decay: 0.01, freeze-layers: 3}
+  settings: {precision: fp32, first-pieces: true, batch-size: 32, epochs: 5, lr: 2e-5, head-lr: 2e-5, weight-decay: 0.01, freeze-layers: 3}
 
 settings:
   encoder: google-bert/bert-base-multilingual-cased
   start: encoder
+  first-pieces: true
   precision: fp32
   decode: argmax
   aggregator-warmup: 0

@@ -18,11 +18,12 @@ languages:
 targets: [es]
 source-training:
   sentences: 3000
-  settings: {epochs: 2, freeze-layers: 6}
+  settings: {epochs: 2, freeze-layers: 6, first-pieces: true}
 
 settings:
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   start: encoder
+  first-pieces: true
 
 labeled: [50]
 unlabeled: [1000]

@@ -18,7 +18,7 @@ targets: [es, sw, yo]
 sources: [de, en, nl]
 source-training:
   sentences: 3000
-  settings: {epochs: 2, freeze-layers: 1}
+  settings: {epochs: 2, freeze-layers: 1, first-pieces: true}
 
 settings:
   encoder: distilbert/distilbert-base-multilingual-cased
@@ -31,4 +31,4 @@ samples: [1, 2, 3]
 methods: [sub]
 variants:
   default: {}
-  bare encoder: {start: encoder}
+  bare encoder: {start: encoder, first-pieces: true}
