@@ -34,7 +34,14 @@ func (v Value) LayerNorm(gain, bias Value, epsilon float64) Value {
 	width := Shape{v.Shape().Last()}
 	require(slices.Equal(gain.Shape(), width) && slices.Equal(bias.Shape(), width), "LayerNorm", v.Shape(), gain.Shape(), bias.Shape())
 	normalized := operator("LayerNormalization", v.Shape(), v, gain, bias).with("epsilon", float32(epsilon))
-	return v.normKernel("AddLayerNorm", gain, scalar(float32(epsilon)), bias).replaces(normalized.withHalfNorm(v, gain, bias, epsilon))[0]
+	fused := v.normKernel("AddLayerNorm", gain, scalar(float32(epsilon)), bias)
+	if fused.node != nil && !v.node.onGPU.exists() {
+		// A GPU adds and normalizes in one launch. The last output is the sum, which the gradient needs.
+		both := runtimeOperator("SkipLayerNormalization", v.Shape(), v.node.inputs[0], v.node.inputs[1], gain, bias).with("epsilon", float32(epsilon))
+		both.node.shapes = append(both.node.shapes, nil, nil, v.Shape())
+		normalized.node.onGPU, v.node.onGPU = both, Value{both.node, 3}
+	}
+	return fused.replaces(normalized.withHalfNorm(v, gain, bias, epsilon))[0]
 }
 
 // standardized is LayerNorm without a gain or bias. The operator's other outputs are the mean and 1/deviation.
