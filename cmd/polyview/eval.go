@@ -75,11 +75,8 @@ func analyze(ctx context.Context, job orchestrator.Evaluate, report string) (ana
 	if report == "-" {
 		return analysis, usagef("--report needs a file, since the scores go to standard output")
 	}
-	existing, _ := os.Stat(report) // nil is the same as no file
-	for _, path := range []string{job.Gold.Path, job.Predicted.Path, job.SecondPredicted.Path, job.LabelMap} {
-		if input, _ := os.Stat(path); os.SameFile(input, existing) {
-			return analysis, usagef("--report is the input %s, which would be lost; write to another file", path)
-		}
+	if err := checkNotInput(report, job.Gold.Path, job.Predicted.Path, job.SecondPredicted.Path, job.LabelMap); err != nil {
+		return analysis, err
 	}
 	err = writeOutput(report, "-", func(page io.Writer) (err error) {
 		analysis, err = job.Analyze(ctx, page)

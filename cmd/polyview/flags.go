@@ -32,6 +32,17 @@ func (s *single) Set(value string) error {
 func (s *single) String() string   { return s.initial }
 func (s *single) IsBoolFlag() bool { return s.isSwitch }
 
+// The help shows every generic flag with a value, but one after a switch is refused.
+func init() {
+	withValue := cli.FlagStringer
+	cli.FlagStringer = func(flag cli.Flag) string {
+		if generic, ok := flag.(*cli.GenericFlag); ok && generic.Value.(*single).isSwitch {
+			return strings.Replace(withValue(flag), " value", "[=true|false]", 1)
+		}
+		return withValue(flag)
+	}
+}
+
 // The flags write straight into a job, and show its value as their default.
 
 func textFlag[S ~string](name string, value *S, usage string) cli.Flag {

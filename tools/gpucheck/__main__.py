@@ -70,7 +70,7 @@ class Check:
         finished = self.run("polyview", "transfer", *inputs, *flags, f"--test={self.file(300)}")
         score = json.loads((out / "metrics.json").read_text())["target"]["f1"]
         require(
-            score > 90, f"a default transfer learns the words' endings to {score:.1f} F1 in {finished.seconds:.0f} s"
+            score > 90, f"a default transfer learns four names to {score:.1f} F1 in {finished.seconds:.0f} s"
         )
 
     def time_extraction(self) -> list[list[str]]:

@@ -16,6 +16,7 @@ PIECES, ENDINGS = 119_547, ["0", "1", "2", "3"]
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 LETTERS = itertools.product(string.ascii_lowercase, repeat=4)
 STEMS = ["".join(letters) for letters in itertools.islice(LETTERS, PIECES - len(SPECIAL) - len(ENDINGS))]
+NAMES = dict(zip(STEMS, LABELS[1:5], strict=False))
 
 
 def write_tagger(folder: Path, layers: int) -> Path:
@@ -29,12 +30,12 @@ def write_tagger(folder: Path, layers: int) -> Path:
 
 
 def text(count: int) -> list[Sentence]:
-    """Words follow Zipf's law, and one in three has a second piece. A word's ending decides its tag."""
+    """Words follow Zipf's law, and one in three has a second piece. The four commonest stems are names."""
     chance = random.Random(0)
     frequencies = list(itertools.accumulate(1 / rank for rank in range(1, len(STEMS) + 1)))
     sentences = []
     for _ in range(count):
         stems = chance.choices(STEMS, cum_weights=frequencies, k=chance.randint(6, 58))
         words = [stem + chance.choice(ENDINGS + [""] * 8) for stem in stems]
-        sentences.append(Sentence(words, [LABELS[1 + int(word[-1])] if word[-1].isdigit() else "O" for word in words]))
+        sentences.append(Sentence(words, [NAMES.get(stem, "O") for stem in stems]))
     return sentences
