@@ -49,7 +49,7 @@ func checkNotInput(path string, inputPaths ...string) error {
 	isFile := err == nil && existing.Mode().IsRegular()
 	for _, inputPath := range inputPaths {
 		if input, err := statOr(os.Stdin, inputPath); isFile && err == nil && os.SameFile(input, existing) {
-			return usagef("the output is an input file, whose content would be lost; write to another file")
+			return usagef("the output is the input %s, which would be lost; write to another file", inputPath)
 		}
 	}
 	return nil

@@ -101,7 +101,7 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
 	}
 	l.run("settings: {start: encoder, first-pieces: true}", 0, 0)
-	l.run("title: by default, sub starts from the sources", 0, 1)
+	l.run("title: by default, sub starts from the sources\nsettings: {first-pieces: true}", 0, 1)
 	if said := l.said.String(); strings.Count(said, "all soft labels are in the store") < 2 {
 		t.Errorf("the store was not reused:%s", said)
 	}

@@ -6,23 +6,24 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/polyview/polyview/corpus"
 )
 
 // A score is estimated as log-odds, in which its errors are about as large at 40 as at 90.
 // The constants were chosen on development sets: docs/results.md says how well they hold.
 const (
 	resamples = 1000
-	// hardness is how far a score moves with the folds' confidence, from the labelled sentences to the text.
-	hardness = 0.7
 	// The whole model has more sentences and steps than a fold's. It adds that share of the folds' gain, but mends no more than that share of their errors.
-	furtherGain, mostMended = 0.4, 0.25
+	furtherGain, mostMended = 0.5, 0.25
 	// A model's confidence is above its score by overconfidence, give or take confidenceError.
-	overconfidence, confidenceError = 0.77, 0.22
+	overconfidence, confidenceError = 0.75, 0.18
 	// With that chance its confidence says next to nothing, as when the labels contradict each other.
 	misleading = 0.1
-	// otherText is how far the scores of two sets of like text lie apart.
-	otherText = 0.1
 )
+
+// otherText is how far the score of a test set lies from that of all such text. It has ten times as many words as entities.
+var otherText = map[corpus.Task]float64{corpus.NER: 0.13, corpus.POS: 0.05, corpus.Dep: 0.05}
 
 // Estimate joins two signs of the model's score: how the folds did, and how sure it is of the text.
 func (e Evidence) Estimate() Expected {
@@ -30,7 +31,7 @@ func (e Evidence) Estimate() Expected {
 	if onText := sum(e.tallies(nil, e.ModelOnText)); onText.predicted >= fewestOnText {
 		belief = heed(belief, distuv.Normal{Mu: onText.confidence() - overconfidence, Sigma: confidenceError})
 	}
-	belief.Sigma = math.Hypot(belief.Sigma, otherText)
+	belief.Sigma = math.Hypot(belief.Sigma, otherText[e.Task])
 	return Expected{
 		Score: percent(belief.Mu), Low: percent(belief.Quantile(0.05)), High: percent(belief.Quantile(0.95)),
 		Gain: gain, Weakest: e.weakest(),
@@ -47,7 +48,7 @@ func (e Evidence) fromFolds() (belief distuv.Normal, gain float64) {
 	estimate := func(before, folded tally) (score, added, gain float64) {
 		shift := 0.0
 		if onText.predicted >= fewestOnText {
-			shift = hardness * (onText.confidence() - folded.confidence())
+			shift = onText.confidence() - folded.confidence()
 		}
 		ofFolds := percent(folded.score() + shift)
 		gain = ofFolds - percent(before.score()+shift)

@@ -53,6 +53,24 @@ func TestTheIntervalHoldsTheTextsScoreEvenForHarderSentences(t *testing.T) {
 	}
 }
 
+func TestTheModelsConfidenceCountsUnlessTheFoldsContradictIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	e := outlook.Evidence{Task: corpus.POS}
+	e.Gold, e.Before = simulate(random, 15, 0.5)
+	e.Folded = e.Before
+	alone := e.Estimate() // about 77
+	sureBy := func(confidence float32) outlook.Expected {
+		e.ModelOnText = []corpus.Prediction{{Tags: slices.Repeat([]string{"NOUN"}, 100), Confidences: slices.Repeat([]float32{confidence}, 100)}}
+		return e.Estimate()
+	}
+	if x := sureBy(0.91); x.Score < alone.Score+1 || x.High-x.Low >= alone.High-alone.Low {
+		t.Errorf("a model that is fairly sure changes %+v to %+v", alone, x)
+	}
+	if x := sureBy(0.999); math.Abs(x.Score-alone.Score) > 0.1 {
+		t.Errorf("a model that is sure of everything changes %+v to %+v", alone, x)
+	}
+}
+
 func TestTwinsAreNotTheStandardsOwnNames(t *testing.T) {
 	for task, c := range map[corpus.Task]struct {
 		tags string
