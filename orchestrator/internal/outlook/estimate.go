@@ -14,10 +14,10 @@ import (
 // The constants were chosen on development sets: docs/results.md says how well they hold.
 const (
 	resamples = 1000
-	// The whole model has more sentences and steps than a fold's. It adds that share of the folds' gain, but mends no more than that share of their errors.
-	furtherGain, mostMended = 0.5, 0.25
+	// The whole model has more sentences and steps than a fold's. It gains as much again as they did, but no more than that.
+	furtherGain = 0.28
 	// A model's confidence is above its score by overconfidence, give or take confidenceError.
-	overconfidence, confidenceError = 0.75, 0.18
+	overconfidence, confidenceError = 0.76, 0.2
 	// With that chance its confidence says next to nothing, as when the labels contradict each other.
 	misleading = 0.1
 )
@@ -50,10 +50,8 @@ func (e Evidence) fromFolds() (belief distuv.Normal, gain float64) {
 		if onText.predicted >= fewestOnText {
 			shift = onText.confidence() - folded.confidence()
 		}
-		ofFolds := percent(folded.score() + shift)
-		gain = ofFolds - percent(before.score()+shift)
-		score = logOdds((ofFolds + min(furtherGain*max(gain, 0), mostMended*(100-ofFolds))) / 100)
-		return score, score - folded.score(), gain
+		score = folded.score() + shift + min(max(folded.score()-before.score(), 0), furtherGain)
+		return score, score - folded.score(), percent(folded.score()+shift) - percent(before.score()+shift)
 	}
 	score, added, gain := estimate(sum(before), sum(folded))
 
