@@ -71,6 +71,19 @@ func TestTheModelsConfidenceCountsUnlessTheFoldsContradictIt(t *testing.T) {
 	}
 }
 
+func TestAnotherTypeIsListedBeforeAFirmerDifferenceInExtent(t *testing.T) {
+	e := outlook.Evidence{
+		Task: corpus.NER,
+		Gold: []corpus.Sentence{{Words: strings.Fields("a b c d e f g h"), Tags: strings.Fields("B-LOC O B-ORG I-ORG O B-PER O B-PER")}},
+		Folded: []corpus.Prediction{{
+			Tags: strings.Fields("O O O B-LOC O O O B-LOC"), Confidences: []float32{0.9, 1, 0.5, 0.45, 1, 0.5, 1, 0.3},
+		}},
+	}
+	if got, want := e.Suspects(), []outlook.Suspect{{Start: 2, End: 4, Confidence: 0.5}, {End: 1, Confidence: 0.9}}; !slices.Equal(got, want) {
+		t.Error(got)
+	}
+}
+
 func TestTwinsAreNotTheStandardsOwnNames(t *testing.T) {
 	for task, c := range map[corpus.Task]struct {
 		tags string

@@ -14,8 +14,8 @@ import (
 
 const (
 	mostSuspects = 20
-	// firmConfidence is the least with which a disagreement is worth a person's time.
-	firmConfidence = 0.6
+	// firmConfidence is the least with which a disagreement is worth a person's time. Another type needs less, since slips are mostly that.
+	firmConfidence, firmRetyped = 0.6, 0.4
 )
 
 // Suspect is a stretch of labelled words on which a model that has not seen them firmly disagrees.
@@ -42,10 +42,10 @@ func (e Evidence) Suspects() (found []Suspect) {
 				suspect.End++
 			}
 			rank[suspect], word = suspect.Confidence, suspect.End-1
-			if e.Task == corpus.NER && isRetyped(gold.Tags[suspect.Start:suspect.End], said.Tags[suspect.Start:suspect.End]) {
-				rank[suspect]++
+			if retyped := suspect.retyped(gold, said); e.Task == corpus.NER && retyped >= firmRetyped {
+				rank[suspect] = 1 + retyped
 			}
-			if suspect.Confidence >= firmConfidence {
+			if rank[suspect] >= firmConfidence {
 				found = append(found, suspect)
 			}
 		}
@@ -54,8 +54,16 @@ func (e Evidence) Suspects() (found []Suspect) {
 	return found[:min(len(found), mostSuspects)]
 }
 
-func isRetyped(gold, said []string) bool {
-	return slices.EqualFunc(gold, said, func(a, b string) bool { return a != labels.Outside && a[0] == b[0] })
+// retyped returns the highest confidence with which one of the words is put in an entity of another type.
+func (s Suspect) retyped(gold corpus.Sentence, said corpus.Prediction) (confidence float32) {
+	for word := s.Start; word < s.End; word++ {
+		_, labeled := corpus.SplitTag(gold.Tags[word])
+		_, predicted := corpus.SplitTag(said.Tags[word])
+		if gold.Tags[word] != labels.Outside && said.Tags[word] != labels.Outside && labeled != predicted {
+			confidence = max(confidence, said.Confidences[word])
+		}
+	}
+	return confidence
 }
 
 // Twins returns the pairs of entity types or tags that are probably one: the same but for case, an ending or one letter.
