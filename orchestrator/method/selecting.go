@@ -36,7 +36,7 @@ func (s Spec) Select(ctx context.Context, count, words int) ([]int, []corpus.Pre
 			read[i].Doubts = s.doubts(prediction)
 		}
 	}
-	table, err := cover.NewTable(ctx, read, s.TrainedIn, s.Host.Runtime)
+	table, err := cover.NewTable(ctx, s.Task, read, s.TrainedIn, s.Host.Runtime)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -16,7 +16,7 @@ type Sentence struct {
 	States []float16.Float16
 }
 
-// Table says how well each sentence stands for each of the most doubtful words.
+// Table says how well each sentence stands for each of some doubtful words.
 type Table struct {
 	doubts []float32
 	covers [][]uint8 // by sentence, then by doubtful word, in parts of 255

@@ -10,6 +10,7 @@ import (
 	"github.com/x448/float16"
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime"
 )
@@ -17,9 +18,9 @@ import (
 // doubtfulWords are as many as the table has, and batchWords are compared with them at a time.
 const doubtfulWords, batchWords = 4096, 512
 
-// NewTable compares every word with the most doubtful ones. A sentence covers such a word by the
+// NewTable compares every word with some doubtful ones. A sentence covers such a word by the
 // fourth power of the best cosine between their centred states.
-func NewTable(ctx context.Context, sentences []Sentence, precision graphs.Precision, options runtime.Options) (t Table, err error) {
+func NewTable(ctx context.Context, task corpus.Task, sentences []Sentence, precision graphs.Precision, options runtime.Options) (t Table, err error) {
 	width := len(sentences[0].States) / len(sentences[0].Doubts)
 	var all []word
 	for _, s := range sentences {
@@ -29,8 +30,10 @@ func NewTable(ctx context.Context, sentences []Sentence, precision graphs.Precis
 		}
 	}
 	centre := meanState(all)
-	doubtful := slices.SortedStableFunc(slices.Values(all), func(a, b word) int { return cmp.Compare(b.doubt, a.doubt) })
-	doubtful = doubtful[:min(doubtfulWords, len(doubtful))]
+	doubtful := mostDoubtful(all)
+	if task == corpus.Dep {
+		doubtful = drawnByDoubt(all)
+	}
 	for _, w := range doubtful {
 		t.doubts = append(t.doubts, w.doubt)
 	}
@@ -69,6 +72,30 @@ func NewTable(ctx context.Context, sentences []Sentence, precision graphs.Precis
 type word struct {
 	doubt float32
 	state []float16.Float16
+}
+
+func mostDoubtful(words []word) []word {
+	sorted := slices.SortedStableFunc(slices.Values(words), func(a, b word) int { return cmp.Compare(b.doubt, a.doubt) })
+	return sorted[:min(doubtfulWords, len(sorted))]
+}
+
+// drawnByDoubt takes words at even steps of the doubt's running sum, each with the number of steps that it spans.
+// A parser doubts most words, and the most doubtful of them are oddities.
+func drawnByDoubt(words []word) (drawn []word) {
+	var total, running float64
+	for _, w := range words {
+		total += float64(w.doubt)
+	}
+	for _, w := range words {
+		running += float64(w.doubt) * doubtfulWords / total
+		if steps := math.Floor(running); steps >= 1 {
+			drawn, running = append(drawn, word{float32(steps), w.state}), running-steps
+		}
+	}
+	if drawn == nil { // there is no doubt at all
+		return words[:1]
+	}
+	return drawn
 }
 
 // meanState takes a spread of the words, which is as good as all.
