@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
@@ -16,7 +17,7 @@ import (
 func (v View) Relations(arcs task.Arcs, trust graphs.Value, target *graphs.Value) graphs.Value {
 	sources := make([]graphs.Value, len(v.Sources))
 	for k, source := range v.Sources {
-		roles := graphs.Input(sourceInput(k, "roles"), graphs.Float16, task.Nodes, graphs.Fixed(task.RolesWidth))
+		roles := graphs.Input(sourceInput(k, "roles"), graphs.Float16, encoder.Nodes, graphs.Fixed(task.RolesWidth))
 		own := task.Relations(source.Biaffine, sourceInput(k, ""), roles.Float(), arcs).Detach().Softmax()
 		aligned := own.Shift(labels.Floor).MatMul(graphs.Constant(mappingMatrix(source.Mapping, v.Labels)))
 		sources[k] = aligned.Div(aligned.SumLast())

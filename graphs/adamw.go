@@ -1,6 +1,9 @@
 package graphs
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	beta1       = 0.9
@@ -49,6 +52,8 @@ type Slot struct {
 	// Name is the backward program's input, and Gradient its output.
 	Name, Gradient string
 	Weight         Tensor
+	// GradientDims may group the elements otherwise than the weight's do.
+	GradientDims []int
 	Pace
 }
 
@@ -61,17 +66,28 @@ type Pace struct {
 // Minimize compiles a training step on loss.
 func (a AdamW) Minimize(loss Value, target Target) Training {
 	gradients := Gradients(loss)
-	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients), optimizer: a, target: target}
 	var clip []Output
-	if !target.GPU {
+	if target.GPU {
+		leaveUnshaped(gradients)
+	} else {
 		clip = []Output{{Name: ClipOutput, Value: a.underOneClip(gradients)}}
 	}
+	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients), optimizer: a, target: target}
 	outputs := []Output{{Name: LossOutput, Value: loss}}
 	for i, slot := range training.Slots {
 		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradients[i].Value})
 	}
 	training.Backward = target.Compile(append(outputs, clip...)...)
 	return training
+}
+
+// leaveUnshaped drops each gradient's last Reshape, which as an output would cost a copy.
+func leaveUnshaped(gradients []Gradient) {
+	for i, gradient := range gradients {
+		if n := gradient.Value.node; n.op == "Reshape" && !slices.ContainsFunc(n.inputs[0].Shape(), Dim.isFree) {
+			gradients[i].Value = n.inputs[0]
+		}
+	}
 }
 
 func (a AdamW) isApart(parameter Value) bool { return a.Apart != nil && a.Apart(parameter) }
@@ -113,6 +129,9 @@ func (a AdamW) slots(gradients []Gradient) (slots []Slot) {
 	for _, gradient := range gradients {
 		parameter := gradient.Parameter
 		slot := Slot{Name: parameter.Name(), Gradient: "gradient." + parameter.Name(), Weight: parameter.Tensor()}
+		for _, dim := range gradient.Value.Shape() {
+			slot.GradientDims = append(slot.GradientDims, dim.Size())
+		}
 		slot.Rate, slot.Decay = a.Group(parameter)
 		slot.Apart = a.isApart(parameter)
 		slots = append(slots, slot)

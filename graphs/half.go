@@ -1,5 +1,11 @@
 package graphs
 
+import (
+	"sync"
+
+	"github.com/x448/float16"
+)
+
 // For a GPU, a frozen network in FP16 keeps its states in float16 from one layer to the next. Beside its
 // definition each value then has a half, made from its inputs' halves by ONNX Runtime's fused operators.
 // It is widened only for an operator that has no half.
@@ -12,18 +18,35 @@ func (v Value) withHalf(half Value) Value {
 
 func (v Value) hasHalf() bool { return v.node.half.exists() }
 
+// Halved converts to float16. On a GPU, a value that is computed in float16 is never widened for it.
+func (v Value) Halved() Value {
+	halved := v.Cast(Float16)
+	halved.node.onGPU = v.node.half
+	return halved
+}
+
 // half returns v in float16. A parameter is rounded once, as the graph is compiled.
 func (v Value) half() Value {
 	switch {
 	case v.hasHalf():
 		return v.node.half
 	case v.node.op == opParameter:
-		return v.derived(opResident, v.Name()+"."+string(FP16), Float16, v.Shape(), func(_ Target, source Tensor) Tensor {
-			return NewTensor(Halve(source.Floats()), source.Dims...)
-		})
+		return v.derived(opResident, v.Name()+"."+string(FP16), Float16, v.Shape(), Target.halve)
 	default:
 		return v.Cast(Float16)
 	}
+}
+
+// halve shares a tensor out among the threads, since the piece table alone is half of a multilingual model.
+func (t Target) halve(source Tensor) Tensor {
+	numbers := source.Floats()
+	halves, share := make([]float16.Float16, len(numbers)), max(len(numbers)/max(t.Threads, 1), 1<<20)
+	var halving sync.WaitGroup
+	for start := 0; start < len(numbers); start += share {
+		halving.Go(func() { halveInto(halves[start:], numbers[start:min(start+share, len(numbers))]) })
+	}
+	halving.Wait()
+	return NewTensor(halves, source.Dims...)
 }
 
 // halfLinear multiplies in float16. By its definition it adds the bias in float32.

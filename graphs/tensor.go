@@ -86,10 +86,14 @@ func (t Tensor) Clone() Tensor { return NewTensor(slices.Clone(t.Floats()), t.Di
 // Halve returns numbers rounded to float16.
 func Halve(numbers []float32) []float16.Float16 {
 	halves := make([]float16.Float16, len(numbers))
+	halveInto(halves, numbers)
+	return halves
+}
+
+func halveInto(halves []float16.Float16, numbers []float32) {
 	for i, number := range numbers {
 		halves[i] = float16.Fromfloat32(number)
 	}
-	return halves
 }
 
 // Tensors holds tensors by name: a model's weights, or the inputs or outputs of a run.

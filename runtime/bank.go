@@ -72,10 +72,13 @@ func (b *bank) moveWeights(move func(r deviceRegion, offset int, host []byte) er
 // place adds the backward program's views of each weight and gradient.
 func (b *bank) place(placed map[string]ort.Value) (err error) {
 	for i, slot := range b.slots {
-		for name, part := range map[string]int{slot.Name: weightPart, slot.Gradient: gradientPart} {
-			if placed[name], err = b.state[part].view(b.offsets[i], graphs.Float32, slot.Weight.Dims...); err != nil {
-				return err
-			}
+		placed[slot.Name], err = b.state[weightPart].view(b.offsets[i], graphs.Float32, slot.Weight.Dims...)
+		if err != nil {
+			return err
+		}
+		placed[slot.Gradient], err = b.state[gradientPart].view(b.offsets[i], graphs.Float32, slot.GradientDims...)
+		if err != nil {
+			return err
 		}
 	}
 	return nil

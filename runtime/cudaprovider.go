@@ -9,9 +9,12 @@ import (
 	"github.com/polyview/polyview/runtime/capi"
 )
 
-// appendProvider makes a session run on d, which Select must have returned.
-func (d Device) appendProvider(settings *ort.SessionOptions, tensorFloat bool) error {
-	if !d.CUDA {
+// defaultStream is cudaStreamLegacy, the handle of the one stream that every GPU has from the start.
+const defaultStream = "1"
+
+// appendProvider makes a session run on the device, which Select must have returned.
+func (o Options) appendProvider(settings *ort.SessionOptions) error {
+	if !o.Device.CUDA {
 		return nil
 	}
 	provider, err := ort.NewCUDAProviderOptions()
@@ -19,9 +22,12 @@ func (d Device) appendProvider(settings *ort.SessionOptions, tensorFloat bool) e
 		return err
 	}
 	defer func() { _ = provider.Destroy() }()
-	options := map[string]string{"device_id": strconv.Itoa(d.Index), "use_tf32": "0"} // whose default is 1
-	if tensorFloat {
+	options := map[string]string{"device_id": strconv.Itoa(o.Device.Index), "use_tf32": "0"} // whose default is 1
+	if o.TensorFloat {
 		options["use_tf32"] = "1"
+	}
+	if o.inOrder {
+		options["user_compute_stream"] = defaultStream
 	}
 	if err := provider.Update(options); err != nil {
 		return err

@@ -40,7 +40,7 @@ func openDeviceMemory(options Options) (_ memory, err error) {
 		return nil, err
 	}
 	defer func() { _ = info.Destroy() }()
-	if m.copier, err = openIn(nil, graphs.Copy(), Options{Device: options.Device, Threads: 1}, nil); err != nil {
+	if m.copier, err = openIn(nil, graphs.Copy(), Options{Device: options.Device, Threads: 1, inOrder: options.inOrder}, nil); err != nil {
 		return nil, err
 	}
 	if m.allocator, err = m.copier.session.CreateAllocator(info); err != nil {

@@ -34,6 +34,9 @@ type Options struct {
 	TensorFloat bool
 	// Profile, if set, is the prefix of a file that receives ONNX Runtime's timing of every operator.
 	Profile string
+
+	// inOrder puts a session's work on a GPU behind that of all others with this setting.
+	inOrder bool
 }
 
 // Target says how to compile a program for these options.
@@ -98,7 +101,7 @@ func (o Options) settings() (*ort.SessionOptions, error) {
 		// Batches differ in shape, so a plan of the memory for each would only pile up.
 		settings.SetMemPattern(false),
 		settings.AddSessionConfigEntry("session.set_denormal_as_zero", "1"),
-		o.Device.appendProvider(settings, o.TensorFloat),
+		o.appendProvider(settings),
 	)
 	if o.Target().Kernels {
 		err = errors.Join(err, choice.Register(capi.Handle(settings)))

@@ -17,9 +17,10 @@ type Session struct {
 	inputs, outputs []string // of each run
 	lookups         map[string]graphs.Lookup
 	session         *ort.DynamicAdvancedSession
-	resident        []ort.Value // come before the inputs
-	written         []ort.Value // come before the outputs
-	memory          memory      // nil if it belongs to a trainer
+	resident        []ort.Value     // come before the inputs
+	written         []ort.Value     // come before the outputs
+	runs            *ort.RunOptions // nil for the defaults
+	memory          memory          // nil if it belongs to a trainer
 }
 
 // Open prepares a program that was compiled for the options' target, loading the library on first need.
@@ -85,8 +86,20 @@ func openIn(memory memory, program graphs.Program, options Options, placed map[s
 	})
 }
 
-// Run computes the program's outputs. Inputs that the program doesn't use are ignored.
-func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
+// stopWaiting lets a run return once its work is queued on the device. All its outputs must be written there.
+func (s *Session) stopWaiting() (err error) {
+	s.runs, err = ort.NewRunOptions()
+	if err != nil {
+		return err
+	}
+	return s.runs.AddRunConfigEntry("disable_synchronize_execution_providers", "1")
+}
+
+// Run computes the program's outputs, which must be float32. Inputs that the program doesn't use are ignored.
+func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) { return s.RunInto(inputs, nil) }
+
+// RunInto is Run that writes some outputs, of any type, into the given tensors, and returns the others.
+func (s *Session) RunInto(inputs, into graphs.Tensors) (graphs.Tensors, error) {
 	inputs, err := s.lookUp(inputs)
 	if err != nil {
 		return nil, err
@@ -98,14 +111,26 @@ func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) {
 	defer destroyAll(fed)
 
 	outputs := make([]ort.Value, len(s.written)+len(s.outputs))
-	fresh := outputs[copy(outputs, s.written):] // the runtime allocates these, on the host
-	defer destroyAll(fresh)
+	onHost := outputs[copy(outputs, s.written):] // the runtime allocates those that stay nil
+	defer destroyAll(onHost)
+	for i, name := range s.outputs {
+		if tensor, given := into[name]; given {
+			value, err := wrap(tensor)
+			if err != nil {
+				return nil, fmt.Errorf("output %s: %w", name, err)
+			}
+			onHost[i] = value
+		}
+	}
 	if err := s.run(fed, outputs); err != nil {
 		return nil, err
 	}
 	results := graphs.Tensors{}
 	for i, name := range s.outputs {
-		if results[name], err = unwrap(fresh[i]); err != nil {
+		if _, given := into[name]; given {
+			continue
+		}
+		if results[name], err = unwrap(onHost[i]); err != nil {
 			return nil, fmt.Errorf("output %s: %w", name, err)
 		}
 	}
@@ -127,7 +152,7 @@ func (s *Session) lookUp(inputs graphs.Tensors) (graphs.Tensors, error) {
 }
 
 func (s *Session) run(fed, outputs []ort.Value) error {
-	return WithoutDenormals(func() error { return s.session.Run(slices.Concat(s.resident, fed), outputs) })
+	return WithoutDenormals(func() error { return s.session.RunWithOptions(slices.Concat(s.resident, fed), outputs, s.runs) })
 }
 
 // Close frees the session's memory. The program's tensors stay valid. A nil session has none.
@@ -137,6 +162,9 @@ func (s *Session) Close() (err error) {
 	}
 	if s.session != nil {
 		err = s.session.Destroy()
+	}
+	if s.runs != nil {
+		err = errors.Join(err, s.runs.Destroy())
 	}
 	if s.memory != nil {
 		err = errors.Join(err, s.memory.close())

@@ -31,6 +31,7 @@ type updater interface {
 // OpenTrainer prepares the programs of a training step.
 func OpenTrainer(ctx context.Context, training graphs.Training, options Options) (_ *Trainer, err error) {
 	t := &Trainer{}
+	options.inOrder = true // since an update is not awaited
 	t.memory, err = openMemory(ctx, options)
 	if err != nil {
 		return nil, err

@@ -92,6 +92,7 @@ func (u *hostUpdater) updateBlock(b block, move graphs.Move) (err error) {
 func (u *hostUpdater) close() error { return u.session.Close() }
 
 // deviceUpdater takes the norms of all blocks in one run, and updates them all in another.
+// That one only queues its work, so the host launches the next step while the device updates.
 type deviceUpdater struct {
 	clip, move *Session
 	paces      []graphs.Pace
@@ -114,6 +115,9 @@ func (t *Trainer) openDeviceUpdater(training graphs.Training, options Options) (
 	u.clip, err = openIn(t.memory, banked.Clip, options.profiledAs("clip"), placed)
 	if err == nil {
 		u.move, err = openIn(t.memory, banked.Update, options.profiledAs("update"), placed)
+	}
+	if err == nil {
+		err = u.move.stopWaiting()
 	}
 	return u, err
 }

@@ -24,6 +24,7 @@ type Encoder struct {
 type States struct {
 	Words     graphs.Value // [words, hidden], at each word's first piece
 	Sentences graphs.Value // [sentences, hidden], at the start token
+	Nodes     graphs.Value // [nodes, hidden]: each sentence's state, and then its words'
 	Owners    graphs.Value // [words]: each word's row of Sentences
 	Read      graphs.Value // Words, and then Sentences
 }
@@ -32,7 +33,7 @@ type States struct {
 func (e Encoder) Forward() States {
 	in := e.Config.inputs()
 	x := e.transform(in, e.start(in))
-	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Owners: in.owners, Read: x}
+	return States{Words: x.Rows(in.words), Sentences: x.Rows(in.sentences), Nodes: x.Rows(in.nodes), Owners: in.owners, Read: x}
 }
 
 // transform runs the layers.

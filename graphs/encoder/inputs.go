@@ -11,6 +11,8 @@ import (
 var (
 	Words     = graphs.Free("words")
 	Sentences = graphs.Free("sentences")
+	// Nodes counts each sentence and then its words.
+	Nodes = graphs.Free("nodes")
 
 	pieces       = graphs.Free("pieces")
 	rows, length = graphs.Free("rows"), graphs.Free("length")
@@ -20,9 +22,9 @@ var (
 type inputs struct {
 	ids, positions, types graphs.Value
 	layout                layout
-	// read, if set, lists the pieces whose last state is wanted; words and sentences index it.
-	read, words, sentences graphs.Value
-	owners                 graphs.Value
+	// read, if set, lists the pieces whose last state is wanted; words, sentences and nodes index it.
+	read, words, sentences, nodes graphs.Value
+	owners                        graphs.Value
 }
 
 // layout knows which pieces attend to each other.
@@ -48,6 +50,7 @@ func (c Config) inputs() inputs {
 		read:      index("read", graphs.Free("read")),
 		words:     index("words", Words),
 		sentences: index("sentences", Sentences),
+		nodes:     index("nodes", Nodes),
 		owners:    index("owners", Words),
 	}
 }
@@ -84,8 +87,22 @@ func (c Config) Feed(batch subword.Batch) graphs.Tensors {
 		"read":      graphs.Vector(read...),
 		"words":     graphs.Vector(numbers[:len(batch.Firsts)]...),
 		"sentences": graphs.Vector(numbers[len(batch.Firsts):]...),
+		"nodes":     graphs.Vector(nodeOrder(batch)...),
 		"owners":    graphs.Vector(batch.Owners...),
 	}
+}
+
+// nodeOrder lists the rows of [States.Read] by sentence: its own, and then its words'.
+func nodeOrder(batch subword.Batch) []int64 {
+	words, word := len(batch.Owners), 0
+	order := make([]int64, 0, words+len(batch.Starts))
+	for sentence := range batch.Starts {
+		order = append(order, int64(words+sentence))
+		for ; word < words && batch.Owners[word] == int64(sentence); word++ {
+			order = append(order, int64(word))
+		}
+	}
+	return order
 }
 
 // ReadAlso adds pieces to those whose last states a fed batch wants, and returns their rows of [States.Read].

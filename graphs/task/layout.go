@@ -8,16 +8,10 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 )
 
-// The free dimensions of a batch for a parser.
-var (
-	// Nodes counts each sentence's root and then its words.
-	Nodes = graphs.Free("nodes")
-	// Candidates is the width of a distribution over heads.
-	Candidates = graphs.Free("candidates")
-)
+// Candidates is the width of a distribution over heads.
+var Candidates = graphs.Free("candidates")
 
 const (
-	nodesInput      = "parser.nodes"      // each node's row among the encoder's read states
 	gridInput       = "parser.grid"       // the node in each slot
 	slotsInput      = "parser.slots"      // each word's slot
 	barrierInput    = "parser.barrier"    // added to the scores
@@ -90,13 +84,12 @@ func (l Layout) Cut(table graphs.Tensor, sentence int) []float32 {
 
 // Feed adds the inputs of the parser and [LikeliestArcs].
 func (l Layout) Feed(inputs graphs.Tensors) {
-	var nodes, slots, bases, dependents []int64
+	var slots, bases, dependents []int64
 	barrier := slices.Repeat([]float32{barred}, l.total*l.Width())
 	for sentence, words := range l.words {
-		nodes = append(nodes, int64(l.total+sentence))
 		for word := range words {
 			node := l.root(sentence) + 1 + word
-			nodes, slots = append(nodes, int64(l.firstWords[sentence]+word)), append(slots, l.grid.Slots[node])
+			slots = append(slots, l.grid.Slots[node])
 			bases, dependents = append(bases, int64(l.root(sentence)-l.Column(sentence, 0))), append(dependents, int64(node))
 			open := l.candidates(barrier, sentence, word)
 			clear(open)
@@ -108,7 +101,7 @@ func (l Layout) Feed(inputs graphs.Tensors) {
 		grid[slot] = int64(node)
 	}
 	inputs[gridInput], inputs[barrierInput] = graphs.NewTensor(grid, l.grid.Rows, l.Width()), graphs.NewTensor(barrier, l.total, l.Width())
-	inputs[nodesInput], inputs[slotsInput] = graphs.Vector(nodes...), graphs.Vector(slots...)
+	inputs[slotsInput] = graphs.Vector(slots...)
 	inputs[basesInput], inputs[dependentsInput] = graphs.Vector(bases...), graphs.Vector(dependents...)
 }
 

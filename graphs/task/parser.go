@@ -42,7 +42,7 @@ func (parser) Widest() int             { return arcWidth }
 // s(i, j) = (U · dependent_i + u) · head_j. The root's state is the sentence's.
 func (parser) Forward(e encoder.Encoder) Tagged {
 	states, layers := e.Forward(), denseLayers{weights: e.Weights}
-	nodes := e.Dropout.Apply(states.Read.Rows(index(nodesInput, Nodes)), parserDropout)
+	nodes := e.Dropout.Apply(states.Nodes, parserDropout)
 	project := func(name string) graphs.Value {
 		return e.Dropout.Apply(layers.apply(name, nodes).Gelu(), parserDropout)
 	}

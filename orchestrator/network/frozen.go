@@ -88,7 +88,14 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 
 // Read calls use with each example's index and reading, in no particular order.
 func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index int, reading Reading) error) error {
-	return ReadTogether(ctx, nil, []*Frozen{f}, examples, func(_, index int, reading Reading) error { return use(index, reading) })
+	if f.network.Imported != nil {
+		return f.readImported(ctx, examples, use)
+	}
+	batches := f.batches(examples)
+	prepare := func(batch int) graphs.Tensors { return f.network.Feed(examples, batches[batch]) }
+	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
+		return f.readBatch(inputs, examples, batches[batch], use)
+	})
 }
 
 func (f *Frozen) batches(examples []Example) [][]int {
@@ -166,6 +173,10 @@ func (v Views) part(part Part) graphs.Value {
 		return v.Sentences
 	case Roles:
 		return v.Roles
+	case storedStates:
+		return v.Nodes.Halved()
+	case storedRoles:
+		return v.Roles.Halved()
 	}
 	panic("network: no part named " + part)
 }

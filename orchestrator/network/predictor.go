@@ -63,7 +63,7 @@ func (n Network) Predictor(ctx context.Context, options runtime.Options, decoder
 // CompileRelations returns the graph that gives a view's relations in one sentence, from its tree and its reading.
 func (n Network) CompileRelations(target graphs.Target, view Part) graphs.Program {
 	var read Views
-	read.Roles = graphs.Input(string(Roles), graphs.Float32, task.Nodes, graphs.Fixed(task.RolesWidth))
+	read.Roles = graphs.Input(string(Roles), graphs.Float32, encoder.Nodes, graphs.Fixed(task.RolesWidth))
 	if n.Sources != nil {
 		read.Trust = graphs.Input(string(Trust), graphs.Float32, encoder.Words, graphs.Fixed(len(n.Sources.Sources)))
 	}

@@ -106,12 +106,8 @@ func (m *model) load(ctx context.Context, precision graphs.Precision) error {
 			return err
 		}
 	}
-	parts := []network.Part{network.Target, network.SentenceState, network.WordStates}
-	if m.about.Head.Roles() > 0 {
-		parts = append(parts, network.Roles)
-	}
 	m.precision = precision
-	m.frozen, err = loaded.Freeze(ctx, m.host.Runtime, parts...)
+	m.frozen, err = loaded.FreezeSource(ctx, m.host.Runtime)
 	return err
 }
 

@@ -108,16 +108,11 @@ func (t team) read(ctx context.Context, precision graphs.Precision, examples []n
 	for k, m := range t {
 		uppers[k], labels[k] = m.frozen, make([]aggregation.SoftLabels, len(examples))
 	}
-	err := network.ReadTogether(ctx, t[0].stem.frozen[precision], uppers, examples, func(k, i int, reading network.Reading) error {
-		labels[k][i] = aggregation.SoftLabels{
-			Probabilities: reading[network.Target],
-			States:        graphs.Halve(slices.Concat(reading[network.SentenceState], reading[network.WordStates])),
-			Roles:         graphs.Halve(reading[network.Roles]),
-		}
+	err := network.ReadSoftLabels(ctx, t[0].stem.frozen[precision], uppers, examples, func(k, i int, soft aggregation.SoftLabels) {
+		labels[k][i] = soft
 		if k == len(t)-1 {
 			advance(1)
 		}
-		return nil
 	})
 	return labels, err
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"slices"
 
@@ -60,26 +62,28 @@ func headerOf(source Source, precision graphs.Precision, sentences uint32) heade
 	}
 }
 
-func encodeChunk(source Source, precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) []byte {
+func writeChunk(file io.Writer, source Source, precision graphs.Precision, keys []Key, labels []aggregation.SoftLabels) error {
 	index := make([]indexRow, len(keys))
-	size := binary.Size(header{}) + binary.Size(index) + crc32.Size
 	for i, sentence := range labels {
 		index[i] = indexRow{keys[i], uint32(len(sentence.States)/source.Hidden - 1)}
-		size += 4*len(sentence.Probabilities) + 2*(len(sentence.States)+len(sentence.Roles))
 	}
-	// Appending fails only for types without a fixed size.
-	content, _ := binary.Append(make([]byte, 0, size), binary.LittleEndian, headerOf(source, precision, uint32(len(keys))))
-	content, _ = binary.Append(content, binary.LittleEndian, index)
+	checksum := crc32.New(castagnoli)
+	content := bufio.NewWriterSize(io.MultiWriter(file, checksum), 256<<10) // which keeps its first error for Flush
+	_ = binary.Write(content, binary.LittleEndian, headerOf(source, precision, uint32(len(keys))))
+	_ = binary.Write(content, binary.LittleEndian, index)
 	for _, sentence := range labels {
-		content = append(content, graphs.Vector(sentence.Probabilities...).Bytes...)
-	}
-	for _, sentence := range labels {
-		content = append(content, graphs.Vector(sentence.States...).Bytes...)
+		_, _ = content.Write(graphs.Vector(sentence.Probabilities...).Bytes)
 	}
 	for _, sentence := range labels {
-		content = append(content, graphs.Vector(sentence.Roles...).Bytes...)
+		_, _ = content.Write(graphs.Vector(sentence.States...).Bytes)
 	}
-	return binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli))
+	for _, sentence := range labels {
+		_, _ = content.Write(graphs.Vector(sentence.Roles...).Bytes)
+	}
+	if err := content.Flush(); err != nil {
+		return err
+	}
+	return binary.Write(file, binary.LittleEndian, checksum.Sum32())
 }
 
 // openChunk takes the widths that the chunk must have, or with nil believes its own.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,8 +47,7 @@ func Open(dir string, source Source) (*Shelf, error) {
 	if err := errors.Join(storeErr, os.MkdirAll(s.dir, 0o700)); err != nil {
 		return nil, errors.Join(fmt.Errorf("the store can't be written; choose another --store: %w", err), s.Close())
 	}
-	label, _ := json.Marshal(shelfLabel{formatVersion, source.Name})
-	_ = s.write(labelFile, label) // a read-only store serves all the same
+	s.note(labelFile, shelfLabel{formatVersion, source.Name})
 	for _, path := range chunkPaths(s.dir) {
 		s.waiting = append(s.waiting, &file{path: path})
 	}
@@ -121,7 +121,8 @@ func (s *Shelf) Put(arithmetic Arithmetic, keys []Key, labels []aggregation.Soft
 		digest.Write(key[:])
 	}
 	name := chunkName(digest.Sum(nil), arithmetic.Kind)
-	if err := s.write(name, encodeChunk(s.source, arithmetic.Precision, keys, labels)); err != nil {
+	err := s.write(name, func(file io.Writer) error { return writeChunk(file, s.source, arithmetic.Precision, keys, labels) })
+	if err != nil {
 		return fmt.Errorf("writing to the store: %w; what it holds is kept for the next run", err)
 	}
 	f := &file{path: filepath.Join(s.dir, name), verified: true} // of the first rank, so that a job's labels never change
@@ -134,8 +135,21 @@ func (s *Shelf) Put(arithmetic Arithmetic, keys []Key, labels []aggregation.Soft
 }
 
 // write leaves what a kill cuts short in the shelf, where the next job finds it.
-func (s *Shelf) write(name string, content []byte) error {
-	return renameio.WriteFile(filepath.Join(s.dir, name), content, 0o644, renameio.WithTempDir(s.dir))
+func (s *Shelf) write(name string, fill func(io.Writer) error) error {
+	pending, err := renameio.NewPendingFile(filepath.Join(s.dir, name), renameio.WithPermissions(0o644), renameio.WithTempDir(s.dir))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if err := fill(pending); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
+}
+
+// note writes a small file, if it can: a read-only store serves all the same.
+func (s *Shelf) note(name string, content any) {
+	_ = s.write(name, func(file io.Writer) error { return json.NewEncoder(file).Encode(content) })
 }
 
 // Get returns the labels of sentences that Has found or Put wrote. They are read-only, and valid until Close.

@@ -58,6 +58,5 @@ func ReadVerdicts(dir string, source Source) Verdicts {
 
 // Keep writes a verdict for later jobs. If the store is read-only, they come to their own.
 func (s *Shelf) Keep(verdict Verdict) {
-	content, _ := json.Marshal(verdictFile{verdictVersion, verdict})
-	_ = s.write(string(verdict.Precision)+"."+verdict.Kind+verdictSuffix, content)
+	s.note(string(verdict.Precision)+"."+verdict.Kind+verdictSuffix, verdictFile{verdictVersion, verdict})
 }

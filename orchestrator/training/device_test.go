@@ -79,6 +79,9 @@ func testExamples(n network.Network) (examples []network.Example) {
 			for i := range probabilities {
 				probabilities[i] = random.Float32() / float32(example.Words)
 			}
+			for word := 0; n.Head == task.Parser && word < example.Words; word++ {
+				probabilities[word*(1+example.Words)+1+word] = 0 // no parser makes a word its own head
+			}
 			states := graphs.Halve(graphs.Normal(random, 1, 1+example.Words, source.Hidden).Floats())
 			roles := graphs.Halve(graphs.Normal(random, 1, 1+example.Words, task.RolesWidth).Floats())
 			example.Soft = append(example.Soft, aggregation.SoftLabels{Probabilities: probabilities, States: states, Roles: roles})
@@ -131,8 +134,29 @@ func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options ru
 		if err != nil || frozen.Close() != nil {
 			t.Fatal(err)
 		}
+		for index, labels := range softLabels(t, n, run.Examples, options) {
+			name := fmt.Sprint(n.Target.Precision, " soft labels ", index)
+			numbers[name] = slices.Clone(labels.Probabilities)
+			for _, half := range slices.Concat(labels.States, labels.Roles) {
+				rounded := fmt.Sprint(graphs.FP16, " states of ", name)
+				numbers[rounded] = append(numbers[rounded], half.Float32())
+			}
+		}
 	}
 	return numbers
+}
+
+// softLabels reads with the target view alone, as a source.
+func softLabels(t *testing.T, n network.Network, examples []network.Example, options runtime.Options) []aggregation.SoftLabels {
+	n.Sources = nil
+	frozen, err := n.FreezeSource(t.Context(), options)
+	must(t, err)
+	defer func() { must(t, frozen.Close()) }()
+	all := make([]aggregation.SoftLabels, len(examples))
+	must(t, network.ReadSoftLabels(t.Context(), nil, []*network.Frozen{frozen}, examples, func(_, index int, labels aggregation.SoftLabels) {
+		all[index] = labels
+	}))
+	return all
 }
 
 // compareWithTheHost allows float16 its own, coarser bound.
@@ -146,7 +170,8 @@ func compareWithTheHost(t *testing.T, options runtime.Options, precision graphs.
 					allowed = 1e-2
 				}
 				if !slices.EqualFunc(got[name], want, func(a, b float32) bool { return math.Abs(float64(a-b)) <= allowed }) {
-					t.Fatalf("%s, %s: %s is %v, want %v", task, level, name, got[name], want)
+					t.Errorf("%s, %s: %s is %v, want %v", task, level, name, got[name], want)
+					break
 				}
 			}
 		}

@@ -34,6 +34,18 @@ func watchBatch(t *testing.T, n network.Network, examples []network.Example, opt
 	return cudatest.Watch(t, read)
 }
 
+// watchSource is watchBatch for soft labels.
+func watchSource(t *testing.T, n network.Network, examples []network.Example) cudatest.Work {
+	frozen, err := n.FreezeSource(t.Context(), cudatest.Options(t))
+	must(t, err)
+	defer func() { must(t, frozen.Close()) }()
+	read := func() {
+		must(t, network.ReadSoftLabels(t.Context(), nil, []*network.Frozen{frozen}, examples, func(int, int, aggregation.SoftLabels) {}))
+	}
+	read()
+	return cudatest.Watch(t, read)
+}
+
 // watchStep returns the work of a step on 16 sentences, with its update.
 func watchStep(t *testing.T, n network.Network, examples []network.Example, precision graphs.Precision, consensus aggregation.Consensus) cudatest.Work {
 	run := Run{
@@ -166,7 +178,7 @@ func TestProviderLaunchesLittleForABaseModel(t *testing.T) {
 					t.Errorf("%s may take %d launches", name, most)
 				}
 			}
-			expect("a frozen batch", watchBatch(t, n, examples, cudatest.Options(t), network.Target, network.SentenceState, network.WordStates), 150)
+			expect("a frozen batch", watchSource(t, n, examples), 150)
 			ofAll := watchStep(t, n, examples, graphs.TF32, aggregation.KL)
 			n.Sources, n.Target.Frozen = sources, config.Layers/3
 			byDefault := watchStep(t, n, examples, graphs.TF32, aggregation.KL)

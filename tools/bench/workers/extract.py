@@ -26,7 +26,8 @@ def extract(engine: str, source: str, converted: str, file: str, threads: int, b
         labels: list[int] = []  # the longest sentence's first
         with ThreadPoolExecutor(threads) as pool, Path(out).open("wb") as written:
             for probabilities, states in pool.map(run, batches):
-                written.write(probabilities.tobytes() + states.astype(np.float16, copy=False).tobytes())
+                probabilities.tofile(written)
+                states.astype(np.float16, copy=False).tofile(written)
                 labels += probabilities.argmax(-1).tolist()
         times = report(batches, time.perf_counter() - began) | {"model_seconds": time.perf_counter() - tokenized}
         return {**times, "cpu_seconds": time.process_time() - cpu_began, "labels": labels}

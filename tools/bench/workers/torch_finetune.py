@@ -33,6 +33,7 @@ def train(
 ) -> dict[str, float]:
     """The first warm_up steps are left out of the result."""
     torch.set_num_threads(threads)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # which plans anew for each shape of batch, at many times its cost
     corpus = read(Path(file))
     labels = sorted({tag for sentence in corpus for tag in sentence.tags})
     tokenizer = AutoTokenizer.from_pretrained(model)

@@ -12,6 +12,7 @@ from bench.workers.engines import Engine, Floats
 
 def load(folder: Path, threads: int) -> Engine:
     torch.set_num_threads(1)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # which plans anew for each shape of batch, at many times its cost
     dtype = getattr(torch, os.environ["BENCH_FLOAT_TYPE"])
     device = os.environ.get("BENCH_DEVICE", "cpu")
     tagger = AutoModelForTokenClassification.from_pretrained(folder, dtype=dtype).eval().to(device)

@@ -1,0 +1,107 @@
+package network
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/x448/float16"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/runtime"
+)
+
+// These parts leave the graph as the store keeps them: [nodes, width] in float16. Beside a GPU,
+// the host would take longer to round and arrange them than the network takes to compute them.
+const storedStates, storedRoles Part = "stored_states", "stored_roles"
+
+// FreezeSource opens a graph for [ReadSoftLabels].
+func (n Network) FreezeSource(ctx context.Context, options runtime.Options) (*Frozen, error) {
+	switch {
+	case n.Imported != nil:
+		return n.Freeze(ctx, options, Target, SentenceState, WordStates)
+	case n.Head.Roles() > 0:
+		return n.Freeze(ctx, options, Target, storedStates, storedRoles)
+	default:
+		return n.Freeze(ctx, options, Target, storedStates)
+	}
+}
+
+// ReadSoftLabels runs sources that stand on the same lower layers, or one alone with nil.
+// It calls use with the indices of each source and example, in no particular order.
+func ReadSoftLabels(ctx context.Context, lower *Lower, uppers []*Frozen, examples []Example, use func(upper, index int, labels aggregation.SoftLabels)) error {
+	first := uppers[0]
+	if first.network.Imported != nil {
+		return first.readImported(ctx, examples, func(index int, reading Reading) error {
+			states := graphs.Halve(slices.Concat(reading[SentenceState], reading[WordStates]))
+			use(0, index, aggregation.SoftLabels{Probabilities: reading[Target], States: states})
+			return nil
+		})
+	}
+	batches := first.batches(examples)
+	prepare := func(batch int) graphs.Tensors {
+		inputs := first.network.Feed(examples, batches[batch])
+		for _, upper := range uppers[1:] { // their heads may differ
+			upper.network.Head.Table(Words(examples, batches[batch])).Feed(inputs)
+		}
+		return inputs
+	}
+	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
+		if lower != nil {
+			states, err := lower.session.Run(inputs)
+			if err != nil {
+				return err
+			}
+			maps.Copy(inputs, states)
+		}
+		for k, upper := range uppers {
+			labels, err := upper.labelBatch(inputs, Words(examples, batches[batch]))
+			if err != nil {
+				return err
+			}
+			for sentence, index := range batches[batch] {
+				use(k, index, labels[sentence])
+			}
+		}
+		return nil
+	})
+}
+
+// labelBatch takes the number of words in each sentence.
+func (f *Frozen) labelBatch(inputs graphs.Tensors, words []int) ([]aggregation.SoftLabels, error) {
+	hidden, width, nodes := f.network.Target.Config.Hidden, f.network.Head.Roles(), len(words)
+	for _, count := range words {
+		nodes += count
+	}
+	states, roles := make([]float16.Float16, nodes*hidden), make([]float16.Float16, nodes*width)
+	outputs, err := f.session.RunInto(inputs, graphs.Tensors{
+		string(storedStates): graphs.NewTensor(states, nodes, hidden),
+		string(storedRoles):  graphs.NewTensor(roles, nodes, width),
+	})
+	if err != nil {
+		return nil, err
+	}
+	probabilities := outputs[string(Target)]
+	if slices.ContainsFunc(probabilities.Floats(), isNaN) || hasNaN(states) || hasNaN(roles) {
+		return nil, ErrNotANumber
+	}
+	labels, table, first := make([]aggregation.SoftLabels, len(words)), f.network.Head.Table(words), 0
+	for sentence, count := range words {
+		end := first + 1 + count
+		labels[sentence] = aggregation.SoftLabels{
+			Probabilities: table.Cut(probabilities, sentence), States: states[first*hidden : end*hidden], Roles: roles[first*width : end*width],
+		}
+		first = end
+	}
+	return labels, nil
+}
+
+func hasNaN(halves []float16.Float16) bool {
+	for _, half := range halves {
+		if half.IsNaN() {
+			return true
+		}
+	}
+	return false
+}
