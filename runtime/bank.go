@@ -13,6 +13,8 @@ const (
 	alignment  = 256 // of a tensor on a device, in bytes
 )
 
+func aligned(bytes int) int { return (bytes + alignment - 1) / alignment * alignment }
+
 // bank holds the optimizer's state for slots of one pace, end to end.
 type bank struct {
 	graphs.Pace
@@ -36,7 +38,7 @@ func newBanks(m memory, slots []graphs.Slot) ([]*bank, error) {
 			at, banks = len(banks), append(banks, &bank{Pace: slot.Pace})
 		}
 		b := banks[at]
-		offset := (b.size + alignment - 1) / alignment * alignment
+		offset := aligned(b.size)
 		b.slots, b.offsets, b.size = append(b.slots, slot), append(b.offsets, offset), offset+len(slot.Weight.Bytes)
 	}
 	for _, b := range banks {

@@ -167,6 +167,7 @@ func start(ctx context.Context, library Library, device Device, found gpu) (desc
 		cause := strings.Join(strings.Fields(err.Error()), " ") // ONNX Runtime's messages span lines
 		return "", fmt.Errorf("the CUDA provider of %s does not run on %s: %s", library.Path, found.name, cause)
 	}
+	collectAsUsual()
 	return fmt.Sprintf("%s (%s)", device, found.name), nil
 }
 

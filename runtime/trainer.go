@@ -18,6 +18,7 @@ var ErrNotFinite = errors.New("the loss or its gradient is not finite")
 type Trainer struct {
 	memory   memory
 	backward *Session
+	staging  *staging // for CUDA
 	banks    []*bank
 	updater  updater
 }
@@ -57,6 +58,12 @@ func (t *Trainer) open(training graphs.Training, options Options) (err error) {
 	if err != nil {
 		return err
 	}
+	if options.Device.CUDA {
+		t.staging, err = openStaging(t.backward, options.Device)
+		if err != nil {
+			return err
+		}
+	}
 	if options.isGPU() {
 		t.updater, err = t.openDeviceUpdater(training, options)
 	} else {
@@ -68,7 +75,7 @@ func (t *Trainer) open(training graphs.Training, options Options) (err error) {
 // Step trains on a batch and returns its loss. step counts from zero, and schedule is its
 // share of the peak learning rates.
 func (t *Trainer) Step(inputs graphs.Tensors, step int, schedule float64) (float64, error) {
-	outputs, err := t.backward.Run(inputs)
+	outputs, err := t.backward.Run(t.staging.stage(inputs))
 	if err != nil {
 		return 0, err
 	}
@@ -94,5 +101,5 @@ func (t *Trainer) Close() (err error) {
 	if t.updater != nil {
 		err = t.updater.close()
 	}
-	return errors.Join(err, t.backward.Close(), t.memory.close())
+	return errors.Join(err, t.staging.close(), t.backward.Close(), t.memory.close())
 }

@@ -18,8 +18,7 @@ import (
 )
 
 func main() {
-	// The heap is mostly weights, which cost nothing to scan. By default garbage could grow as large as they are.
-	debug.SetGCPercent(10)
+	runtime.CollectEarly()
 	os.Exit(run(os.Args))
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -103,42 +104,55 @@ type chunk struct {
 	sentences [][]string
 }
 
-// gpuReaders is how many chunks a GPU reads at a time. It computes one while the others' results are copied and rounded.
-const gpuReaders = 4
+// A GPU computes one chunk while the results of others are copied and checked. It is about as fast as
+// the text can be parsed, so the parsing runs ahead while the weights load.
+const gpuReaders, gpuLookAhead = 6, 64
 
-// extract tokenizes some chunks and writes others while the models read.
+// extract parses, tokenizes and writes some chunks while the models read others.
 func (t team) extract(ctx context.Context, text dataset.Text, missing keySet) error {
 	first, arithmetic := t[0], t[0].arithmetic()
 	advance := first.host.Stage("extracting "+t.String(), len(missing))
-	if err := t.load(ctx, arithmetic.Precision); err != nil {
+	readers, lookAhead := 1, 0
+	if first.host.Runtime.Device.CUDA {
+		readers, lookAhead = gpuReaders, gpuLookAhead
+	}
+	reading, parsed := semaphore.NewWeighted(int64(readers)), make(chan chunk, lookAhead)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(parsed)
+		return missing.chunks(ctx, text, parsed)
+	})
+	load := sync.OnceValue(func() error { return t.load(ctx, arithmetic.Precision) })
+	extractChunk := func(c chunk) error {
+		examples := network.Examples(c.sentences, first.about.Model)
+		if err := reading.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		labels, err := t.read(ctx, arithmetic.Precision, examples, advance)
+		reading.Release(1)
+		for k := 0; k < len(t) && err == nil; k++ {
+			err = t[k].shelf.Put(arithmetic, c.keys, labels[k])
+		}
 		return err
 	}
-	readers := 1
-	if first.host.Runtime.Device.CUDA {
-		readers = gpuReaders
-	}
-	reading := semaphore.NewWeighted(int64(readers))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(3 * readers)
-	err := missing.chunks(ctx, text, func(c chunk) {
+	for range 3 * readers {
 		group.Go(func() error {
-			examples := network.Examples(c.sentences, first.about.Model)
-			if err := reading.Acquire(ctx, 1); err != nil {
+			if err := load(); err != nil {
 				return err
 			}
-			labels, err := t.read(ctx, arithmetic.Precision, examples, advance)
-			reading.Release(1)
-			for k := 0; k < len(t) && err == nil; k++ {
-				err = t[k].shelf.Put(arithmetic, c.keys, labels[k])
+			for c := range parsed {
+				if err := extractChunk(c); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
-	})
-	return cmp.Or(group.Wait(), err)
+	}
+	return group.Wait()
 }
 
 // chunks takes the text's sentences out of the set, and hands them on.
-func (missing keySet) chunks(ctx context.Context, text dataset.Text, use func(chunk)) error {
+func (missing keySet) chunks(ctx context.Context, text dataset.Text, parsed chan<- chunk) error {
 	c, held := chunk{}, 0
 	for words, err := range text {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -151,8 +165,12 @@ func (missing keySet) chunks(ctx context.Context, text dataset.Text, use func(ch
 		delete(missing, key)
 		c.keys, c.sentences, held = append(c.keys, key), append(c.sentences, words), held+len(words)
 		if len(c.keys) == chunkSentences || held >= chunkWords || len(missing) == 0 {
-			use(c)
-			c, held = chunk{}, 0
+			select {
+			case parsed <- c:
+				c, held = chunk{}, 0
+			case <-ctx.Done():
+				return ctx.Err()
+			}
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ func TestCUDAGivesTheSameModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Log(description)
-	t.Run("float32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device}, graphs.FP32, 1e-3) })
-	t.Run("TensorFloat-32", func(t *testing.T) { compareWithTheHost(t, runtime.Options{Device: device}, graphs.TF32, 5e-2) })
+	options := runtime.Options{Device: device}
+	t.Run("float32", func(t *testing.T) { compareWithTheHost(t, trial{options, graphs.FP32, steepRate, 1e-3}) })
+	t.Run("TensorFloat-32", func(t *testing.T) { compareWithTheHost(t, trial{options, graphs.TF32, gentleRate, 5e-2}) })
 }

@@ -92,19 +92,32 @@ func testExamples(n network.Network) (examples []network.Example) {
 	return examples
 }
 
-// outcome trains a network and then runs it frozen. It returns the losses, the weights and the readings by name.
-func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options runtime.Options, precision graphs.Precision) map[string][]float32 {
+// trial is a way to train, and how far its losses and weights may be from the host's in float32.
+type trial struct {
+	options    runtime.Options
+	precision  graphs.Precision
+	parserRate float64
+	bound      float64
+}
+
+// At the steep rate a parser's loss climbs, which magnifies any difference a hundredfold. That suits only exact products.
+const steepRate, gentleRate = 3e-3, 1e-4
+
+// trained returns a network after some steps, and their losses and its weights by name.
+func trained(t *testing.T, task corpus.Task, level aggregation.Level, way trial) (network.Network, map[string][]float32) {
 	n, numbers := testNetwork(task, level), map[string][]float32{}
 	run := Run{
-		Network: n, Examples: testExamples(n), Runtime: options, Precision: precision,
-		Settings:  settings.Steps{Epochs: 3, BatchSize: 4, LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, Seed: 1, FreezeLayers: slices.Index(levels, level) % 2},
+		Network: n, Examples: testExamples(n), Runtime: way.options, Precision: way.precision,
+		Settings:  settings.Steps{Epochs: 3, BatchSize: 4, LearningRate: 1e-3, HeadRate: steepRate, WeightDecay: 0.1, Seed: 1, FreezeLayers: slices.Index(levels, level) % 2},
 		MultiView: settings.MultiView{Mu: 0.4, LambdaSource: 1, LambdaTarget: 1, LambdaConsensus: 1, Consensus: aggregation.KL, AggregatorRate: 2e-3},
 		AfterStep: func(record Record) error {
 			numbers["losses"] = append(numbers["losses"], float32(record.Loss))
 			return nil
 		},
 	}
-	if task != corpus.Dep {
+	if task == corpus.Dep {
+		run.Settings.HeadRate = way.parserRate
+	} else {
 		run.Continued = taskLabels[task]
 	}
 	run.Steps = Plan(run.Examples, run.Settings, run.MultiView)
@@ -116,63 +129,75 @@ func outcome(t *testing.T, task corpus.Task, level aggregation.Level, options ru
 	for name, weight := range weights {
 		numbers[name] = weight.Floats()
 	}
-	parts := everyPart
-	if task == corpus.Dep { // whose logits reach from -10,000 to 20, so that only their softmax fits an absolute bound
+	return n, numbers
+}
+
+// readings runs a network frozen, and returns each part for each example by name.
+func readings(t *testing.T, n network.Network, options runtime.Options) map[string][]float32 {
+	parts, numbers := everyPart, map[string][]float32{}
+	if n.Head == task.Parser { // whose logits reach from -10,000 to 20, so that only their softmax fits an absolute bound
 		parts = everyPart[1:]
 	}
-	for _, n.Target.Precision = range []graphs.Precision{graphs.FP32, graphs.FP16} {
-		frozen, err := n.Freeze(t.Context(), options, parts...)
-		if err != nil {
-			t.Fatal(err)
+	frozen, err := n.Freeze(t.Context(), options, parts...)
+	must(t, err)
+	defer func() { must(t, frozen.Close()) }()
+	must(t, frozen.Read(t.Context(), testExamples(n), func(index int, reading network.Reading) error {
+		for part, read := range reading {
+			numbers[fmt.Sprint(part, " ", index)] = read
 		}
-		err = frozen.Read(t.Context(), run.Examples, func(index int, reading network.Reading) error {
-			for part, read := range reading {
-				numbers[fmt.Sprint(n.Target.Precision, " ", part, " ", index)] = read
-			}
-			return nil
-		})
-		if err != nil || frozen.Close() != nil {
-			t.Fatal(err)
-		}
-		for index, labels := range softLabels(t, n, run.Examples, options) {
-			name := fmt.Sprint(n.Target.Precision, " soft labels ", index)
-			numbers[name] = slices.Clone(labels.Probabilities)
-			for _, half := range slices.Concat(labels.States, labels.Roles) {
-				rounded := fmt.Sprint(graphs.FP16, " states of ", name)
-				numbers[rounded] = append(numbers[rounded], half.Float32())
-			}
-		}
-	}
+		return nil
+	}))
 	return numbers
 }
 
-// softLabels reads with the target view alone, as a source.
-func softLabels(t *testing.T, n network.Network, examples []network.Example, options runtime.Options) []aggregation.SoftLabels {
+// softLabels reads with the target view alone, as a source. It returns all numbers for each example.
+func softLabels(t *testing.T, n network.Network, options runtime.Options) map[string][]float32 {
+	examples, numbers := testExamples(n), map[string][]float32{}
 	n.Sources = nil
 	frozen, err := n.FreezeSource(t.Context(), options)
 	must(t, err)
 	defer func() { must(t, frozen.Close()) }()
-	all := make([]aggregation.SoftLabels, len(examples))
 	must(t, network.ReadSoftLabels(t.Context(), nil, []*network.Frozen{frozen}, examples, func(_, index int, labels aggregation.SoftLabels) {
-		all[index] = labels
+		all := slices.Clone(labels.Probabilities)
+		for _, half := range slices.Concat(labels.States, labels.Roles) {
+			all = append(all, half.Float32())
+		}
+		numbers[fmt.Sprint("soft labels ", index)] = all
 	}))
-	return all
+	return numbers
 }
 
-// compareWithTheHost allows float16 its own, coarser bound.
-func compareWithTheHost(t *testing.T, options runtime.Options, precision graphs.Precision, bound float64) {
+func expectWithin(t *testing.T, what string, got, want map[string][]float32, bound float64) {
+	t.Helper()
+	worst, place := 0.0, ""
+	for name, numbers := range want {
+		if len(got[name]) != len(numbers) {
+			t.Fatalf("%s: %s has %d numbers, want %d", what, name, len(got[name]), len(numbers))
+		}
+		for i, number := range numbers {
+			if distance := math.Abs(float64(got[name][i] - number)); distance > worst || math.IsNaN(distance) {
+				worst, place = distance, fmt.Sprintf("%s[%d] is %g, want %g", name, i, got[name][i], number)
+			}
+		}
+	}
+	if !(worst <= bound) {
+		t.Errorf("%s: %s", what, place)
+	}
+	t.Logf("%s: within %.1e", what, worst)
+}
+
+// compareWithTheHost trains both ways. Both then read with the same weights.
+func compareWithTheHost(t *testing.T, way trial) {
+	options, host, reading := way.options, runtime.Options{Threads: 1}, map[graphs.Precision]float64{graphs.FP32: 1e-3, graphs.FP16: 1e-2}
 	for task := range taskLabels {
 		for _, level := range levels {
-			got := outcome(t, task, level, options, precision)
-			for name, want := range outcome(t, task, level, runtime.Options{Threads: 1}, graphs.FP32) {
-				allowed := bound
-				if name[:4] == string(graphs.FP16) {
-					allowed = 1e-2
-				}
-				if !slices.EqualFunc(got[name], want, func(a, b float32) bool { return math.Abs(float64(a-b)) <= allowed }) {
-					t.Errorf("%s, %s: %s is %v, want %v", task, level, name, got[name], want)
-					break
-				}
+			n, got := trained(t, task, level, way)
+			_, want := trained(t, task, level, trial{options: host, precision: graphs.FP32, parserRate: way.parserRate})
+			expectWithin(t, fmt.Sprint(task, ", ", level, ", training"), got, want, way.bound)
+			for _, n.Target.Precision = range []graphs.Precision{graphs.FP32, graphs.FP16} {
+				what := fmt.Sprint(task, ", ", level, ", ", n.Target.Precision)
+				expectWithin(t, what, readings(t, n, options), readings(t, n, host), reading[n.Target.Precision])
+				expectWithin(t, what+" as a source", softLabels(t, n, options), softLabels(t, n, host), reading[graphs.FP16])
 			}
 		}
 	}
@@ -180,5 +205,5 @@ func compareWithTheHost(t *testing.T, options runtime.Options, precision graphs.
 
 // This is the CUDA path in all but the provider: its graphs, and state that the host can't see.
 func TestAGPUsGraphsGiveTheSameModel(t *testing.T) {
-	compareWithTheHost(t, runtime.Options{Threads: 1, LikeGPU: true}, graphs.TF32, 1e-3)
+	compareWithTheHost(t, trial{runtime.Options{Threads: 1, LikeGPU: true}, graphs.TF32, steepRate, 1e-3})
 }

@@ -50,6 +50,9 @@ func (b *Buffer) View(offset, elementType int, dims []int64) (value unsafe.Point
 	return value, err
 }
 
+// Bytes returns memory that is the host's.
+func (b *Buffer) Bytes() []byte { return unsafe.Slice((*byte)(b.base), b.size) }
+
 // Free gives the memory back.
 func (b *Buffer) Free() { ReleaseValue(b.owner) }
 

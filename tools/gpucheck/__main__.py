@@ -79,12 +79,16 @@ class Check:
         ours = min((self.run("extract", *flags).result() for _ in range(2)), key=lambda turn: turn["seconds"])
         environment = {"BENCH_FLOAT_TYPE": "bfloat16", "BENCH_DEVICE": self.device}
         given = {"source": self.tagger, "converted": self.tagger, "file": file, "out": self.scratch / "soft-labels"}
-        passes = run_worker("extract", environment, engine="torch", threads=2, budgets=[16384, 8192, 32768], **given)
+        passes = run_worker("extract", environment, engine="torch", threads=2, budgets=[16384, 8192, 16384], **given)
         theirs = min(passes.result(), key=lambda turn: turn["seconds"])
         require(ours["pieces"] == theirs["pieces"], f"both extractions read {ours['pieces']:,} pieces")
+        their_command = passes.seconds - sum(turn["seconds"] for turn in passes.result()) + theirs["seconds"]
+        places = f"--source={self.tagger}", f"--input={file}", f"--store={self.scratch / 'store'}"
+        our_command = self.run("polyview", "extract", *places, f"--device={self.device}").seconds
         return [
             row("Extraction", ours["pieces"], ours["seconds"], theirs["seconds"]),
             row("The same, but for the peer's tokenizing", ours["pieces"], ours["seconds"], theirs["model_seconds"]),
+            row("The whole command", ours["pieces"], our_command, their_command),
         ]
 
     def time_training(self, steps: int) -> list[str]:

@@ -17,6 +17,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/runtime"
 )
 
 var (
@@ -31,7 +32,7 @@ var (
 
 func main() {
 	flag.Parse()
-	debug.SetGCPercent(10) // as in the command
+	runtime.CollectEarly() // as in the command
 	if err := measure(context.Background(), corpus.File{Path: *input, Encoding: *encoding}); err != nil {
 		log.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"log"
 	"maps"
 	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -42,7 +41,7 @@ var (
 
 func main() {
 	flag.Parse()
-	debug.SetGCPercent(10) // as in the command
+	runtime.CollectEarly() // as in the command
 	if err := measure(context.Background()); err != nil {
 		log.Fatal(err)
 	}
