@@ -69,6 +69,10 @@ func watchStep(t *testing.T, n network.Network, examples []network.Example, prec
 	if work.Downloads != 2 {
 		t.Errorf("%d copies to the host, and only the loss and the gradients' norms should be", work.Downloads)
 	}
+	fetched := cudatest.Watch(t, func() { must(t, l.fetch()) })
+	if len(work.Streams) != 1 || !maps.Equal(fetched.Streams, work.Streams) {
+		t.Errorf("a step uses streams %v and a fetch %v, so one could overtake an update", work.Streams, fetched.Streams)
+	}
 	return work
 }
 

@@ -73,6 +73,8 @@ type Work struct {
 	Launches map[string]int
 	// Moves are the copies and fills, but for the Downloads to the host.
 	Moves, Downloads int
+	// Streams are those on which copies were queued.
+	Streams map[string]bool
 }
 
 // Watch returns the work of a function.
@@ -87,11 +89,13 @@ func Watch(t *testing.T, do func()) Work {
 	if err != nil {
 		t.Fatal(err)
 	}
-	work := Work{Launches: map[string]int{}}
+	work := Work{Launches: map[string]int{}, Streams: map[string]bool{}}
 	for line := range strings.Lines(string(log)) {
 		switch kind, name, _ := strings.Cut(strings.TrimSpace(line), " "); kind {
 		case "launch":
 			work.Launches[name]++
+		case "stream":
+			work.Streams[name] = true
 		case "download":
 			work.Downloads++
 		default:

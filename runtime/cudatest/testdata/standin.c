@@ -50,8 +50,12 @@ int cudaMemcpy(char *to, const char *from, size_t size) {
 }
 
 int cudaMemset(char *at, int value, size_t size) { note("fill", ""); memset(bytes_of(at), value, size); return 0; }
-int cudaMemcpyAsync(char *to, const char *from, size_t size) { return cudaMemcpy(to, from, size); }
 int cudaMemsetAsync(char *at, int value, size_t size) { return cudaMemset(at, value, size); }
+
+int cudaMemcpyAsync(char *to, const char *from, size_t size, int kind, void *stream) {
+	dprintf(events, "stream %p\n", stream);
+	return cudaMemcpy(to, from, size);
+}
 
 // A kernel is known by the address of its host side.
 static struct kernel { const void *address; const char *name; } kernels[1 << 17];
@@ -73,8 +77,8 @@ int __cudaLaunchKernel(const void *kernel) { return cudaLaunchKernel(kernel); }
 int cudaLaunchKernelExC(const void *configuration, const void *kernel) { return cudaLaunchKernel(kernel); }
 int cudaLaunchHostFunc(void *stream, void (*function)(void *), void *data) { function(data); return 0; }
 
-// Handles are never read, and must not be null.
-#define CREATES(name) int name(void **handle) { *handle = &events; return 0; }
+// Handles are never read, and must be distinct.
+#define CREATES(name) int name(void **handle) { *handle = malloc(1); return 0; }
 CREATES(cudaStreamCreate) CREATES(cudaStreamCreateWithFlags) CREATES(cudaEventCreate) CREATES(cudaEventCreateWithFlags)
 CREATES(cublasCreate_v2) CREATES(cublasLtCreate) CREATES(cudnnCreate)
 
