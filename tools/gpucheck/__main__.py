@@ -69,9 +69,7 @@ class Check:
         flags = "--task=ner", f"--encoder={self.tagger}", f"--device={self.device}", f"--out={out}"
         finished = self.run("polyview", "transfer", *inputs, *flags, f"--test={self.file(300)}")
         score = json.loads((out / "metrics.json").read_text())["target"]["f1"]
-        require(
-            score > 90, f"a default transfer learns four names to {score:.1f} F1 in {finished.seconds:.0f} s"
-        )
+        require(score > 90, f"a default transfer learns four names to {score:.1f} F1 in {finished.seconds:.0f} s")
 
     def time_extraction(self) -> list[list[str]]:
         file, precision = self.file(len(self.text)), "fp16" if self.device == "cuda" else "int8"
