@@ -35,18 +35,23 @@ func openDeviceMemory(options Options) (_ memory, err error) {
 	if options.Device.CUDA {
 		kind = "Cuda"
 	}
-	info, err := ort.NewMemoryInfo(kind, ort.AllocatorTypeArena, options.Device.Index, ort.MemTypeDefault)
+	if m.copier, err = openIn(nil, graphs.Copy(), Options{Device: options.Device, Threads: 1, inOrder: options.inOrder}, nil); err != nil {
+		return nil, err
+	}
+	if m.allocator, err = m.copier.allocator(kind, options.Device, ort.MemTypeDefault); err != nil {
+		return nil, errors.Join(err, m.copier.Close())
+	}
+	return m, nil
+}
+
+// allocator returns the session's for one of the provider's kinds of memory. The session must outlive it.
+func (s *Session) allocator(kind string, device Device, use ort.MemType) (*ort.Allocator, error) {
+	info, err := ort.NewMemoryInfo(kind, ort.AllocatorTypeArena, device.Index, use)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = info.Destroy() }()
-	if m.copier, err = openIn(nil, graphs.Copy(), Options{Device: options.Device, Threads: 1, inOrder: options.inOrder}, nil); err != nil {
-		return nil, err
-	}
-	if m.allocator, err = m.copier.session.CreateAllocator(info); err != nil {
-		return nil, errors.Join(err, m.copier.Close())
-	}
-	return m, nil
+	return s.session.CreateAllocator(info)
 }
 
 func (m *deviceMemory) allocate(size int) (deviceRegion, error) {

@@ -21,12 +21,7 @@ type staging struct {
 
 // openStaging takes a session on that GPU, which must outlive it.
 func openStaging(owner *Session, device Device) (*staging, error) {
-	info, err := ort.NewMemoryInfo("CudaPinned", ort.AllocatorTypeArena, device.Index, ort.MemTypeCPUOutput)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = info.Destroy() }()
-	allocator, err := owner.session.CreateAllocator(info)
+	allocator, err := owner.allocator("CudaPinned", device, ort.MemTypeCPUOutput)
 	if err != nil {
 		return nil, err
 	}

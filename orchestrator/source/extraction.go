@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -122,7 +121,6 @@ func (t team) extract(ctx context.Context, text dataset.Text, missing keySet) er
 		defer close(parsed)
 		return missing.chunks(ctx, text, parsed)
 	})
-	load := sync.OnceValue(func() error { return t.load(ctx, arithmetic.Precision) })
 	extractChunk := func(c chunk) error {
 		examples := network.Examples(c.sentences, first.about.Model)
 		if err := reading.Acquire(ctx, 1); err != nil {
@@ -135,19 +133,23 @@ func (t team) extract(ctx context.Context, text dataset.Text, missing keySet) er
 		}
 		return err
 	}
-	for range 3 * readers {
-		group.Go(func() error {
-			if err := load(); err != nil {
+	work := func() error {
+		for c := range parsed {
+			if err := extractChunk(c); err != nil {
 				return err
 			}
-			for c := range parsed {
-				if err := extractChunk(c); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		}
+		return nil
 	}
+	group.Go(func() error {
+		if err := t.load(ctx, arithmetic.Precision); err != nil {
+			return err
+		}
+		for range 3 * readers {
+			group.Go(work)
+		}
+		return nil
+	})
 	return group.Wait()
 }
 

@@ -19,7 +19,6 @@ type Graph struct {
 	Loss graphs.Value
 
 	network network.Network
-	labels  int
 	tagged  task.Tagged
 	gold    graphs.Value
 	later   bool
@@ -47,7 +46,7 @@ func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 	}
 	gold := add(views, goldLabels)
 
-	graph := Graph{network: n, labels: views.Logits.Shape().Last().Size(), tagged: views.Tagged, gold: gold}
+	graph := Graph{network: n, tagged: views.Tagged, gold: gold}
 	graph.Loss = aggregation.TargetLoss(distributions...)
 	if n.Sources != nil {
 		graph.Loss = aggregation.Loss(consensus, distributions...)
@@ -84,7 +83,7 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 		}
 	}
 	inputs := g.network.Feed(examples, chosen)
-	inputs[goldLabels] = aggregation.OneHot(labels, g.labels)
+	inputs[goldLabels] = aggregation.OneHot(labels, g.gold.Shape().Last().Size())
 	if g.network.Head.Roles() > 0 {
 		inputs[goldHeads] = aggregation.OneHot(heads, layout.Width())
 	}
