@@ -64,6 +64,6 @@ func sequence(key string, steps []step) step {
 }
 
 func unsupported(format string, args ...any) error {
-	return fmt.Errorf("%s is not supported; choose a model with one of the tokenizers that docs/tokenizers.md lists",
+	return fmt.Errorf("%s is not supported; choose a model with one of the tokenizers that docs/models.md lists",
 		fmt.Sprintf(format, args...))
 }

@@ -30,7 +30,7 @@ type Progress func(file string, done, total int64)
 // can't be reached. A model that has neither a built-in type nor an ONNX file
 // comes without weights, and an adapter with its base. progress may be nil.
 //
-// It honours huggingface_hub's environment variables, which docs/hub.md lists.
+// It honours huggingface_hub's environment variables, which docs/models.md lists.
 func Resolve(ctx context.Context, model string, progress Progress) (Snapshot, error) {
 	snapshot, err := resolveAlone(ctx, model, progress)
 	if err != nil {
