@@ -30,6 +30,8 @@ type outcome struct {
 	Weights []float64 `json:"weights,omitempty"`
 	// Scores are those of the sources, and then of each view.
 	Scores []float64 `json:"scores"`
+	// Expected is the expected score and its interval.
+	Expected []float64 `json:"expected,omitempty"`
 }
 
 // closeTo allows for the order in which other processors add.
@@ -68,6 +70,20 @@ func project(weights graphs.Tensors) (sum float64) {
 	return sum
 }
 
+func expectPinned[T any](w *world, name string, got T) {
+	path := filepath.Join("testdata", "pinned", name+".json")
+	if *repin {
+		content, err := json.Marshal(got)
+		w.check(err)
+		w.check(os.WriteFile(path, content, 0o644))
+	}
+	var want T
+	w.check(json.Unmarshal(w.read(path), &want))
+	if difference := cmp.Diff(want, got, closeTo); difference != "" {
+		w.Error(difference)
+	}
+}
+
 // The pinned numbers are those of the first release.
 func TestEveryMethodComputesWhatIsPinned(t *testing.T) {
 	for task, gold := range map[corpus.Task]tagging{corpus.NER: entity, corpus.POS: partOfSpeech, corpus.Dep: relation} {
@@ -78,17 +94,7 @@ func TestEveryMethodComputesWhatIsPinned(t *testing.T) {
 			for _, job.Method = range orchestrator.Methods() {
 				got[job.Method] = w.outcome(w.run(job))
 			}
-			path := filepath.Join("testdata", "pinned", string(task)+".json")
-			if *repin {
-				content, err := json.Marshal(got)
-				w.check(err)
-				w.check(os.WriteFile(path, content, 0o644))
-			}
-			var want map[orchestrator.Method]outcome
-			w.check(json.Unmarshal(w.read(path), &want))
-			if difference := cmp.Diff(want, got, closeTo); difference != "" {
-				t.Error(difference)
-			}
+			expectPinned(w, string(task), got)
 			if first, second := got[orchestrator.Sub], got[orchestrator.SoftAvg]; math.Abs(first.Weights[1]-second.Weights[0]) < 1e-4 {
 				t.Error("the pins can't tell two methods apart")
 			}
@@ -110,4 +116,40 @@ func (w *world) pinnedJob(gold tagging) orchestrator.Transfer {
 	job.Settings.Epochs, job.MultiView.RefineSteps, job.Rounds, job.Oracles = 2, 2, 2, true
 	job.Start, job.Settings.FirstPieces = settings.StartEncoder, true
 	return job
+}
+
+// Each kind of start takes its own path. The rates are low, so that no run magnifies another processor's rounding.
+func TestTheDefaultRunComputesWhatIsPinned(t *testing.T) {
+	for task, gold := range map[corpus.Task]tagging{corpus.NER: entity, corpus.Dep: relation} {
+		t.Run(string(task), func(t *testing.T) {
+			w := newWorld(t, task)
+			source := func(encoder string, seed uint64, epochs int) string {
+				job := w.finetune(w.corpus(32, gold))
+				job.Encoder, job.Settings.Seed, job.Settings.Epochs, job.Settings.FreezeLayers, job.Settings.LearningRate = encoder, seed, epochs, 1, 1e-3
+				_, err := job.Run(w.Context())
+				w.check(err)
+				return job.Out
+			}
+			first, second, stranger := source(w.encoder, 1, 4), source(w.encoder, 2, 4), source(w.model(16, nil), 3, 12)
+			soup := w.transfer(gold, first, second, stranger)
+			soup.Labeled, soup.Test = []corpus.File{w.corpus(20, gold)}, w.corpus(8, gold)
+			soup.Settings.LearningRate, soup.Settings.HeadRate, soup.MultiView.AggregatorRate = 1e-4, 1e-4, 1e-4
+			zeroShot, continued, bare := soup, soup, soup
+			zeroShot.Labeled, continued.Start, bare.Sources = nil, first, []string{stranger}
+
+			got, jobs := map[string]outcome{}, map[string]orchestrator.Transfer{"soup": soup, "zero-shot": zeroShot}
+			if task == corpus.NER { // a parser's steps are slow
+				jobs["continued"], jobs["bare"] = continued, bare
+			}
+			for name, job := range jobs {
+				result, model := w.run(job)
+				pinned := w.outcome(result, model)
+				if x := result.Expected; x != nil {
+					pinned.Expected = []float64{x.Score, x.Low, x.High}
+				}
+				got[name] = pinned
+			}
+			expectPinned(w, "default-"+string(task), got)
+		})
+	}
 }
