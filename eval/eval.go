@@ -18,6 +18,8 @@ type Test struct {
 	Gold []corpus.Sentence
 	// Strict counts as seqeval's strict IOB2 does: an entity that doesn't open with B- is no entity.
 	Strict bool
+	// SkipsOpen leaves out the items on words whose gold label is left open.
+	SkipsOpen bool
 }
 
 // Item is what a score counts: an entity, a word with its tag, or a word with its relation and head.
@@ -85,7 +87,7 @@ func (t Test) walk(predictions []corpus.Prediction, count func(sentence int, lab
 		panic("eval: gold and predicted sentences differ in number")
 	}
 	for i, prediction := range predictions {
-		gold, predicted := t.items(t.Gold[i], prediction)
+		gold, predicted := t.Items(t.Gold[i], prediction)
 		for _, item := range gold {
 			count(i, item.Label, tally{gold: 1})
 		}
@@ -99,12 +101,16 @@ func (t Test) walk(predictions []corpus.Prediction, count func(sentence int, lab
 	}
 }
 
-// items returns those of both sides, each in the order of the words.
-func (t Test) items(sentence corpus.Sentence, prediction corpus.Prediction) (gold, predicted []Item) {
+// Items returns those of both sides, each in the order of the words.
+func (t Test) Items(sentence corpus.Sentence, prediction corpus.Prediction) (gold, predicted []Item) {
 	if len(sentence.Tags) != len(prediction.Tags) {
 		panic("eval: gold and predicted tags differ in number")
 	}
-	return t.itemsOf(sentence.Tags, sentence.Heads), t.itemsOf(prediction.Tags, prediction.Heads)
+	isOpen := func(item Item) bool {
+		openHead := sentence.Heads != nil && sentence.Heads[item.Start] == corpus.OpenHead
+		return t.SkipsOpen && (openHead || slices.Contains(sentence.Tags[item.Start:item.End], corpus.Open))
+	}
+	return slices.DeleteFunc(t.itemsOf(sentence.Tags, sentence.Heads), isOpen), slices.DeleteFunc(t.itemsOf(prediction.Tags, prediction.Heads), isOpen)
 }
 
 func (t Test) itemsOf(tags []string, heads []int) (items []Item) {

@@ -18,7 +18,7 @@ type Mistake struct {
 func (t Test) Mistakes(predictions []corpus.Prediction) (all []Mistake) {
 	for i, prediction := range predictions {
 		var found []Mistake
-		gold, predicted := t.items(t.Gold[i], prediction)
+		gold, predicted := t.Items(t.Gold[i], prediction)
 		for _, wanted := range gold {
 			if given := overlapping(predicted, wanted); !slices.Contains(given, wanted) {
 				found = append(found, Mistake{i, t.kindOf(wanted, given), []Item{wanted}, given})

@@ -3,7 +3,8 @@ package orchestrator
 import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/internal/price"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/source"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -18,7 +19,7 @@ type (
 	// UsageError means that a job's settings are wrong, whatever its files hold. It names them by their flags.
 	UsageError = settings.UsageError
 	// Method is a way to get a target model.
-	Method = method.Name
+	Method = recipe.Name
 	// Shard is one of several parts of a job.
 	Shard = source.Shard
 	// Sentences are those of a training job, by their roles.
@@ -29,7 +30,12 @@ type (
 	Splitter = dataset.Splitter
 	// EpochScores are the views' scores on the development set at one step.
 	EpochScores = training.EpochScores
+	// Estimate is what a training job expects to need.
+	Estimate = price.Estimate
 )
+
+// DefaultEncoder is the model that training starts from unless another is named.
+const DefaultEncoder = recipe.DefaultEncoder
 
 // The methods, which docs/method.md describes.
 const (
@@ -37,13 +43,13 @@ const (
 	SoftAvg, SoftSim                     Method = "soft-avg", "soft-sim"
 	HardMean, HardMax, HardVote, HardCat Method = "hard-mean", "hard-max", "hard-vote", "hard-cat"
 	DirectMean, DirectMax, DirectVote    Method = "dt-mean", "dt-max", "dt-vote"
-	DirectBest, DirectGold               Method = "dt-best", "dt-gold"
-	FinetuneOnly, Unified                Method = method.Finetune, "umm"
+	DirectBest, DirectGold               Method = recipe.DirectBest, recipe.DirectGold
+	FinetuneOnly, Unified                Method = recipe.Finetune, "umm"
 	SelfTraining, TriTraining            Method = "self-training", "tri-training"
 )
 
 // Methods lists the methods by name.
-func Methods() []Method { return method.All() }
+func Methods() []Method { return recipe.All() }
 
 func checkTask(task corpus.Task) error {
 	return settings.OneOf(task, corpus.NER, corpus.POS, corpus.Dep)

@@ -3,23 +3,26 @@ package orchestrator
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/card"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 )
 
-// writeCard describes the model for those whom it is shared with. It leaves a README.md that the user has put there.
-func (j job) writeCard(ctx context.Context, result *Result, language string) error {
-	if j.scoresOnly || j.out.Has(folder.CardFile) {
-		return nil
+// writeCard describes the model for those whom it is shared with. It returns the card's digest, if the card is its own.
+func (j job) writeCard(ctx context.Context, result *Result) (string, error) {
+	if j.scoresOnly || j.usersCard() != "" {
+		return "", nil
 	}
 	c := card.Card{
-		Task: j.Task, Language: language, Method: string(j.Name), Labels: j.Labels, Facts: j.reportFacts(result),
+		Task: j.Task, Language: j.language, Method: string(j.name), Labels: j.Labels, Facts: j.reportFacts(result),
 		ScoredOn: result.ScoredOn, Target: result.Target, Aggregated: result.Aggregated,
 	}
 	for k, row := range result.Sources {
@@ -27,19 +30,32 @@ func (j job) writeCard(ctx context.Context, result *Result, language string) err
 		source.Weight, source.Scores = row.Weight, row.Scores
 		c.Sources = append(c.Sources, source)
 	}
-	if j.Choice != nil {
-		for _, k := range j.Choice.Sources {
-			c.Start = append(c.Start, c.Sources[k])
-		}
-	}
-	if j.Encoder != nil && len(c.Start) == 0 {
-		c.Start = []card.Model{cardEntry(ctx, j.sharedEncoderName(), j.Encoder)}
+	c.Start = dataset.Pick(c.Sources, j.Start.Sources())
+	if j.Trains() && len(c.Start) == 0 {
+		c.Start = []card.Model{cardEntry(ctx, j.sharedEncoderName(), j.Start.Encoder)}
 	}
 	content, err := c.Markdown()
 	if err != nil {
-		return err
+		return "", err
 	}
-	return checkpoint.WriteFile(j.out.Path(folder.CardFile), content)
+	return folder.Digest(string(content)), checkpoint.WriteFile(j.out.Path(folder.CardFile), content)
+}
+
+// usersCard returns the folder's README.md if the user may have written in it. That is never overwritten.
+func (j job) usersCard() string {
+	content, _ := os.ReadFile(j.out.Path(folder.CardFile))
+	if j.recorded != nil && j.recorded.Card == folder.Digest(string(content)) {
+		return ""
+	}
+	return string(content)
+}
+
+func (j job) checkCard() error {
+	isNew := j.recorded != nil && j.language != "" && j.language != j.recorded.Closing.Language
+	if own := j.usersCard(); isNew && own != "" && !strings.Contains(own, "`"+j.language+"`") {
+		return fmt.Errorf("%s may hold your own words, so --language can't change it; edit it, or move it away to have it written anew", j.out.Path(folder.CardFile))
+	}
+	return nil
 }
 
 // cardEntry takes nil for a source that is no checkpoint.

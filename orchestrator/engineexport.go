@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -44,11 +45,12 @@ func (l located) loadTraining(ctx context.Context) (training.Run, error) {
 		return training.Run{}, fmt.Errorf("%s is an ONNX model, which can't be trained; name the folder that it was exported from", l.name)
 	}
 	// A model that is loaded to be run leaves its large weights in their files.
-	target.Target.Weights, err = target.reader.TaggerWeights()
+	target.Target.Weights, err = target.Encoder.TaggerWeights()
 	if err != nil {
 		return training.Run{}, err
 	}
-	run := training.Run{Network: target.Network, Settings: settle(NewFinetune(target.task).Settings, target.reader.Config, false)}
+	given := settings.All{Learning: NewFinetune(target.task).Learning}
+	run := training.Run{Network: target.Network, Settings: recipe.Finetune.Method().Make(given, recipe.Measured{Hidden: target.Encoder.Config.Hidden}).Settings}
 	if l.made != nil && l.made.Settings != nil {
 		run.Settings = *l.made.Settings
 	}

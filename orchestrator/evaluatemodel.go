@@ -11,7 +11,6 @@ import (
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
-	"github.com/polyview/polyview/orchestrator/method"
 )
 
 func (e Evaluate) runModel(ctx context.Context, name string, test eval.Test, explain bool) (_ system, err error) {
@@ -59,7 +58,7 @@ func (l located) inGoldLabels(model loaded) (loaded, bool) {
 	if err != nil || l.made != nil && keepsNames {
 		return model, false
 	}
-	l.host.Say("%s: %s", l.name, mapping.Describe(model.task, model.reader.Labels, gold))
+	l.host.Say("%s: %s", l.name, mapping.Describe(model.task, model.Encoder.Labels, gold))
 	model.labels, model.aligner = gold, new(labels.NewAligner(model.task, mapping, gold, l.made != nil))
 	return model, true
 }
@@ -78,13 +77,12 @@ func (e Evaluate) explainSources(ctx context.Context, found located, test eval.T
 	if err := e.checkTaskOf(found.name, model.task); err != nil {
 		return system{}, err
 	}
-	spec := method.Spec{Host: found.host, Task: model.task, Labels: model.labels, Sources: model.sources, Aligned: model.Sources.Sources}
-	spec.Encoder = model.reader
-	read, err := spec.Read(ctx, model.Network, test.Gold, "tagging")
+	runner := model.runner(found.host)
+	read, err := runner.Read(ctx, model.Network, test.Gold, "tagging")
 	if err != nil {
 		return system{}, err
 	}
-	alone, err := spec.Alone(ctx, test.Gold)
+	alone, err := runner.Alone(ctx, test.Gold)
 	explained := system{Model: report.Model{Name: found.name + ", aggregated view", Predictions: read.Aggregated}, trust: read.Trust}
 	for k, predictions := range alone {
 		explained.sources = append(explained.sources, report.Model{

@@ -6,7 +6,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/internal/card"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -36,7 +36,7 @@ type Finetune struct {
 
 // NewFinetune returns a job with the default settings.
 func NewFinetune(task corpus.Task) Finetune {
-	job := Finetune{Training: NewTransfer(task).Training}
+	job := Finetune{Training: Training{Task: task, Learning: settings.Defaults().Learning}}
 	job.Settings.WeightDecay = 0.01
 	return job
 }
@@ -48,10 +48,10 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	job := NewTransfer(f.Task)
-	job.Training, job.Method, job.Labeled, job.isFinetune = f.Training, method.Finetune, f.Train, true
-	job.Folds = 0
-	return job.run(ctx, settings.All{Learning: NewFinetune(f.Task).Learning, Teaching: job.Teaching})
+	o := f.order(recipe.Finetune, settings.Defaults().Teaching)
+	o.method, o.inputs.Labeled, o.defaults.Learning = recipe.SourceMaking(), f.Train, NewFinetune(f.Task).Learning
+	o.given.Folds, o.defaults.Folds = 0, 0
+	return o.carryOut(ctx)
 }
 
 func (t Training) problems(more ...any) settings.Problems {

@@ -12,7 +12,7 @@ import (
 // finishedResult returns that of a run which had ended, if its folder still has the model.
 func (j job) finishedResult(ctx context.Context) (*Result, error) {
 	if err := j.checkSaved(ctx); err != nil {
-		return nil, fmt.Errorf("the run in %s has finished, but its model is no longer whole; restore it, or remove the folder to train again: %w", j.out, err)
+		return nil, err
 	}
 	var result Result
 	if err := j.out.ReadMetrics(&result); err != nil {
@@ -21,7 +21,7 @@ func (j job) finishedResult(ctx context.Context) (*Result, error) {
 	for k := range min(len(result.Sources), len(j.Sources)) {
 		result.Sources[k].Name = j.Sources[k].About().Name
 	}
-	if !j.scoresOnly && j.Level != "" {
+	if !j.scoresOnly && j.Recipe.Level != "" {
 		j.rememberSources() // they may have moved
 	}
 	j.Host.Say("%s already holds the result of this run", j.out)
@@ -29,6 +29,13 @@ func (j job) finishedResult(ctx context.Context) (*Result, error) {
 }
 
 func (j job) checkSaved(ctx context.Context) error {
+	if err := j.openSaved(ctx); err != nil {
+		return fmt.Errorf("the run in %s has finished, but its model is no longer whole; restore it, or remove the folder to train again: %w", j.out, err)
+	}
+	return nil
+}
+
+func (j job) openSaved(ctx context.Context) error {
 	if j.scoresOnly {
 		return nil
 	}
@@ -37,12 +44,12 @@ func (j job) checkSaved(ctx context.Context) error {
 			return fmt.Errorf("%s is missing", file)
 		}
 	}
-	if j.Level.Learns() {
+	if j.Recipe.Level.Learns() {
 		if _, err := checkpoint.ReadTensors(j.out.Path(folder.AggregatorFile)); err != nil {
 			return err
 		}
 	}
-	if j.Encoder == nil {
+	if !j.Trains() {
 		return nil
 	}
 	saved, err := j.Host.Open(ctx, string(j.out))

@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/polyview/polyview/orchestrator/folder"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/internal/inputs"
+	"github.com/polyview/polyview/orchestrator/internal/start"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
-// keepRecorded returns the job's settings, and the keys of those that it leaves at their defaults. A run
+// keepRecorded returns the keys of the settings that the job leaves at their defaults. A run
 // that was begun keeps the value of any that it left at its default too, whatever that has become since.
-func keepRecorded(given, defaults settings.All, recorded *folder.Run) (_ settings.All, defaulted []string) {
-	rows, byDefault := settings.Of(&given), settings.Of(&defaults).Values()
+func keepRecorded(given *settings.All, defaults settings.All, recorded *folder.Run) (defaulted []string) {
+	rows, byDefault := settings.Of(given), settings.Of(&defaults).Values()
 	rows.FillEmpty()
 	for _, row := range rows {
 		if row.Affects == "" || row.String() != byDefault[row.Key] {
@@ -25,60 +28,65 @@ func keepRecorded(given, defaults settings.All, recorded *folder.Run) (_ setting
 			_ = row.Restore(recorded.Training[row.Key]) // a damaged value stays as a difference between the runs
 		}
 	}
-	return given, defaulted
+	return defaulted
 }
-
-// settingRows are those that decide the job's result.
-func (j job) settingRows() settings.Rows { return settings.Of(&j.Settings).Affecting(j.Scopes...) }
 
 // identify describes the run by its settings, and by the content of its sentences and models.
 func (j job) identify(defaulted []string) (folder.Run, error) {
 	described := map[string]string{
-		"task": string(j.Task), "method": string(j.Name), "scores_only": fmt.Sprint(j.scoresOnly),
-		"labels": folder.Digest(j.Labels), "sources": digestSources(j.Spec),
+		"task": string(j.Task), "method": string(j.name), "scores_only": fmt.Sprint(j.scoresOnly),
+		"labels": folder.Digest(j.Labels), "sources": digestSources(j.Inputs),
 		"labeled": folder.DigestOf(j.Data.Labeled), "unlabeled": folder.DigestOf(j.Data.Unlabeled), "dev": folder.DigestOf(j.Data.Dev),
 	}
-	maps.Copy(described, j.settingRows().Values())
+	maps.Copy(described, settings.Of(&j.given).Affecting(j.method.Scopes...).Values())
 	for _, data := range j.Data.SourceData {
 		described["source_data"] = folder.Digest(described["source_data"], folder.DigestOf(data.Sentences))
 	}
-	run := folder.Run{Training: described, Test: folder.DigestOf(j.Data.Test)}
+	run := folder.Run{Training: described, Test: folder.DigestOf(j.Data.Test), Closing: j.closing()}
 	run.Defaulted = slices.DeleteFunc(defaulted, func(key string) bool { return described[key] == "" })
-	if j.Encoder == nil {
+	if !j.Trains() {
 		return run, nil
 	}
-	run.ModelFiles = j.Encoder.SavedFiles()
-	if j.Choice != nil {
-		run.Choice, _ = json.Marshal(j.Choice) // its scores are finite
+	run.Recipe, run.ModelFiles = &j.Recipe, j.Start.Encoder.SavedFiles()
+	if j.Start.Choice != nil {
+		run.Choice, _ = json.Marshal(j.Start.Choice) // its scores are finite
 	}
-	if len(j.Members) > 0 && len(j.Choice.Sources) > 0 {
-		described["encoder"] = folder.Digest(j.Choice.Sources) // their fingerprints stand for it
+	if j.Start.Kind == recipe.Soup {
+		described["encoder"] = folder.Digest(j.Start.Choice.Sources) // their fingerprints stand for it
 		return run, nil
 	}
-	fingerprint, err := j.Encoder.EncoderFingerprint()
+	fingerprint, err := j.Start.Encoder.EncoderFingerprint()
 	described["encoder"] = folder.Digest(fingerprint)
-	if len(j.Members) > 0 { // an earlier model counts by its content, not by its name
-		fingerprint, err = j.Encoder.Fingerprint()
+	if j.Start.Kind == recipe.Continued { // an earlier model counts by its content, not by its name
+		fingerprint, err = j.Start.Encoder.Fingerprint()
 		described["start"] = folder.Digest(fingerprint)
 	}
 	return run, err
 }
 
-func digestSources(spec method.Spec) string {
+func (j job) closing() (c folder.Closing) {
+	c.Language = j.language
+	if j.given.Folds != j.defaults.Folds {
+		c.Folds = strconv.Itoa(j.given.Folds)
+	}
+	if splitter := j.inputs.Splitter; splitter.SplitLike.Path != "" || len(splitter.KeepWhole) > 0 {
+		c.Splitter = folder.Digest(j.Data.Splitting)
+	}
+	return c
+}
+
+func digestSources(in inputs.Inputs) string {
 	var sources []any
-	for k, aligned := range spec.Aligned {
-		sources = append(sources, spec.Sources[k].About().Fingerprint, aligned)
+	for k, aligned := range in.Aligned {
+		sources = append(sources, in.Sources[k].About().Fingerprint, aligned)
 	}
 	return folder.Digest(sources...)
 }
 
 // recordedChoice returns the start that a run with these sources has chosen, if any.
-func recordedChoice(spec method.Spec, recorded *folder.Run) *method.Choice {
-	var choice method.Choice
-	if recorded == nil || recorded.Training["sources"] != digestSources(spec) || json.Unmarshal(recorded.Choice, &choice) != nil {
-		return nil
-	}
-	if slices.ContainsFunc(choice.Sources, func(k int) bool { return k < 0 || k >= len(spec.Sources) }) {
+func recordedChoice(in inputs.Inputs, recorded *folder.Run) *start.Choice {
+	var choice start.Choice
+	if recorded == nil || recorded.Training["sources"] != digestSources(in) || json.Unmarshal(recorded.Choice, &choice) != nil {
 		return nil
 	}
 	return &choice

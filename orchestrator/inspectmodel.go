@@ -15,6 +15,7 @@ import (
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/inputs"
 	"github.com/polyview/polyview/orchestrator/source"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -98,7 +99,7 @@ func (i Inspect) describeLabels(d *ModelDescription, model *checkpoint.Checkpoin
 	}
 	target := labels.Shared(d.Task, renamed)
 	if len(i.Labels) > 0 {
-		target = declaredLabels(d.Task, i.Labels)
+		target = inputs.DeclaredLabels(d.Task, i.Labels)
 	}
 	mapping, err := labels.Map(d.Task, renamed, target)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/source"
 )
@@ -48,9 +49,16 @@ type loaded struct {
 	network.Network
 	task    corpus.Task
 	labels  []string
-	reader  *checkpoint.Checkpoint
 	aligner *labels.Aligner // for a tagger that polyview didn't train
 	sources source.Set
+}
+
+func (l loaded) runner(h host.Host) infer.Runner {
+	r := infer.Runner{Host: h, Task: l.task, Labels: l.labels, Sources: l.sources}
+	if l.Sources != nil {
+		r.Aligned = l.Sources.Sources
+	}
+	return r
 }
 
 // loadView keeps the sources to float32 by default, unless they may round where they pass the check.
@@ -107,7 +115,7 @@ func (l located) chooseLabels(reader *checkpoint.Checkpoint, labelMap string) (l
 	if l.made != nil && task.HeadFor(l.made.Task) != reader.Head {
 		return loaded{}, fmt.Errorf("%s: its %s and its config.json are of different models", l.name, folder.ManifestFile)
 	}
-	model := loaded{reader: reader, task: taskOf(reader, l.made, renamer)}
+	model := loaded{Network: network.Network{Encoder: reader}, task: taskOf(reader, l.made, renamer)}
 	model.labels = renamer.Rename(model.task, l.name, reader.Labels)
 	if mapped, ok := l.inGoldLabels(model); ok {
 		return mapped, nil
@@ -168,11 +176,11 @@ func (l located) addSources(ctx context.Context, model loaded, moved []string) (
 		sources[k], view.Sources[k].Biaffine = source.Restore(opened, stored.Source), about.Biaffine
 	}
 	model.task, model.labels, model.sources = made.Task, made.Labels, sources
-	model.Head, model.Sources = task.HeadFor(made.Task), view
+	model.Heads, model.Sources = task.HeadsFor(made.Task), view
 	if !view.Level.Learns() {
 		return model, nil
 	}
-	return model, loadAggregator(view, model.reader.Config.Hidden, filepath.Join(l.snapshot.Dir, folder.AggregatorFile))
+	return model, loadAggregator(view, model.Encoder.Config.Hidden, filepath.Join(l.snapshot.Dir, folder.AggregatorFile))
 }
 
 func loadAggregator(view *aggregation.View, hidden int, path string) error {

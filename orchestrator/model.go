@@ -10,10 +10,9 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/graphs/checkpoint"
-	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/source"
@@ -41,14 +40,10 @@ type ModelOptions struct {
 
 // Model tags or parses sentences. It is safe for concurrent use.
 type Model struct {
-	host      host.Host
-	task      corpus.Task
-	labels    []string
-	splitting *corpus.Splitting
-	reader    *checkpoint.Checkpoint // nil if the view needs no encoder
-	sources   source.Set
+	runner    infer.Runner
+	reader    infer.Reader
 	part      network.Part
-	predictor *network.Predictor
+	splitting *corpus.Splitting
 }
 
 // OpenModel loads a model that polyview trained, or any supported token-classification
@@ -84,20 +79,20 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 	if loaded.Target != nil && l.runsAsTrained() {
 		loaded.Target.Precision = graphs.INT8
 	} else if large != nil && loaded.Target != nil {
-		loaded.Target.Precision, err = source.ChoosePrecision(ctx, l.host, loaded.reader, large)
+		loaded.Target.Precision, err = source.ChoosePrecision(ctx, l.host, loaded.Encoder, large)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", l.name, err)
 		}
 	}
-	m := &Model{host: l.host, task: loaded.task, labels: loaded.labels, splitting: l.splitting(), reader: loaded.reader, sources: loaded.sources, part: network.Target}
+	m := &Model{runner: loaded.runner(l.host), splitting: l.splitting(), part: network.Target}
 	if loaded.Sources != nil {
 		m.part = network.Aggregated
 	}
-	m.predictor, err = loaded.Predictor(ctx, l.host.Runtime, task.NewDecoder(m.task, m.labels, l.host.Decode), m.part)
+	m.reader, err = m.runner.Open(ctx, loaded.Network, m.part)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", l.name, err)
 	}
-	m.predictor.Aligner = loaded.aligner
+	m.reader.Aligner = loaded.aligner
 	return m, nil
 }
 
@@ -107,10 +102,10 @@ func (l located) runsAsTrained() bool {
 }
 
 // Task returns what the model tags.
-func (m *Model) Task() corpus.Task { return m.task }
+func (m *Model) Task() corpus.Task { return m.runner.Task }
 
 // Labels returns the tags that the model can give.
-func (m *Model) Labels() []string { return slices.Clone(m.labels) }
+func (m *Model) Labels() []string { return slices.Clone(m.runner.Labels) }
 
 // Splitting returns the rules by which raw text is split for the model, or nil for the default ones.
 func (m *Model) Splitting() *corpus.Splitting { return m.splitting }
@@ -131,7 +126,7 @@ func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Predict
 			filled, places = append(filled, corpus.Sentence{Words: words}), append(places, place)
 		}
 	}
-	said, err := m.tag(ctx, filled, m.host.Stage("tagging", len(filled)))
+	said, err := m.tag(ctx, filled, m.runner.Host.Stage("tagging", len(filled)))
 	if err != nil {
 		return nil, err
 	}
@@ -144,22 +139,13 @@ func (m *Model) Tag(ctx context.Context, sentences [][]string) ([]corpus.Predict
 
 // tag keeps the labels that the sentences have, even one that the model lacks.
 func (m *Model) tag(ctx context.Context, sentences []corpus.Sentence, advance func(int)) ([]corpus.Prediction, error) {
-	words := dataset.Words(sentences)
-	soft, err := m.sources.Label(ctx, source.Tagging, words)
-	if err != nil {
-		return nil, err
-	}
-	examples, predictions := network.Examples(words, m.reader), make([]corpus.Prediction, len(sentences))
-	for i, known := range sentences {
-		if len(m.sources) > 0 && !m.sources.Covers(known.Words) {
-			return nil, fmt.Errorf("the model's sources are files of predictions, and none has the sentence %.60q; use the target view", strings.Join(known.Words, " "))
-		}
-		examples[i].Soft, examples[i].Heads = soft[i], known.Heads
-		for _, tag := range known.Tags {
-			examples[i].Gold = append(examples[i].Gold, slices.Index(m.labels, tag))
+	for _, s := range sentences {
+		if len(m.runner.Sources) > 0 && !m.runner.Sources.Covers(s.Words) {
+			return nil, fmt.Errorf("the model's sources are files of predictions, and none has the sentence %.60q; use the target view", strings.Join(s.Words, " "))
 		}
 	}
-	err = m.predictor.Predict(ctx, examples, func(i int, predicted network.Predicted) {
+	predictions := make([]corpus.Prediction, len(sentences))
+	err := m.reader.Read(ctx, sentences, func(i int, predicted network.Predicted) {
 		predictions[i] = predicted.Views[m.part]
 		for word, tag := range sentences[i].Tags {
 			if tag != corpus.Open {
@@ -172,4 +158,4 @@ func (m *Model) tag(ctx context.Context, sentences []corpus.Sentence, advance fu
 }
 
 // Close frees the model.
-func (m *Model) Close() error { return errors.Join(m.predictor.Close(), m.sources.Close()) }
+func (m *Model) Close() error { return errors.Join(m.reader.Close(), m.runner.Sources.Close()) }

@@ -21,7 +21,7 @@ func (j job) sharedName(k int) string {
 }
 
 func (j job) sharedEncoderName() string {
-	return cmp.Or(folder.OriginOf(j.Encoder).Name, "a local model")
+	return cmp.Or(folder.OriginOf(j.Start.Encoder).Name, "a local model")
 }
 
 // shared returns the result as the model folder has it.
@@ -83,18 +83,3 @@ func (l located) sourceNames(ctx context.Context, moved []string) (names []strin
 }
 
 const nameTheSources = "name the model's sources with --source, in the order of its " + folder.ManifestFile
-
-// sharedStart says whose weights the model started from.
-func (j job) sharedStart() string {
-	if len(j.Members) == 0 {
-		return "the bare encoder, " + j.sharedEncoderName()
-	}
-	if len(j.Choice.Sources) == 0 {
-		return j.sharedEncoderName()
-	}
-	var names []string
-	for _, k := range j.Choice.Sources {
-		names = append(names, j.sharedName(k))
-	}
-	return describeSoup(names)
-}

@@ -4,45 +4,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/orchestrator/internal/dataset"
-	"github.com/polyview/polyview/orchestrator/internal/outlook"
+	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/internal/assess"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/runtime"
 )
 
 // Expected is a model's score on the unlabelled text, in percent, with a 90% interval.
-type Expected = outlook.Expected
+type Expected = assess.Expected
 
-// withOutlook adds what the labelled sentences tell of the sources and of the model. The labels that
+// addOutlook adds what the labelled sentences tell of the sources and of the model. The labels that
 // are worth another look go to the user alone, since the result is shared.
-func (j job) withOutlook(ctx context.Context, model network.Network, result Result) (*Result, error) {
-	if j.scoresOnly || !j.CanCrossValidate() {
-		return &result, nil
+func (j job) addOutlook(ctx context.Context, model network.Network, result *Result) error {
+	if !j.crossValidates() {
+		return nil
 	}
 	alone, err := j.Alone(ctx, j.Data.Labeled)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result.Sources = slices.Clone(result.Sources)
 	for k, predictions := range alone {
-		result.Sources[k].Labeled = new(dataset.ScoreSettled(j.Task, j.Data.Labeled, predictions))
+		result.Sources[k].Labeled = new(eval.Test{Task: j.Task, Gold: j.Data.Labeled, SkipsOpen: true}.Score(predictions).Headline())
 	}
-	evidence, err := j.CrossValidate(ctx, model, result.Steps)
+	evidence, err := assess.CrossValidate(ctx, j.Course, model, j.given.Folds, result.Steps, j.given.Settings.Seed)
 	if errors.Is(err, runtime.ErrNotFinite) {
 		j.Host.Say("there is no expected score, since a fold's training diverged")
-		return &result, nil
+		return nil
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	result.Expected = new(evidence.Estimate())
 	j.noteSuspects(evidence)
-	return &result, nil
+	return nil
 }
 
-func (j job) noteSuspects(evidence outlook.Evidence) {
+func (j job) noteSuspects(evidence assess.Evidence) {
 	var lines []string
 	for _, s := range evidence.Suspects() {
 		gold, said := evidence.Gold[s.Sentence], evidence.Folded[s.Sentence]

@@ -77,7 +77,7 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	if follows {
 		return p.write(ctx, model, corpus.Follow(ctx, files[0]), output, func(int) {})
 	}
-	return p.write(ctx, model, checked.Streams(ctx), output, model.host.Stage("tagging", checked.Sentences))
+	return p.write(ctx, model, checked.Streams(ctx), output, model.runner.Host.Stage("tagging", checked.Sentences))
 }
 
 func (p Predict) check(files []corpus.File) error {

@@ -16,23 +16,24 @@ import (
 	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/folder"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // writeReport draws the result, what the views read, and what each source predicted alone.
 // The page gets shared with the model, so it is given no word and no path.
-func (j job) writeReport(result *Result, read method.Readout, alone [][]corpus.Prediction) error {
+func (j job) writeReport(result *Result, read infer.Readout, alone [][]corpus.Prediction) error {
 	run := report.Run{
-		Task: j.Task, Method: string(j.Name), Facts: j.reportFacts(result), Trust: read.Trust,
+		Task: j.Task, Method: string(j.name), Facts: j.reportFacts(result), Trust: read.Trust,
 		Loss: j.loggedLosses(), Dev: result.devCurve(), KeptStep: result.KeptStep,
 	}
 	scoredOn, heldOut := j.Data.Scored()
 	run.ScoredOn, run.HeldOut = scoredOn, report.LabelsOnly(heldOut)
-	if j.Encoder != nil {
+	if j.Trains() {
 		run.Target = &report.Model{Scores: result.Target, Predictions: read.Target}
 	}
-	if j.Level != "" {
+	if j.Recipe.Level != "" {
 		run.Aggregated = &report.Model{Scores: result.Aggregated, Predictions: read.Aggregated}
 	}
 	for k, row := range result.Sources {
@@ -85,8 +86,8 @@ func (r *Result) devCurve() (curve report.Curve) {
 
 // reportFacts leaves out the device and the threads, which may change on resuming.
 func (j job) reportFacts(result *Result) (facts []report.Fact) {
-	if j.Encoder != nil {
-		facts = append(facts, report.Fact{Name: "start", Value: j.sharedStart()})
+	if j.Trains() {
+		facts = append(facts, report.Fact{Name: "start", Value: j.Start.Name(j.sharedEncoderName(), j.sharedName)})
 	}
 	addCount := func(name string, count int) {
 		if count > 0 {
@@ -99,7 +100,9 @@ func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	addCount("development sentences", len(j.Data.Dev))
 	addCount("labels", len(j.Labels))
 	addCount("steps", result.Steps)
-	for _, row := range j.settingRows() {
+	chosen := j.given
+	chosen.Settings, chosen.MultiView = j.Recipe.Settings, j.Recipe.MultiView
+	for _, row := range settings.Of(&chosen).Affecting(j.method.Scopes...) {
 		if !row.IsAuto() && row.Key != "start" { // which may be a path
 			facts = append(facts, report.Fact{Name: "--" + row.Name, Value: withoutNoise(row.String())})
 		}

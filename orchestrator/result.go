@@ -9,7 +9,9 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/folder"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
+	"github.com/polyview/polyview/orchestrator/internal/start"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -19,23 +21,25 @@ type Result struct {
 	Task          corpus.Task `json:"task"`
 	Method        Method      `json:"method"`
 	// Start is nil for a run whose settings asked for the bare encoder.
-	Start *method.Choice `json:"start,omitempty"`
+	Start *start.Choice `json:"start,omitempty"`
 	training.History
 
 	// ScoredOn is "test", or without a test set "dev". Without either, the scores below are nil.
 	ScoredOn string         `json:"scored_on,omitempty"`
 	Sources  []SourceResult `json:"sources,omitempty"`
-	training.Scores
+	infer.Scores
 
 	// Expected is what the labelled sentences say of the model, if there are enough of them.
 	Expected *Expected `json:"expected_score,omitempty"`
 
+	// Recipe is set by a dry run.
+	Recipe *recipe.Recipe `json:"-"`
 	// Estimate is what the checks expected. It is nil for a job that had already finished.
 	Estimate *Estimate `json:"-"`
 }
 
 func (j job) newResult(history training.History) *Result {
-	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.Name, Start: j.Choice, History: history}
+	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.name, Start: j.Start.Choice, History: history}
 }
 
 // SourceResult describes one source.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/internal/assess"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/training"
 )
@@ -46,26 +46,23 @@ func (j job) score(ctx context.Context, model network.Network, history training.
 		}
 		result.Sources = append(result.Sources, row)
 	}
-	if j.Oracle != nil {
+	if j.name.IsOracle() {
 		return result, nil
 	}
 	return result, j.writeReport(result, read, alone)
 }
 
 // readViews runs the model on the held-out sentences. Without any, it runs it on others for the sources' weights.
-func (j job) readViews(ctx context.Context, model network.Network, heldOut []corpus.Sentence, alone [][]corpus.Prediction) (method.Readout, error) {
+func (j job) readViews(ctx context.Context, model network.Network, heldOut []corpus.Sentence, alone [][]corpus.Prediction) (infer.Readout, error) {
 	switch {
-	case j.Oracle != nil:
-		mean, err := j.Combine(ctx, aggregation.Uniform, heldOut)
-		if err != nil {
-			return method.Readout{}, err
-		}
-		return method.Readout{Aggregated: j.Oracle(j.Task, heldOut, alone, mean)}, nil
+	case j.name.IsOracle():
+		said, err := assess.Oracle(ctx, j.Runner, j.name, heldOut, alone)
+		return infer.Readout{Aggregated: said}, err
 	case len(heldOut) > 0:
 		return j.Read(ctx, model, heldOut, "scoring")
 	case model.Sources != nil && model.Target != nil:
 		trained := slices.Concat(j.Data.Labeled, j.Data.Unlabeled)
 		return j.Read(ctx, model, trained[:min(trustSample, len(trained))], "")
 	}
-	return method.Readout{}, nil
+	return infer.Readout{}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/selection"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -37,36 +38,37 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	if s.MaxUnlabeled == settings.Auto {
 		s.MaxUnlabeled = max(selectionPool, 20*s.Count)
 	}
-	s.isSelect = true
-	spec, _, err := s.specify(ctx, settings.Defaults(), nil, nil)
+	o := s.order()
+	o.inputs.KeepsOriginals, o.given.Start = true, o.method.StartOf(o.given)
+	c, err := o.course(ctx, nil, nil)
+	defer func() { err = errors.Join(err, c.Sources.Close()) }()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, spec.Sources.Close()) }()
 
-	words := cmp.Or(s.Words, s.Count*len(slices.Concat(dataset.Words(spec.Data.Unlabeled)...))/len(spec.Data.Unlabeled))
-	offered := len(spec.Data.Unlabeled)
-	spec.Data.Unlabeled = dataset.WorthLabeling(spec.Data.Unlabeled, spec.Data.Labeled)
-	if len(spec.Data.Unlabeled) == 0 {
+	words := cmp.Or(s.Words, s.Count*len(slices.Concat(dataset.Words(c.Data.Unlabeled)...))/len(c.Data.Unlabeled))
+	offered := len(c.Data.Unlabeled)
+	c.Data.Unlabeled = dataset.WorthLabeling(c.Data.Unlabeled, c.Data.Labeled)
+	if len(c.Data.Unlabeled) == 0 {
 		return nil, fmt.Errorf("all %d sentences are labelled already, repeats, scraps or not prose; give more text", offered)
 	}
-	spec.Host.Say("choosing among %d sentences; %d more are labelled already, repeats, scraps or not prose", len(spec.Data.Unlabeled), offered-len(spec.Data.Unlabeled))
-	chosen, filled, err := spec.Select(ctx, s.Count, words)
+	c.Host.Say("choosing among %d sentences; %d more are labelled already, repeats, scraps or not prose", len(c.Data.Unlabeled), offered-len(c.Data.Unlabeled))
+	chosen, filled, err := selection.Choose(ctx, c, s.Count, words)
 	if err != nil {
 		return nil, err
 	}
 
 	records, held := make([]corpus.Record, len(chosen)), 0
 	for i, index := range chosen {
-		records[i] = spec.Data.Original(spec.Data.Unlabeled[index])
+		records[i] = c.Data.Original(c.Data.Unlabeled[index])
 		records[i].Labels, held = map[corpus.Task]corpus.Prediction{s.Task: filled[i]}, held+len(records[i].Words)
 	}
 	writer, _ := corpus.NewWriter(output, s.Format, s.Task) // the format has been checked
 	if err := errors.Join(writer.Write(records...), writer.Close()); err != nil {
 		return nil, err
 	}
-	spec.Host.Say("chose %d sentences with %d words; their labels are a model's, so correct them before you train", len(chosen), held)
-	return spec.Labels, nil
+	c.Host.Say("chose %d sentences with %d words; their labels are a model's, so correct them before you train", len(chosen), held)
+	return c.Labels, nil
 }
 
 // Validate returns a [UsageError] if the settings are wrong. It reads no file.

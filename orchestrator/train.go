@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -20,9 +22,9 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 	if j.out.Has(folder.ManifestFile) {
 		return j.reload(ctx)
 	}
-	model = network.Network{Head: j.Head(), Sources: j.NewView()}
-	if j.Stages != nil {
-		model, history, err = j.Course(j.out).Train(ctx)
+	model = network.Network{Heads: task.HeadsFor(j.Task), Sources: j.NewView()}
+	if j.Trains() {
+		model, history, err = j.Train(ctx)
 	}
 	if errors.Is(err, runtime.ErrNotFinite) {
 		diverged := j.run
@@ -38,13 +40,13 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 // save writes the model folder. The manifest comes last, so a folder that has one is whole.
 func (j job) save(model network.Network, history training.History) error {
 	dir := string(j.out)
-	m := folder.Manifest{FormatVersion: folder.Version, Task: j.Task, Method: string(j.Name), Labels: j.Labels, Splitting: j.Data.Splitting}
+	m := folder.Manifest{FormatVersion: folder.Version, Task: j.Task, Method: string(j.name), Labels: j.Labels, Splitting: j.Data.Splitting}
 	if model.Target != nil {
-		m.Encoder, m.Settings, m.TrainedIn = new(folder.OriginOf(j.Encoder)), &j.Settings.Settings, j.TrainedIn
-		if slices.Contains(j.Scopes, settings.Refining) {
-			m.MultiView = &j.Settings.MultiView
+		m.Encoder, m.Settings, m.TrainedIn = new(folder.OriginOf(j.Start.Encoder)), &j.Recipe.Settings, j.TrainedIn(model.Encoder.Config)
+		if slices.Contains(j.method.Scopes, settings.Refining) {
+			m.MultiView = &j.Recipe.MultiView
 		}
-		if err := j.Encoder.Save(dir, model.Head, model.Target.Weights, j.Labels); err != nil {
+		if err := j.Start.Encoder.Save(dir, model.Head(), model.Target.Weights, j.Labels); err != nil {
 			return err
 		}
 	}
@@ -56,7 +58,7 @@ func (j job) save(model network.Network, history training.History) error {
 		}
 		j.rememberSources()
 	}
-	if j.Level.Learns() {
+	if j.Recipe.Level.Learns() {
 		if err := checkpoint.WriteTensors(j.out.Path(folder.AggregatorFile), model.Sources.Weights); err != nil {
 			return err
 		}
@@ -71,11 +73,11 @@ func (j job) save(model network.Network, history training.History) error {
 	return nil
 }
 
-// reload takes up a run that had saved its model, and was stopped while it scored it.
+// reload takes up a run that has saved its model. It was stopped while it scored it, or is now to close in another way.
 func (j job) reload(ctx context.Context) (model network.Network, history training.History, err error) {
 	j.Host.Say("resuming after training: the model in %s is complete", j.out)
-	model = network.Network{Head: j.Head(), Sources: j.NewView()}
-	if err := j.out.ReadMetrics(&history); err != nil || j.Encoder == nil {
+	model = network.Network{Heads: task.HeadsFor(j.Task), Encoder: j.Start.Encoder, Sources: j.NewView()}
+	if err := cmp.Or(j.checkSaved(ctx), j.out.ReadMetrics(&history), j.updateSplitting()); err != nil || !j.Trains() {
 		return model, history, err
 	}
 	saved, err := j.Host.Open(ctx, string(j.out))
@@ -84,8 +86,18 @@ func (j job) reload(ctx context.Context) (model network.Network, history trainin
 	}
 	weights, err := saved.TaggerWeights()
 	model.Target = &encoder.Encoder{Config: saved.Config, Weights: weights}
-	if err == nil && j.Level.Learns() {
+	if err == nil && j.Recipe.Level.Learns() {
 		model.Sources.Weights, err = checkpoint.ReadTensors(j.out.Path(folder.AggregatorFile))
 	}
 	return model, history, err
+}
+
+// updateSplitting gives a saved model the rules that the job now asks for.
+func (j job) updateSplitting() error {
+	m, err := folder.ReadManifest(string(j.out))
+	if err != nil || j.recorded.Closing.Splitter == j.run.Closing.Splitter {
+		return err
+	}
+	m.Splitting = j.Data.Splitting
+	return checkpoint.WriteJSON(j.out.Path(folder.ManifestFile), m)
 }

@@ -2,13 +2,11 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/orchestrator/folder"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -35,8 +33,6 @@ type Transfer struct {
 	Oracles bool
 	// ScoresOnly writes no model, only the run's record.
 	ScoresOnly bool
-
-	isFinetune, isSelect bool
 }
 
 // NewTransfer returns a job with the default settings.
@@ -51,51 +47,15 @@ func (t Transfer) Run(ctx context.Context) (*Result, error) {
 	if err := t.Validate(); err != nil {
 		return nil, err
 	}
-	return t.run(ctx, settings.Defaults())
+	return t.order().carryOut(ctx)
 }
 
-// run does what the folder lacks. It may be killed at any point.
-func (t Transfer) run(ctx context.Context, defaults settings.All) (_ *Result, err error) {
-	j, err := t.resolve(ctx, defaults)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, j.Sources.Close()) }()
-	if j.out.Finished() {
-		return j.finishedResult(ctx)
-	}
-	estimate, err := j.estimate(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if t.DryRun {
-		return &Result{FormatVersion: folder.Version, Task: t.Task, Method: t.Method, Estimate: estimate}, nil
-	}
-	j.Host.Say("%v", estimate)
-	lock, err := j.out.Claim(j.run)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, lock.Close()) }()
-
-	// The model is complete before the scoring, which may be long, begins.
-	model, history, err := j.makeModel(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := j.score(ctx, model, history)
-	if err != nil {
-		return nil, err
-	}
-	result, err = j.withOutlook(ctx, model, *result)
-	if err != nil {
-		return nil, err
-	}
-	if err := j.writeCard(ctx, result, t.Language); err != nil {
-		return nil, err
-	}
-	result.Estimate = estimate
-	return result, j.out.Finish(j.shared(*result))
+func (t Transfer) order() order {
+	o := t.Training.order(t.Method, t.Teaching)
+	o.inputs.Labeled, o.inputs.Unlabeled, o.inputs.SourceData, o.inputs.Splitter = t.Labeled, t.Unlabeled, t.SourceData, t.Splitter
+	o.inputs.Sources, o.inputs.SourceFiles, o.inputs.LabelMap, o.inputs.Renamings = t.Sources, t.SourceFiles, t.LabelMap, t.Renamings
+	o.scoresOnly = t.ScoresOnly || t.Method.IsOracle()
+	return o
 }
 
 // Validate returns a [UsageError] if the settings are wrong. It reads no file.
@@ -107,7 +67,7 @@ func (t Transfer) Validate() error {
 	} else {
 		p.Add("--method", settings.OneOf(t.Method, slices.DeleteFunc(Methods(), Method.IsOracle)...))
 	}
-	given := method.Inputs{
+	given := recipe.Inputs{
 		Sources: len(t.Sources), SourceData: len(t.SourceData) + len(t.InMemory.SourceData),
 		Labeled: len(t.Labeled)+len(t.InMemory.Labeled) > 0, Unlabeled: len(t.Unlabeled)+len(t.InMemory.Unlabeled) > 0,
 	}

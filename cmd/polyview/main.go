@@ -65,6 +65,7 @@ func newApp(screen *display) *cli.App {
 	}
 	for _, command := range app.Commands {
 		command.OnUsageError, command.Before, command.HideHelpCommand = flagError, checkArguments, true
+		command.CustomHelpTemplate = groupedHelp(command)
 	}
 	return app
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/source"
@@ -21,6 +22,7 @@ func transferCommand(screen *display) *cli.Command {
 		UsageText: "polyview transfer --task ner --source dslim/bert-base-NER --source models/es \\\n" +
 			"   --labeled labelled.txt --unlabeled text.txt --test test.txt --out models/gl",
 		Flags: slices.Concat([]cli.Flag{
+			taskFlag(&job.Task),
 			sourceFlag(),
 			listFlag("labeled", "labelled sentences of the target language (`FILE`)"),
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
@@ -47,6 +49,8 @@ func readTransferLists(c *cli.Context, job *orchestrator.Transfer) error {
 	return applyCorpusFlags(c, false, append(files, &job.Dev, &job.Test, &job.Splitter.SplitLike)...)
 }
 
+func taskFlag(task *corpus.Task) cli.Flag { return textFlag("task", task, "ner, pos or dep") }
+
 func sourceFlag() cli.Flag {
 	return listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name, or a file of any system's predictions (`MODEL`)")
 }
@@ -61,7 +65,7 @@ func finetuneCommand(screen *display) *cli.Command {
 		Name:      "finetune",
 		Usage:     "train a tagger or parser on labelled sentences alone, such as a source model",
 		UsageText: "polyview finetune --task pos --train en_ewt-ud-train.conllu --out models/en",
-		Flags:     append([]cli.Flag{listFlag("train", "labelled sentences (`FILE`)")}, trainingFlags(&job.Training, screen)...),
+		Flags:     append([]cli.Flag{taskFlag(&job.Task), listFlag("train", "labelled sentences (`FILE`)")}, trainingFlags(&job.Training, screen)...),
 		Action: func(c *cli.Context) error {
 			job.Train, job.Labels = filesAt(c.StringSlice("train")), labelList(c)
 			if err := applyCorpusFlags(c, false, append(pointers(job.Train), &job.Dev, &job.Test)...); err != nil {
@@ -75,9 +79,8 @@ func finetuneCommand(screen *display) *cli.Command {
 func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 	job.Notify, job.Progress = screen.notify, screen.progress
 	return slices.Concat([]cli.Flag{
-		textFlag("task", &job.Task, "ner, pos or dep"),
 		textFlag("out", &job.Out, "write the model to `DIR`, which must be new or empty, or hold this run, which then continues"),
-		boolFlag("dry-run", &job.DryRun, "check everything, print the expected time and disk, and stop"),
+		boolFlag("dry-run", &job.DryRun, "check everything, print the stages and the expected time and disk, and stop"),
 		textFlag("dev", &job.Dev.Path, "keep the epoch that does best on this `FILE`"),
 		textFlag("test", &job.Test.Path, "score this `FILE` at the end"),
 		textFlag("language", &job.Language, "the language's `CODE` for the model card, such as gl"),
@@ -95,7 +98,7 @@ func train(c *cli.Context, run func(context.Context) (*orchestrator.Result, erro
 		return err
 	}
 	if dry && result.Estimate != nil {
-		_, err = fmt.Println(result.Estimate)
+		_, err = fmt.Printf("%v\n%v\n", result.Recipe, result.Estimate)
 	} else {
 		_, err = fmt.Print(result.Table())
 	}

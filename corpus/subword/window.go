@@ -21,16 +21,24 @@ type Sentence []Window
 // The state of a word is that of its first piece, so the rest are only context.
 const mostWordPieces = 100
 
-// Encode composes words (NFC), as models met them in training. It splits them into pieces,
-// and those into windows of at most the given length.
+// Encode composes words (NFC), as models met them in training, and then splits them.
+func (t *Tokenizer) Encode(words []string, positions int) Sentence {
+	composed := make([]string, len(words))
+	for i, word := range words {
+		composed[i] = norm.NFC.String(word)
+	}
+	return t.EncodeVerbatim(composed, positions)
+}
+
+// EncodeVerbatim splits words into pieces, and those into windows of at most the given length.
 // A word that gives no pieces is read as the unknown token, so that it still has a state,
 // and a word of over 100 pieces as its first 100.
-func (t *Tokenizer) Encode(words []string, positions int) Sentence {
+func (t *Tokenizer) EncodeVerbatim(words []string, positions int) Sentence {
 	var pieces []int32
 	firsts := make([]int, len(words))
 	for i, word := range words {
 		firsts[i] = len(pieces)
-		own := t.Pieces(norm.NFC.String(word))
+		own := t.Pieces(word)
 		if len(own) == 0 {
 			own = []int32{t.Unknown()}
 		}

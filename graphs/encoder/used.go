@@ -17,21 +17,38 @@ type UsedRows struct {
 
 // NewUsedRows copies the rows of full that the sentences read.
 func NewUsedRows(full graphs.Tensor, sentences []subword.Sentence) UsedRows {
-	used := UsedRows{full: full, rowOf: map[int64]int64{}}
-	for _, sentence := range sentences {
-		for _, window := range sentence {
-			for _, id := range window.Pieces {
-				if _, seen := used.rowOf[int64(id)]; !seen {
-					used.rowOf[int64(id)] = int64(len(used.rowOf))
-				}
-			}
-		}
-	}
+	used := UsedRows{full: full, rowOf: numberPieces(sentences)}
 	used.Table = graphs.Zeros(len(used.rowOf), full.Dims[1])
 	for id, position := range used.rowOf {
 		copy(row(used.Table, position), row(full, id))
 	}
 	return used
+}
+
+// numberPieces gives each its row, in the order of first use.
+func numberPieces(sentences []subword.Sentence) map[int64]int64 {
+	rowOf := map[int64]int64{}
+	for _, sentence := range sentences {
+		for _, window := range sentence {
+			for _, id := range window.Pieces {
+				if _, seen := rowOf[int64(id)]; !seen {
+					rowOf[int64(id)] = int64(len(rowOf))
+				}
+			}
+		}
+	}
+	return rowOf
+}
+
+// Adopt returns a copy of a tensor like Table, with the rows that it shares with the table of other sentences taken from that.
+func (u UsedRows) Adopt(own graphs.Tensor, other []byte, sentences []subword.Sentence) graphs.Tensor {
+	own, size := own.Clone(), int64(len(own.Bytes)/len(u.rowOf))
+	for id, theirs := range numberPieces(sentences) {
+		if position, shared := u.rowOf[id]; shared && (theirs+1)*size <= int64(len(other)) {
+			copy(own.Bytes[position*size:][:size], other[theirs*size:])
+		}
+	}
+	return own
 }
 
 // Renumber replaces the piece ids among a batch's inputs by rows of Table.

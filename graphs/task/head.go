@@ -5,6 +5,7 @@
 package task
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/corpus"
@@ -14,8 +15,8 @@ import (
 
 // Head is the kind of layers on top of an encoder. Their weights are among the encoder's.
 type Head interface {
-	// Forward runs the encoder and the head.
-	Forward(e encoder.Encoder) Tagged
+	// Forward reads the encoder's states.
+	Forward(e encoder.Encoder, states encoder.States) Tagged
 	// Export returns both as a model with the usual inputs. Its outputs are by piece; those of a
 	// word are at its first piece, and those of a parser's root at the start token.
 	Export(e encoder.Encoder) graphs.Standalone
@@ -44,6 +45,17 @@ func HeadFor(task corpus.Task) Head {
 		return Parser
 	}
 	return Tagger
+}
+
+// Heads are those of one model, which share its encoder. The first gives its predictions.
+type Heads []Head
+
+// HeadsFor returns those of a task.
+func HeadsFor(task corpus.Task) Heads { return Heads{HeadFor(task)} }
+
+// Widest is the width of their widest hidden layer.
+func (heads Heads) Widest() int {
+	return slices.MaxFunc(heads, func(a, b Head) int { return a.Widest() - b.Widest() }).Widest()
 }
 
 // Table is how a batch's sentences share one tensor, [words, columns].

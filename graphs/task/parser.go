@@ -40,8 +40,8 @@ func (parser) Widest() int             { return arcWidth }
 
 // Forward scores the heads of each word, in the columns of the batch's [Layout]:
 // s(i, j) = (U · dependent_i + u) · head_j. The root's state is the sentence's.
-func (parser) Forward(e encoder.Encoder) Tagged {
-	states, layers := e.Forward(), denseLayers{weights: e.Weights}
+func (parser) Forward(e encoder.Encoder, states encoder.States) Tagged {
+	layers := denseLayers{weights: e.Weights}
 	nodes := e.Dropout.Apply(states.Nodes, parserDropout)
 	project := func(name string) graphs.Value {
 		return e.Dropout.Apply(layers.apply(name, nodes).Gelu(), parserDropout)

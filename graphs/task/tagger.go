@@ -17,8 +17,7 @@ const (
 // tagger is dropout and one linear layer.
 type tagger struct{}
 
-func (tagger) Forward(e encoder.Encoder) Tagged {
-	states := e.Forward()
+func (tagger) Forward(e encoder.Encoder, states encoder.States) Tagged {
 	weight, bias := e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias)
 	classify := func(states graphs.Value) graphs.Value { return states.Linear(weight, bias) }
 	return Tagged{States: states, Logits: classify(e.Dropout.Apply(states.Words, e.Config.HeadDropout())), Classify: classify}

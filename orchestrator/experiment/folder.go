@@ -14,7 +14,7 @@ import (
 )
 
 // formatVersion is that of an experiment's folder and its records.
-const formatVersion = 2
+const formatVersion = 3
 
 // The parts of an experiment's folder.
 const (
@@ -59,8 +59,8 @@ func (f folder) version() (int, error) {
 // create makes the folder, or brings it to today's version.
 func (f folder) create() error {
 	version, err := f.version()
-	if version == 1 {
-		err = f.keepFirstTables()
+	if version > 0 && version < formatVersion {
+		err = f.keepTables(version)
 	}
 	if err == nil && version < formatVersion {
 		err = errors.Join(os.MkdirAll(string(f), 0o755), checkpoint.WriteJSON(f.path(markerFile), versioned{formatVersion}))

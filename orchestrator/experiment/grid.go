@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyview/polyview/orchestrator"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -53,7 +53,7 @@ type run struct {
 	labels                          []string
 	sources                         []*source
 	labeled, unlabeled, dev, scored text
-	recipe                          recipe
+	identity                        identity
 	key                             string
 }
 
@@ -66,7 +66,7 @@ func (r *run) String() string {
 }
 
 // grid lists the runs behind the tables.
-func (s *study) grid(tuned map[method.Name]changes) (runs []*run) {
+func (s *study) grid(tuned map[recipe.Name]changes) (runs []*run) {
 	for _, target := range s.targets {
 		for _, m := range s.methods {
 			for _, at := range s.points(m) {
@@ -86,8 +86,8 @@ func (s *study) repeat(target *language, at point, tuned changes, over axes, tun
 			r.given = r.changes.applyTo(settings.Defaults())
 			r.given.Settings.Seed = seed
 			s.giveData(r, at)
-			r.recipe = s.recipeOf(r)
-			r.key = r.recipe.key()
+			r.identity = s.identify(r)
+			r.key = r.identity.key()
 			runs = append(runs, r)
 		}
 	}

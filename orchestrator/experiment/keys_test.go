@@ -29,14 +29,14 @@ func (l *lab) runsOf(plan string) []*run {
 	return r.grid(nil)
 }
 
-func TestARunOfAnotherRevisionOrPrecisionIsNotAveragedIn(t *testing.T) {
+func TestARunOfAnotherRecipeOrPrecisionIsNotAveragedIn(t *testing.T) {
 	l := newLab(t)
 	const plan = "task: pos\ntargets: [a]\nmethods: [finetune]\n"
 	l.run(plan, 0, 1)
 	path := l.glob("out/records/*")[0]
 	content, err := os.ReadFile(path)
 	check(t, err)
-	for _, edit := range [][2]string{{`"revision": \d+`, `"revision": 999`}, {`"trained_in": "fp32"`, `"trained_in": "int8"`}} {
+	for _, edit := range [][2]string{{`"recipe": "\w+"`, `"recipe": "retuned"`}, {`"trained_in": "fp32"`, `"trained_in": "int8"`}} {
 		check(t, os.RemoveAll(path))
 		l.write("out/records/elsewhere.json", regexp.MustCompile(edit[0]).ReplaceAllString(string(content), edit[1]))
 		l.run(plan, 0, 1)
@@ -53,8 +53,8 @@ func TestAutoIsKeyedByWhatItComesToOnTheMachine(t *testing.T) {
 	fast, hasKernels := l.runsOf(plan)[0], runtime.Options{}.Target().Kernels
 	t.Setenv(runtime.KernelsVariable, "off")
 	plain := l.runsOf(plan)[0]
-	if plain.recipe.TrainedIn != graphs.FP32 || (fast.key != plain.key) != hasKernels {
-		t.Errorf("with kernels %v: %+v, and without: %+v", hasKernels, fast.recipe, plain.recipe)
+	if plain.identity.TrainedIn != graphs.FP32 || (fast.key != plain.key) != hasKernels {
+		t.Errorf("with kernels %v: %+v, and without: %+v", hasKernels, fast.identity, plain.identity)
 	}
 }
 
@@ -106,11 +106,14 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 		t.Errorf("the store was not reused:%s", said)
 	}
 
-	after := filesIn(t, l.path("out"))
+	expectKept(t, before, filesIn(t, l.path("out")), "results-v1.")
+}
+
+func expectKept(t *testing.T, before, after map[string]string, renamed string) {
 	delete(before, markerFile)
 	for path, content := range before {
 		// The store notes where it last saw a source.
-		if kept := strings.Replace(path, "results.", "results-v1.", 1); after[kept] != content && filepath.Base(path) != "source.json" {
+		if kept := strings.Replace(path, "results.", renamed, 1); after[kept] != content && filepath.Base(path) != "source.json" {
 			t.Errorf("%s was lost", path)
 		}
 	}
@@ -128,7 +131,7 @@ func TestAReleasedRunCountsOnlyIfItsPrecisionIsCertain(t *testing.T) {
 		content, err := json.Marshal(map[string]any{"method": c.method, "encoder": c.encoder, "precision": c.asked, "settings": map[string]any{"lr": 1e-9}})
 		check(t, err)
 		stored, err := record{versioned: versioned{1}, Recipe: content}.storedRecipe(hidden)
-		if check(t, err); stored.TrainedIn != c.want || stored.Values["lr"] != "1e-9" || stored.Values["start"] != settings.StartEncoder {
+		if check(t, err); stored.TrainedIn != c.want || stored.Values["lr"] != "1e-9" || stored.Method.Trains() && stored.Values["start"] != settings.StartEncoder {
 			t.Errorf("%v: got %+v", c, stored)
 		}
 	}
@@ -186,4 +189,17 @@ languages:
 	if said := l.said.String(); strings.Count(said, "NOUN → VERB") != 2 {
 		t.Errorf("the source and its corpus were not both renamed:%s", said)
 	}
+}
+
+func TestTheSecondReleasesExperimentOpensWhole(t *testing.T) {
+	l := newLab(t)
+	check(t, os.CopyFS(l.path("first"), os.DirFS("../testdata/c6b2345")))
+	check(t, os.CopyFS(l.path("first/second"), os.DirFS("../testdata/aa8ba1d")))
+	check(t, os.Rename(l.path("first/second/experiment"), l.path("out")))
+	l.write("base.yaml", "extends: first/second/plan.yaml")
+	before := filesIn(t, l.path("out"))
+	if results := l.run("title: plan", 0, 0); results.Text() != before["results.txt"] {
+		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
+	}
+	expectKept(t, before, filesIn(t, l.path("out")), "results-v2.")
 }

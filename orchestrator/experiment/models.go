@@ -11,7 +11,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -24,8 +24,8 @@ type origin struct {
 	config encoder.Config
 }
 
-func originName(name method.Name, given settings.All) originNames {
-	start := cmp.Or(given.Start, name.Method().Start, settings.StartEncoder)
+func originName(name recipe.Name, given settings.All) originNames {
+	start := name.Method().StartOf(given)
 	if start == settings.StartEncoder || start == settings.StartAuto && !name.NeedsSources() {
 		return originNames{cmp.Or(given.Encoder, orchestrator.DefaultEncoder), settings.StartEncoder}
 	}
@@ -34,13 +34,13 @@ func originName(name method.Name, given settings.All) originNames {
 
 // openModels takes the fingerprints that tell a changed model from the one of an earlier run.
 func (s *study) openModels(ctx context.Context) {
-	needed := s.anyMethod(method.Name.NeedsSources)
+	needed := s.anyMethod(recipe.Name.NeedsSources)
 	for _, l := range s.sources {
 		var fingerprint string
 		if needed && l.model != "" {
 			fingerprint, _ = s.open(ctx, l.at, l.model, s.taggerFingerprint)
 		} else if needed {
-			s.openOrigin(ctx, l.at, originName(method.Finetune, s.sourceSettings(l)))
+			s.openOrigin(ctx, l.at, originName(recipe.Finetune, s.sourceSettings(l)))
 		}
 		s.models[l] = s.newSource(l, fingerprint)
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
 var tasks = []corpus.Task{corpus.NER, corpus.POS, corpus.Dep}
@@ -81,7 +81,7 @@ func orElse[T any](list, other []T) []T {
 // planned is a method with what the plan says of it alone.
 type planned struct {
 	at       value
-	name     method.Name
+	name     recipe.Name
 	axes     axes
 	settings changes
 }
@@ -104,7 +104,7 @@ type stage struct {
 	// candidates are all the combinations of the stage's grid.
 	candidates []changes
 	// methods is empty for all that train.
-	methods []method.Name
+	methods []recipe.Name
 }
 
 // size is a number of sentences, or all.
@@ -141,6 +141,6 @@ func (p *plan) canScore(l *language) bool {
 	return l.test.at.given()
 }
 
-func (p *plan) anyMethod(has func(method.Name) bool) bool {
+func (p *plan) anyMethod(has func(recipe.Name) bool) bool {
 	return slices.ContainsFunc(p.methods, func(m planned) bool { return has(m.name) })
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
 // check finds the targets and sources, and what the plan's parts ask of each other in vain.
@@ -88,7 +88,7 @@ func (p *plan) checkCombinations() {
 	for _, m := range p.methods {
 		for _, point := range p.points(m) {
 			// checkSources has looked at the sources and their corpora.
-			inputs := method.Inputs{Sources: 1, SourceData: 1, Labeled: point.labeled != 0, Unlabeled: point.unlabeled != 0}
+			inputs := recipe.Inputs{Sources: 1, SourceData: 1, Labeled: point.labeled != 0, Unlabeled: point.unlabeled != 0}
 			lacking := m.name.Method().Lacks(inputs, p.runSettings(m, nil, point.variant).MultiView, func(name string) string { return name })
 			m.at.require(len(lacking) == 0, "%s can't run: the method needs %s; give it other sizes or settings",
 				point.condition().describe(true, true), strings.Join(lacking, " and "))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -65,7 +65,7 @@ func choose[S ~string](v value, allowed ...S) S {
 	return S(v.node.Value)
 }
 
-func readMethodName(v value) method.Name { return choose(v, method.All()...) }
+func readMethodName(v value) recipe.Name { return choose(v, recipe.All()...) }
 
 func readSize(v value) size {
 	if v.is("all") {
@@ -163,7 +163,7 @@ func (p *plan) readMethods(methods value) {
 		} else {
 			m.name = readMethodName(item)
 		}
-		item.require(!p.anyMethod(func(name method.Name) bool { return name == m.name }), "%s is listed twice; use variants to run it with other settings", m.name)
+		item.require(!p.anyMethod(func(name recipe.Name) bool { return name == m.name }), "%s is listed twice; use variants to run it with other settings", m.name)
 		p.methods = append(p.methods, m)
 	}
 }

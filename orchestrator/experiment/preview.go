@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/internal/price"
 	"github.com/polyview/polyview/runtime/scratch"
 )
 
@@ -59,7 +60,7 @@ func roughly(d time.Duration) string {
 	if d == 0 {
 		return absent
 	}
-	return orchestrator.Roughly(d)
+	return price.Roughly(d)
 }
 
 // DryRun makes the checks of Run and of its jobs, and lists the work with its expected time.

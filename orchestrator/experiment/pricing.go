@@ -15,7 +15,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -79,7 +79,7 @@ func (p *pricer) modelOrStandIn(ctx context.Context, s *source) (string, error) 
 			tags[i] = corpus.BaseRelation(tag)
 		}
 	}
-	head, names, from := task.HeadFor(p.task), labels.Target(p.task, tags), originName(method.Finetune, s.given)
+	head, names, from := task.HeadFor(p.task), labels.Target(p.task, tags), originName(recipe.Finetune, s.given)
 	base := cmp.Or(from.encoder, from.start)
 	dir := filepath.Join(p.standIns, "untrained-source-"+hashOf([]any{base, names, s.labelMap}))
 	if exists(dir) {

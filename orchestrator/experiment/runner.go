@@ -124,7 +124,7 @@ func (r *runner) run(ctx context.Context, run *run, name string) error {
 	} else if ctx.Err() == nil { // the saved states of many failed runs would fill the disk
 		failure = errors.Join(failure, os.RemoveAll(job.Out))
 	}
-	return r.record(ctx, run.key, outcome, run.recipe, failure)
+	return r.record(ctx, run.key, outcome, run.identity, failure)
 }
 
 // record stores an outcome. An interruption is none.

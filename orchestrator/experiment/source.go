@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/orchestrator"
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -53,8 +53,8 @@ var keyedSteps = []string{"epochs", "batch_size", "lr", "head_lr", "weight_decay
 // sourceRecipe names neither the machine nor the release, and any other setting only off its default.
 // A source is an input, as a checkpoint is: once it exists, all runs share it.
 func (s *study) sourceRecipe(made *source) map[string]any {
-	from := s.origins[originName(method.Finetune, made.given)]
-	values, defaults := valuesFor(method.Finetune, made.given), valuesFor(method.Finetune, settings.Defaults())
+	from := s.origins[originName(recipe.Finetune, made.given)]
+	values, defaults := valuesFor(recipe.Finetune, made.given), valuesFor(recipe.Finetune, settings.Defaults())
 	values["start"], defaults["start"] = from.start, settings.StartEncoder
 
 	var steps []string

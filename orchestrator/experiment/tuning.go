@@ -5,12 +5,12 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/polyview/polyview/orchestrator/method"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
 // Choice is the settings that the search chose for a method.
 type Choice struct {
-	Method   method.Name       `json:"method"`
+	Method   recipe.Name       `json:"method"`
 	Language string            `json:"language"`
 	Settings map[string]string `json:"settings"`
 	// Score is the target view's on the language's development set.
@@ -20,8 +20,8 @@ type Choice struct {
 
 // search is the state of the tuning.
 type search struct {
-	tuned   map[method.Name]changes
-	choices map[method.Name]Choice
+	tuned   map[recipe.Name]changes
+	choices map[recipe.Name]Choice
 	runs    []*run
 }
 
@@ -56,7 +56,7 @@ func (p *plan) tuningPoint(m planned) point {
 // tune goes through the stages, each from the best of the one before. It hands each stage's runs
 // to execute, and then chooses among those that have finished.
 func (s *study) tune(known records, execute func([]*run) error) (search, error) {
-	found := search{tuned: map[method.Name]changes{}, choices: map[method.Name]Choice{}}
+	found := search{tuned: map[recipe.Name]changes{}, choices: map[recipe.Name]Choice{}}
 	if s.tuning == nil {
 		return found, nil
 	}

@@ -3,6 +3,7 @@ package experiment
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -18,13 +19,24 @@ import (
 const firstNarrowestInt8, unknownPrecision = 256, graphs.Precision("unknown")
 
 // storedRecipe reads a run's recipe in today's terms. hidden has the widths of the plan's encoders, by fingerprint.
-func (r record) storedRecipe(hidden map[string]int) (stored recipe, err error) {
-	if err := json.Unmarshal(r.Recipe, &stored); err != nil || r.FormatVersion > 1 {
-		return stored, err
+func (r record) storedRecipe(hidden map[string]int) (stored identity, err error) {
+	err = json.Unmarshal(r.Recipe, &stored)
+	if r.FormatVersion == 1 {
+		stored = fromFirstVersion(stored, r.Recipe, hidden)
 	}
-	stored.Values = map[string]string{"start": settings.StartEncoder, "first_pieces": "true", "engine": string(settings.Session)}
+	if stored.Recipe == "" { // before version 3, whose recipes are still those of today
+		stored.Recipe = stored.fingerprint()
+	}
+	return stored, err
+}
+
+func fromFirstVersion(stored identity, content []byte, hidden map[string]int) identity {
+	stored.Values = map[string]string{}
+	if stored.Method.Trains() {
+		stored.Values = map[string]string{"start": settings.StartEncoder, "first_pieces": "true"}
+	}
 	for _, part := range []string{"@this", "settings", "multi_view"} {
-		for name, value := range gjson.GetBytes(r.Recipe, part).Map() {
+		for name, value := range gjson.GetBytes(content, part).Map() {
 			stored.Values[name] = strings.Trim(value.Raw, `"`)
 		}
 	}
@@ -38,13 +50,13 @@ func (r record) storedRecipe(hidden map[string]int) (stored recipe, err error) {
 	default:
 		stored.TrainedIn = graphs.FP32
 	}
-	return stored, nil
+	return stored
 }
 
-// keepFirstTables renames those of version 1, since some of their runs are no longer those of any plan.
-func (f folder) keepFirstTables() (err error) {
+// keepTables renames those of an earlier version, since some of their runs are no longer those of any plan.
+func (f folder) keepTables(version int) (err error) {
 	for _, name := range []string{"results.txt", "results.md", "results.tex", "results.csv", "results.json", reportFile} {
-		kept := f.path(strings.Replace(name, ".", "-v1.", 1))
+		kept := f.path(strings.Replace(name, ".", fmt.Sprintf("-v%d.", version), 1))
 		if exists(kept) {
 			continue
 		}

@@ -63,7 +63,8 @@ func (o Out) Recorded() (*Run, error) {
 	if len(files) > 0 && !o.Has(unfinishedFile) && !o.Finished() {
 		return nil, fmt.Errorf("%s is not empty, and nothing in it is overwritten; %s", o, chooseAnotherOut)
 	}
-	trained := o.Has(runFile) && (o.Has(LogFile) || o.Has(StateFile))
+	log, err := os.Stat(o.Path(LogFile))
+	trained := o.Has(runFile) && (err == nil && log.Size() > 0 || o.Has(StateFile))
 	if !trained && !o.Has(ManifestFile) && !o.Finished() {
 		return nil, nil
 	}
@@ -115,7 +116,10 @@ func (o Out) Claim(run Run) (io.Closer, error) {
 	}
 	err = o.Check(run) // again, now that nobody else can write
 	if err == nil {
-		err = errors.Join(o.removePartial(run), o.Record(run))
+		err = o.removePartial(run)
+	}
+	if err == nil && !o.Has(ManifestFile) { // or else the record tells how the saved model was closed
+		err = o.Record(run)
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
@@ -141,9 +145,9 @@ func (o Out) Record(run Run) error {
 	return checkpoint.WriteJSON(o.Path(runFile), run)
 }
 
-// Finish writes the final metrics, and removes what only an unfinished job needs.
-func (o Out) Finish(metrics any) error {
-	if err := checkpoint.WriteJSON(o.Path(MetricsFile), metrics); err != nil {
+// Finish writes the final record and metrics, and removes what only an unfinished job needs.
+func (o Out) Finish(run Run, metrics any) error {
+	if err := errors.Join(o.Record(run), checkpoint.WriteJSON(o.Path(MetricsFile), metrics)); err != nil {
 		return err
 	}
 	if err := os.RemoveAll(o.Path(StateFile)); err != nil {

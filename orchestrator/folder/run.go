@@ -11,9 +11,10 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
-const runVersion = 2
+const runVersion = 3
 
 // Run is run.json: all that decides a run's weights, so that only the same run continues in its folder.
 type Run struct {
@@ -24,6 +25,12 @@ type Run struct {
 	Defaulted []string `json:"defaulted"`
 	// Choice is how the run chose its start, which it does only once.
 	Choice json.RawMessage `json:"start,omitempty"`
+	// Recipe is what the run follows, whatever a later release would make of its settings. Before version 3, Training
+	// has the values that the job chose, and the recipe follows from those.
+	Recipe  *recipe.Recipe `json:"recipe,omitempty"`
+	Closing Closing        `json:"closing,omitzero"`
+	// Card is the digest of the model card as the run wrote it.
+	Card string `json:"card,omitempty"`
 	// Test is the digest of the test set, which may change until the run has finished.
 	Test string `json:"test"`
 	// Diverged is set once the loss has not been finite. The rates may then change.
@@ -31,6 +38,13 @@ type Run struct {
 
 	// ModelFiles are those that the run writes in the Hugging Face layout.
 	ModelFiles []string `json:"-"`
+}
+
+// Closing has what may change without new training, where it is not at its default.
+type Closing struct {
+	Language string `json:"language,omitempty"`
+	Folds    string `json:"folds,omitempty"`
+	Splitter string `json:"splitter,omitempty"`
 }
 
 var rateKeys = []string{"lr", "head_lr", "aggregator_lr"}
@@ -78,6 +92,8 @@ func (r Run) differences(this Run) (found []string) {
 		switch {
 		case value == this.Training[key] || r.Diverged && slices.Contains(rateKeys, key):
 		case value == "" && key == "max_unlabeled": // version 1 has only the digest of the sample
+		case (value == "0" || value == "-1") && slices.Contains(r.Defaulted, key):
+			found = append(found, "the default "+flag)
 		case value == "" || strings.HasPrefix(value, digestPrefix):
 			found = append(found, "another "+flag)
 		default:

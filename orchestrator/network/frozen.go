@@ -54,7 +54,7 @@ func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
 		n.Target = new(*n.Target)
 		n.Target.Frozen = n.Target.Config.Layers
 	}
-	views := n.Forward()
+	views := n.Forward()[0]
 	outputs := make([]graphs.Output, len(parts))
 	for i, part := range parts {
 		outputs[i] = graphs.Output{Name: string(part), Value: views.part(part)}
@@ -133,7 +133,7 @@ func deliver(index int, reading Reading, use func(index int, reading Reading) er
 
 // divide shares a batch's outputs out among its sentences.
 func (f *Frozen) divide(outputs graphs.Tensors, examples []Example, batch []int) []Reading {
-	readings, table, word := make([]Reading, len(batch)), f.network.Head.Table(Words(examples, batch)), 0
+	readings, table, word := make([]Reading, len(batch)), f.network.Head().Table(Words(examples, batch)), 0
 	for sentence, index := range batch {
 		reading, words := Reading{}, examples[index].Words
 		for name, tensor := range outputs {

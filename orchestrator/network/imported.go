@@ -11,6 +11,7 @@ import (
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/onnxfile"
+	"github.com/polyview/polyview/graphs/task"
 )
 
 // Imported is a tagger that came as an ONNX model. It gives the parts Logits, Target, WordStates and SentenceState.
@@ -23,10 +24,10 @@ type Imported struct {
 func Load(model *checkpoint.Checkpoint, precision graphs.Precision) (Network, error) {
 	if model.IsONNX() {
 		tagger, program, err := model.ONNXTagger()
-		return Network{Head: model.Head, Imported: &Imported{tagger, program}}, err
+		return Network{Heads: task.Heads{model.Head}, Encoder: model, Imported: &Imported{tagger, program}}, err
 	}
 	weights, err := model.FrozenWeights()
-	return Network{Head: model.Head, Target: &encoder.Encoder{Config: model.Config, Weights: weights, Precision: precision}}, err
+	return Network{Heads: task.Heads{model.Head}, Encoder: model, Target: &encoder.Encoder{Config: model.Config, Weights: weights, Precision: precision}}, err
 }
 
 var importedOutputs = map[Part]string{

@@ -2,7 +2,10 @@
 package network
 
 import (
+	"slices"
+
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -12,13 +15,25 @@ import (
 
 // Network has one view or both.
 type Network struct {
-	Head task.Head
-	// Target is the tagger or parser. Its weights include the head's.
+	Heads task.Heads
+	// Encoder gives the architecture and the tokenizer. It is nil without a target view.
+	Encoder *checkpoint.Checkpoint
+	// Target is the tagger or parser. Its weights include the heads'.
 	Target *encoder.Encoder
-	// Sources is the aggregated source view.
+	// Sources is the aggregated source view of the first head.
 	Sources *aggregation.View
 	// Imported stands in for both views. It can only be frozen.
 	Imported *Imported
+}
+
+// Head returns the one that gives the predictions.
+func (n Network) Head() task.Head { return n.Heads[0] }
+
+// TargetIn returns the target view alone, to be run in some precision.
+func (n Network) TargetIn(precision graphs.Precision) Network {
+	n.Sources, n.Target = nil, new(*n.Target)
+	n.Target.Precision = precision
+	return n
 }
 
 // Example is a sentence as a network reads it.
@@ -26,10 +41,27 @@ type Example struct {
 	Words  int
 	Pieces subword.Sentence         // for the target view
 	Soft   []aggregation.SoftLabels // for the aggregated view, by source
-	Gold   []int                    // each word's tag or relation, or -1; nil if unlabelled
-	Heads  []int                    // for a parser, each word's head, or -1; 0 is the root
+	Gold   []Gold                   // by head; nil if unlabelled
 	// Borrowed marks labels that are another language's or a model's. Refining steps leave them out.
 	Borrowed bool
+}
+
+// Gold is what one head should say of each word, or -1 where that is open.
+type Gold struct {
+	// Labels are tags or relations. Parents, for a parser, are the words' heads; 0 is the root.
+	Labels, Parents []int
+}
+
+// GoldOf returns nil for a sentence without labels.
+func GoldOf(sentence corpus.Sentence, labels []string) []Gold {
+	if sentence.Tags == nil {
+		return nil
+	}
+	gold := Gold{Parents: sentence.Heads}
+	for _, tag := range sentence.Tags {
+		gold.Labels = append(gold.Labels, slices.Index(labels, tag))
+	}
+	return []Gold{gold}
 }
 
 // Examples prepares sentences for a network whose target view, if it has one, reads as model does.
@@ -50,16 +82,19 @@ type Views struct {
 	aggregation.Aggregated
 }
 
-// Forward builds the graph of the views that the network has.
-func (n Network) Forward() Views {
-	var views Views
+// Forward builds the graph of the views that the network has, for each head.
+func (n Network) Forward() []Views {
+	views := make([]Views, len(n.Heads))
 	var target *task.Tagged
 	if n.Target != nil {
-		views.Tagged = n.Head.Forward(*n.Target)
-		target = &views.Tagged
+		states := n.Target.Forward()
+		for h, head := range n.Heads {
+			views[h].Tagged = head.Forward(*n.Target, states)
+		}
+		target = &views[0].Tagged
 	}
 	if n.Sources != nil {
-		views.Aggregated = n.Sources.Forward(target)
+		views[0].Aggregated = n.Sources.Forward(target)
 	}
 	return views
 }
@@ -83,14 +118,16 @@ func (n Network) Feed(examples []Example, chosen []int) graphs.Tensors {
 	for i, index := range chosen {
 		pieces[i], soft[i] = examples[index].Pieces, examples[index].Soft
 	}
-	inputs, table := graphs.Tensors{}, n.Head.Table(Words(examples, chosen))
+	inputs, words := graphs.Tensors{}, Words(examples, chosen)
 	if n.Target != nil {
 		inputs = n.Target.Config.Feed(subword.NewBatch(pieces))
 	}
 	if n.Sources != nil {
-		n.Sources.Feed(inputs, soft, table)
+		n.Sources.Feed(inputs, soft, n.Head().Table(words))
 	}
-	table.Feed(inputs)
+	for _, head := range n.Heads {
+		head.Table(words).Feed(inputs)
+	}
 	return inputs
 }
 

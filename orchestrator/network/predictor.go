@@ -43,14 +43,14 @@ func (n Network) Predictor(ctx context.Context, options runtime.Options, decoder
 	if slices.Contains(views, Aggregated) {
 		parts = append(parts, Trust)
 	}
-	if n.Head.Roles() > 0 && n.Target != nil {
+	if n.Head().Roles() > 0 && n.Target != nil {
 		parts = append(parts, Roles)
 	}
 	p.frozen, err = n.Freeze(ctx, options, parts...)
 	if err != nil {
 		return nil, err
 	}
-	for i := 0; n.Head.Roles() > 0 && i < len(views); i++ {
+	for i := 0; n.Head().Roles() > 0 && i < len(views); i++ {
 		session, err := runtime.Open(ctx, n.CompileRelations(options.Target(), views[i]), options)
 		if err != nil {
 			return nil, errors.Join(err, p.Close())
@@ -87,18 +87,22 @@ func (p *Predictor) Predict(ctx context.Context, examples []Example, use func(in
 }
 
 func (p *Predictor) decode(view Part, example Example, reading Reading) (corpus.Prediction, error) {
+	var gold Gold
+	if example.Gold != nil {
+		gold = example.Gold[0]
+	}
 	switch {
 	case p.relations[view] != nil:
-		return p.parse(view, example, reading)
+		return p.parse(view, example, gold, reading)
 	case p.Aligner != nil:
-		return p.decoder.Decode(task.Settle(p.Aligner.Align(reading[view]), example.Gold)), nil
+		return p.decoder.Decode(task.Settle(p.Aligner.Align(reading[view]), gold.Labels)), nil
 	default:
-		return p.decoder.Decode(task.Settle(reading[view], example.Gold)), nil
+		return p.decoder.Decode(task.Settle(reading[view], gold.Labels)), nil
 	}
 }
 
-func (p *Predictor) parse(view Part, example Example, reading Reading) (corpus.Prediction, error) {
-	ofHeads := task.Settle(reading[view], example.Heads)
+func (p *Predictor) parse(view Part, example Example, gold Gold, reading Reading) (corpus.Prediction, error) {
+	ofHeads := task.Settle(reading[view], gold.Parents)
 	heads, inputs := task.DecodeHeads(ofHeads, example.Words), graphs.Tensors{}
 	task.FeedArcs(inputs, heads)
 	for part, rows := range map[Part]int{Roles: 1 + example.Words, Trust: example.Words} {
@@ -118,7 +122,7 @@ func (p *Predictor) parse(view Part, example Example, reading Reading) (corpus.P
 	if p.Aligner != nil {
 		relations = p.Aligner.Align(relations)
 	}
-	return p.decoder.DecodeRelations(heads, ofHeads, task.Settle(relations, example.Gold)), nil
+	return p.decoder.DecodeRelations(heads, ofHeads, task.Settle(relations, gold.Labels)), nil
 }
 
 // Close frees the sessions.

@@ -21,7 +21,7 @@ func (n Network) FreezeSource(ctx context.Context, options runtime.Options) (*Fr
 	switch {
 	case n.Imported != nil:
 		return n.Freeze(ctx, options, Target, SentenceState, WordStates)
-	case n.Head.Roles() > 0:
+	case n.Head().Roles() > 0:
 		return n.Freeze(ctx, options, Target, storedStates, storedRoles)
 	default:
 		return n.Freeze(ctx, options, Target, storedStates)
@@ -43,7 +43,7 @@ func ReadSoftLabels(ctx context.Context, lower *Lower, uppers []*Frozen, example
 	prepare := func(batch int) graphs.Tensors {
 		inputs := first.network.Feed(examples, batches[batch])
 		for _, upper := range uppers[1:] { // their heads may differ
-			upper.network.Head.Table(Words(examples, batches[batch])).Feed(inputs)
+			upper.network.Head().Table(Words(examples, batches[batch])).Feed(inputs)
 		}
 		return inputs
 	}
@@ -70,7 +70,7 @@ func ReadSoftLabels(ctx context.Context, lower *Lower, uppers []*Frozen, example
 
 // labelBatch takes the number of words in each sentence.
 func (f *Frozen) labelBatch(inputs graphs.Tensors, words []int) ([]aggregation.SoftLabels, error) {
-	hidden, width, nodes := f.network.Target.Config.Hidden, f.network.Head.Roles(), len(words)
+	hidden, width, nodes := f.network.Target.Config.Hidden, f.network.Head().Roles(), len(words)
 	for _, count := range words {
 		nodes += count
 	}
@@ -86,7 +86,7 @@ func (f *Frozen) labelBatch(inputs graphs.Tensors, words []int) ([]aggregation.S
 	if slices.ContainsFunc(probabilities.Floats(), isNaN) || hasNaN(states) || hasNaN(roles) {
 		return nil, ErrNotANumber
 	}
-	labels, table, first := make([]aggregation.SoftLabels, len(words)), f.network.Head.Table(words), 0
+	labels, table, first := make([]aggregation.SoftLabels, len(words)), f.network.Head().Table(words), 0
 	for sentence, count := range words {
 		end := first + 1 + count
 		labels[sentence] = aggregation.SoftLabels{

@@ -53,6 +53,16 @@ func Defaults() (all All) {
 	return all
 }
 
+// Within returns the settings with defaults in place of those that are empty, or have none of the scopes.
+func (all All) Within(scopes ...Scope) All {
+	for _, row := range Of(&all) {
+		if row.String() == "" || !slices.Contains(scopes, row.Affects) {
+			row.field.Set(row.byDefault())
+		}
+	}
+	return all
+}
+
 // FillEmpty gives each setting that is an empty string its default.
 func (rows Rows) FillEmpty() {
 	for _, row := range rows {

@@ -89,9 +89,6 @@ type MultiView struct {
 // Auto leaves FreezeLayers, MaxUnlabeled or RefineSteps to the job. For other settings zero does.
 const Auto = -1
 
-// DefaultRefineSteps suit some fifty sentences.
-const DefaultRefineSteps = 60
-
 // The values of Ending.
 const MeanEnding, LastEnding = "mean", "last"
 

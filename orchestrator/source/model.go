@@ -19,6 +19,7 @@ type model struct {
 	about       About
 	host        host.Host
 	use         Use
+	rests       bool // after each text, since training needs the memory
 	weightBytes int64
 	layers      []string // the fingerprint of each one's output, but the last's
 	stem        *stem
@@ -61,7 +62,7 @@ func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, 
 // newModel returns one that shares no layer.
 func newModel(h host.Host, use Use, about About) (*model, error) {
 	weightBytes, err := about.Model.WeightBytes()
-	m := &model{about: about, host: h, use: use, weightBytes: weightBytes, verdicts: store.Verdicts{}}
+	m := &model{about: about, host: h, use: use, rests: use == Teaching, weightBytes: weightBytes, verdicts: store.Verdicts{}}
 	newStem(0, m)
 	return m, err
 }
@@ -146,7 +147,7 @@ func (s Set) Unstored() Set {
 	unstored := slices.Clone(s)
 	for k, source := range s {
 		if m, isModel := source.(*model); isModel {
-			apart := &model{about: m.about, host: m.host.Quiet(), use: Tagging, weightBytes: m.weightBytes, verdicts: store.Verdicts{}}
+			apart := &model{about: m.about, host: m.host.Quiet(), use: Tagging, rests: true, weightBytes: m.weightBytes, verdicts: store.Verdicts{}}
 			apart.host.Store = ""
 			newStem(0, apart)
 			unstored[k] = apart

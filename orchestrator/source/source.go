@@ -94,11 +94,11 @@ func OpenFor(ctx context.Context, h host.Host, use Use, job corpus.Task, names [
 }
 
 // Label returns the soft labels by sentence, then by source.
-func (s Set) Label(ctx context.Context, use Use, sentences [][]string) ([][]aggregation.SoftLabels, error) {
+func (s Set) Label(ctx context.Context, sentences [][]string) ([][]aggregation.SoftLabels, error) {
 	all, bySource := make([][]aggregation.SoftLabels, len(sentences)), map[Source][]aggregation.SoftLabels{}
 	for _, source := range s {
 		if _, done := bySource[source]; !done {
-			labels, err := s.labelWithTeam(ctx, use, source, sentences)
+			labels, err := s.labelWithTeam(ctx, source, sentences)
 			if err != nil {
 				return nil, err
 			}
@@ -112,15 +112,15 @@ func (s Set) Label(ctx context.Context, use Use, sentences [][]string) ([][]aggr
 }
 
 // labelWithTeam returns the soft labels of a source, and of those that share layers with it.
-func (s Set) labelWithTeam(ctx context.Context, use Use, source Source, sentences [][]string) (labels map[Source][]aggregation.SoftLabels, err error) {
-	if m, isModel := source.(*model); isModel {
-		labels, err = s.teamOf(m).label(ctx, sentences)
-	} else {
-		labels = map[Source][]aggregation.SoftLabels{}
-		labels[source], err = source.Label(ctx, sentences)
+func (s Set) labelWithTeam(ctx context.Context, source Source, sentences [][]string) (map[Source][]aggregation.SoftLabels, error) {
+	m, isModel := source.(*model)
+	if !isModel {
+		soft, err := source.Label(ctx, sentences)
+		return map[Source][]aggregation.SoftLabels{source: soft}, err
 	}
-	if use == Teaching { // training needs the memory
-		for ran := range labels {
+	labels, err := s.teamOf(m).label(ctx, sentences)
+	for ran := range labels {
+		if m.rests {
 			err = errors.Join(err, ran.Rest())
 		}
 	}

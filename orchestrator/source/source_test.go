@@ -54,7 +54,7 @@ func TestTaggingLoadsASourceAndItsShelfOnce(t *testing.T) {
 		set := openSet(t, settings.Options{Store: dir}, Tagging, writeModel(t, 1))
 		graphs, shelves := map[*network.Frozen]bool{}, map[*store.Shelf]bool{}
 		for part := range uint64(5) {
-			_, err := set.Label(t.Context(), Tagging, randomText(part, 200))
+			_, err := set.Label(t.Context(), randomText(part, 200))
 			check(t, err)
 			m := set[0].(*model)
 			graphs[m.frozen], shelves[m.shelf] = true, true

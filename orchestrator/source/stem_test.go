@@ -59,7 +59,7 @@ func TestSourcesThatShareLayersGiveTheLabelsThatTheyGiveAlone(t *testing.T) {
 		if want := []int{2, 0, 2, 2, 0}; !slices.Equal(shared, want) {
 			t.Fatalf("they share %v layers, want %v", shared, want)
 		}
-		together, err := set.Label(t.Context(), c.use, text)
+		together, err := set.Label(t.Context(), text)
 		check(t, err)
 		for k, name := range names {
 			alone, err := openSet(t, options(), c.use, name)[0].Label(t.Context(), text)
@@ -78,9 +78,9 @@ func TestSourcesReadTogetherOnlyWhatTheyAllLack(t *testing.T) {
 	read := map[string]int64{}
 	options := settings.Options{Store: t.TempDir(), Progress: func(p settings.Progress) { read[p.Stage] = p.Done }}
 	set := openSet(t, options, Teaching, first, second)
-	_, err := set[:1].Label(t.Context(), Teaching, text[:10])
+	_, err := set[:1].Label(t.Context(), text[:10])
 	check(t, err)
-	_, err = set.Label(t.Context(), Teaching, text)
+	_, err = set.Label(t.Context(), text)
 	check(t, err)
 	want := map[string]int64{"extracting " + first: 10, "extracting " + second: 10, "extracting " + first + ", " + second: 20}
 	if difference := cmp.Diff(want, read); difference != "" {

@@ -16,6 +16,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 )
@@ -54,7 +55,7 @@ func testNetwork(job corpus.Task, level aggregation.Level) network.Network {
 			view.Sources[k].Biaffine[name] = graphs.Normal(rand.New(rand.NewPCG(1, uint64(k))), 0.02, shape...)
 		}
 	}
-	return network.Network{Head: head, Target: &encoder.Encoder{Config: config, Weights: weights}, Sources: view}
+	return network.Network{Heads: task.Heads{head}, Target: &encoder.Encoder{Config: config, Weights: weights}, Sources: view}
 }
 
 func testExamples(n network.Network) (examples []network.Example) {
@@ -62,24 +63,26 @@ func testExamples(n network.Network) (examples []network.Example) {
 	for index := range 24 {
 		example := network.Example{Words: 2 + random.IntN(20)}
 		window := subword.Window{Pieces: []int32{2}}
+		var gold network.Gold
 		for word := range int32(example.Words) {
 			window.Pieces, window.Firsts = append(window.Pieces, 5+random.Int32N(50)), append(window.Firsts, 1+word)
 			if index < 8 {
-				example.Gold = append(example.Gold, random.IntN(len(n.Sources.Labels)))
-				if n.Head == task.Parser {
-					example.Heads = append(example.Heads, int(word))
+				gold.Labels = append(gold.Labels, random.IntN(len(n.Sources.Labels)))
+				if n.Head() == task.Parser {
+					gold.Parents = append(gold.Parents, int(word))
 				}
+				example.Gold = []network.Gold{gold}
 			}
 		}
 		for _, source := range n.Sources.Sources {
 			probabilities := make([]float32, example.Words*len(source.Mapping))
-			if n.Head == task.Parser {
+			if n.Head() == task.Parser {
 				probabilities = make([]float32, example.Words*(1+example.Words))
 			}
 			for i := range probabilities {
 				probabilities[i] = random.Float32() / float32(example.Words)
 			}
-			for word := 0; n.Head == task.Parser && word < example.Words; word++ {
+			for word := 0; n.Head() == task.Parser && word < example.Words; word++ {
 				probabilities[word*(1+example.Words)+1+word] = 0 // no parser makes a word its own head
 			}
 			states := graphs.Halve(graphs.Normal(random, 1, 1+example.Words, source.Hidden).Floats())
@@ -90,6 +93,17 @@ func testExamples(n network.Network) (examples []network.Example) {
 		examples = append(examples, example)
 	}
 	return examples
+}
+
+// planned gives a run one stage, which teaches if it has unlabelled examples.
+func planned(run Run) Run {
+	stage := recipe.Stage{Epochs: run.Settings.Epochs, Loss: recipe.Teaching(run.MultiView)}
+	if slices.ContainsFunc(run.Examples, func(example network.Example) bool { return example.Gold == nil }) {
+		stage.Text.Use = recipe.Sampled
+	}
+	run.Stages = []recipe.Stage{stage}
+	run.Steps = run.Plan()
+	return run
 }
 
 // trial is a way to train, and how far its losses and weights may be from the host's in float32.
@@ -120,7 +134,7 @@ func trained(t *testing.T, task corpus.Task, level aggregation.Level, way trial)
 	} else {
 		run.Continued = taskLabels[task]
 	}
-	run.Steps = Plan(run.Examples, run.Settings, run.MultiView)
+	run = planned(run)
 	if err := run.Train(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +149,7 @@ func trained(t *testing.T, task corpus.Task, level aggregation.Level, way trial)
 // readings runs a network frozen, and returns each part for each example by name.
 func readings(t *testing.T, n network.Network, options runtime.Options) map[string][]float32 {
 	parts, numbers := everyPart, map[string][]float32{}
-	if n.Head == task.Parser { // whose logits reach from -10,000 to 20, so that only their softmax fits an absolute bound
+	if n.Head() == task.Parser { // whose logits reach from -10,000 to 20, so that only their softmax fits an absolute bound
 		parts = everyPart[1:]
 	}
 	frozen, err := n.Freeze(t.Context(), options, parts...)

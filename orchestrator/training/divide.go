@@ -33,18 +33,18 @@ func Divide(examples []network.Example) []network.Example {
 func windowOf(whole network.Example, window subword.Window, start int) network.Example {
 	part := network.Example{Words: len(window.Firsts), Pieces: subword.Sentence{window}, Borrowed: whole.Borrowed}
 	end := start + part.Words
-	if whole.Gold != nil {
-		part.Gold = whole.Gold[start:end]
-	}
-	if whole.Heads != nil {
-		part.Gold, part.Heads = slices.Clone(part.Gold), make([]int, part.Words)
-		for word, head := range whole.Heads[start:end] {
+	for _, gold := range whole.Gold {
+		within := network.Gold{Labels: slices.Clone(gold.Labels[start:end])}
+		for word := 0; gold.Parents != nil && word < part.Words; word++ {
+			head := gold.Parents[start+word]
 			if start < head && head <= end {
-				part.Heads[word] = head - start
+				head -= start
 			} else if head != 0 {
-				part.Gold[word], part.Heads[word] = -1, -1
+				head, within.Labels[word] = -1, -1
 			}
+			within.Parents = append(within.Parents, head)
 		}
+		part.Gold = append(part.Gold, within)
 	}
 	// rows keeps the sentence's row, and those of the window's words.
 	rows := func(all []float16.Float16) []float16.Float16 {

@@ -1,10 +1,7 @@
 package training
 
 import (
-	"slices"
-
 	"github.com/polyview/polyview/graphs"
-	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // meanPrefix starts the names of the mean's weights in a State.
@@ -13,17 +10,17 @@ const meanPrefix = "mean/"
 // meanInterval is the steps between two of those whose weights are averaged. Neighbours differ too little to be worth a pass over them.
 const meanInterval = 3
 
-// addToMean keeps the mean of the weights over the refining steps. On a few sentences those fit
+// addToMean keeps the mean of the weights over a stage. On a few sentences its steps fit
 // ever more of what is chance, and no development set says where to stop.
-func (l *loop) addToMean(record Record) error {
-	if l.MultiView.Ending != settings.MeanEnding || !record.Refining || (len(l.Steps)-l.done)%meanInterval != 0 {
+func (l *loop) addToMean() error {
+	place, length := l.within(l.done - 1)
+	if !l.Stages[l.Steps[l.done-1].Stage].Averages || (length-1-place)%meanInterval != 0 {
 		return nil
 	}
 	if err := l.trainer.Fetch(); err != nil {
 		return err
 	}
-	refined := l.done - slices.IndexFunc(l.Steps, func(step Step) bool { return step.Refining })
-	share := 1 / float32(ceilDiv(refined, meanInterval))
+	share := 1 / float32(ceilDiv(place+1, meanInterval))
 	for _, slot := range l.slots {
 		if mean, begun := l.mean[meanPrefix+slot.Name]; begun {
 			mean.MoveToward(slot.Weight, share)

@@ -32,25 +32,6 @@ func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []gra
 	return opened, step.Slots, err
 }
 
-// narrowestInt8 is the hidden size below which int8 saves too little to be the default.
-const narrowestInt8 = 256
-
-// ChoosePrecision returns the precision to train in. Unless float32 is asked for, that is TensorFloat-32 on a GPU, and
-// int8 where the CPU has kernels for it. The training API has neither.
-func ChoosePrecision(engine settings.Engine, asked graphs.Precision, config encoder.Config, options runtime.Options) graphs.Precision {
-	wantsInt8 := asked == graphs.INT8 || asked == graphs.AutoPrecision && config.Hidden >= narrowestInt8
-	switch {
-	case engine == settings.ORTTraining || asked == graphs.FP32:
-		return graphs.FP32
-	case options.Device.CUDA:
-		return graphs.TF32
-	case wantsInt8 && options.Target().Kernels:
-		return graphs.INT8
-	default:
-		return graphs.FP32
-	}
-}
-
 // TrainedWeights counts those of the layers above the frozen ones.
 func TrainedWeights(config encoder.Config, frozenLayers int) int {
 	return (config.Layers - frozenLayers) * config.Hidden * (4*config.Hidden + 2*config.Intermediate)

@@ -31,7 +31,8 @@ func engineRun(t *testing.T, task corpus.Task, engine settings.Engine, dropout f
 			return nil
 		},
 	}
-	run.Steps = Plan(run.Examples, run.Settings, run.MultiView)[:20]
+	run = planned(run)
+	run.Steps = run.Steps[:20]
 	return run
 }
 

@@ -17,9 +17,9 @@ func (r Run) Export(dir string) error {
 func (r Run) ExportedInputs() iter.Seq[graphs.Tensors] {
 	return func(yield func(graphs.Tensors) bool) {
 		graph := r.exportedGraph()
-		for step, share := range schedule(r.Steps) {
+		for step := range r.Steps {
 			inputs := graph.Feed(r.Examples, r.Steps[step].Examples, step, r.terms(step))
-			inputs[graphs.ScheduleInput] = graphs.Vector(float32(share))
+			inputs[graphs.ScheduleInput] = graphs.Vector(float32(r.share(step)))
 			if !yield(inputs) {
 				return
 			}

@@ -1,13 +1,14 @@
 package training
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/polyview/polyview/aggregation"
-	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
@@ -19,80 +20,94 @@ type Graph struct {
 	Loss graphs.Value
 
 	network network.Network
-	tagged  task.Tagged
-	gold    graphs.Value
+	tagged  task.Tagged    // by the first head
+	gold    []graphs.Value // the labels, by head
 	later   bool
 }
 
-// The inputs that hold the gold labels.
-const goldLabels, goldHeads = "gold.labels", "gold.heads"
+// goldInput names the input that holds a head's gold labels or heads.
+func goldInput(part string, head int) string {
+	return strings.TrimSuffix(fmt.Sprintf("gold.%s.%d", part, head), ".0")
+}
 
-// NewGraph builds the loss, with dropout and frozen layers as the network's encoder has them.
+// NewGraph builds the loss of all heads, with dropout and frozen layers as the network's encoder has them.
 func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
+	all := n.Forward()
+	graph := Graph{network: n, tagged: all[0].Tagged}
+	graph.Loss = graph.addHead(n, 0, all[0], consensus)
+	n.Sources = nil
+	for h := 1; h < len(all); h++ {
+		graph.Loss = graph.Loss.Add(graph.addHead(n, h, all[h], consensus))
+	}
+	return graph
+}
+
+// addHead returns that head's loss.
+func (g *Graph) addHead(n network.Network, h int, views network.Views, consensus aggregation.Consensus) graphs.Value {
 	var distributions []aggregation.Distribution
-	add := func(views network.Views, name string) (gold graphs.Value) {
-		gold = graphs.Input(name, graphs.Float32, views.Logits.Shape()...)
+	add := func(views network.Views, part string) (gold graphs.Value) {
+		gold = graphs.Input(goldInput(part, h), graphs.Float32, views.Logits.Shape()...)
 		distributions = append(distributions, aggregation.Distribution{Logits: views.Logits, Aggregated: views.Distribution, Gold: gold})
 		return gold
 	}
-	views := n.Forward()
-	if n.Head.Roles() > 0 {
+	if n.Heads[h].Roles() > 0 {
 		// Relations are those to the gold head, or for a word without one, to the aggregated view's best.
 		best := views.Distribution
 		if n.Sources == nil {
 			best = views.Logits.Softmax()
 		}
-		views = n.Relate(views, task.LikeliestArcs(add(views, goldHeads).Scale(2).Add(best)))
+		views = n.Relate(views, task.LikeliestArcs(add(views, "heads").Scale(2).Add(best)))
 	}
-	gold := add(views, goldLabels)
-
-	graph := Graph{network: n, tagged: views.Tagged, gold: gold}
-	graph.Loss = aggregation.TargetLoss(distributions...)
-	if n.Sources != nil {
-		graph.Loss = aggregation.Loss(consensus, distributions...)
-		if n.Sources.Level.Attends() {
-			graph.Loss = graph.Loss.Add(aggregation.Concentration(views.Trust))
-		}
+	g.gold = append(g.gold, add(views, "labels"))
+	switch {
+	case n.Sources == nil:
+		return aggregation.TargetLoss(distributions...)
+	case n.Sources.Level.Attends():
+		return aggregation.Loss(consensus, distributions...).Add(aggregation.Concentration(views.Trust))
+	default:
+		return aggregation.Loss(consensus, distributions...)
 	}
-	return graph
 }
 
 // withLaterPieces adds their loss, for a tagger with those labels.
 func (g Graph) withLaterPieces(labels []string) Graph {
-	g.Loss, g.later = g.Loss.Add(laterLoss(g.tagged, g.gold, labels)), true
+	g.Loss, g.later = g.Loss.Add(laterLoss(g.tagged, g.gold[0], labels)), true
 	return g
 }
 
 // Feed returns the inputs of the loss for the chosen examples. The step decides the dropout masks.
 func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms aggregation.Terms) graphs.Tensors {
-	var labels, heads []int
-	var pieces []subword.Sentence
-	layout := task.NewLayout(network.Words(examples, chosen))
-	for sentence, index := range chosen {
-		example := examples[index]
-		pieces = append(pieces, example.Pieces)
-		for word := range example.Words {
-			label, head := -1, -1
-			if example.Gold != nil {
-				label = example.Gold[word]
-			}
-			if example.Heads != nil && example.Heads[word] >= 0 {
-				head = layout.Column(sentence, example.Heads[word])
-			}
-			labels, heads = append(labels, label), append(heads, head)
-		}
-	}
 	inputs := g.network.Feed(examples, chosen)
-	inputs[goldLabels] = aggregation.OneHot(labels, g.gold.Shape().Last().Size())
-	if g.network.Head.Roles() > 0 {
-		inputs[goldHeads] = aggregation.OneHot(heads, layout.Width())
+	for h := range g.network.Heads {
+		g.feedGold(inputs, h, examples, chosen)
 	}
 	if g.later {
-		feedLater(inputs, pieces)
+		feedLater(inputs, network.Pieces(dataset.Pick(examples, chosen)))
 	}
 	terms.Feed(inputs)
 	g.network.Target.Dropout.Feed(inputs, step)
 	return inputs
+}
+
+func (g Graph) feedGold(inputs graphs.Tensors, h int, examples []network.Example, chosen []int) {
+	var labels, heads []int
+	layout := task.NewLayout(network.Words(examples, chosen))
+	for sentence, example := range dataset.Pick(examples, chosen) {
+		for word := range example.Words {
+			label, head := -1, -1
+			if example.Gold != nil {
+				label = example.Gold[h].Labels[word]
+			}
+			if example.Gold != nil && example.Gold[h].Parents != nil && example.Gold[h].Parents[word] >= 0 {
+				head = layout.Column(sentence, example.Gold[h].Parents[word])
+			}
+			labels, heads = append(labels, label), append(heads, head)
+		}
+	}
+	inputs[goldInput("labels", h)] = aggregation.OneHot(labels, g.gold[h].Shape().Last().Size())
+	if g.network.Heads[h].Roles() > 0 {
+		inputs[goldInput("heads", h)] = aggregation.OneHot(heads, layout.Width())
+	}
 }
 
 func isAggregators(parameter graphs.Value) bool {

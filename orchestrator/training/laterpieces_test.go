@@ -35,7 +35,7 @@ func splitWords() (byWord, byPiece []network.Example, tags [][]string) {
 		}
 		words.Pieces = append(words.Pieces, 3)
 		pieces.Pieces = words.Pieces
-		byWord = append(byWord, network.Example{Words: len(gold), Gold: gold, Pieces: subword.Sentence{words}})
+		byWord = append(byWord, network.Example{Words: len(gold), Gold: []network.Gold{{Labels: gold}}, Pieces: subword.Sentence{words}})
 		byPiece, tags = append(byPiece, network.Example{Words: len(wanted), Pieces: subword.Sentence{pieces}}), append(tags, wanted)
 	}
 	return byWord, byPiece, tags
@@ -51,7 +51,7 @@ func TestATaggerContinuesAWordsTagOnItsLaterPieces(t *testing.T) {
 			Network: n, Examples: byWord, Continued: continued,
 			Settings: settings.Steps{Epochs: 15, BatchSize: 4, LearningRate: 3e-3, HeadRate: 1e-2, Seed: 1},
 		}
-		run.Steps = Plan(run.Examples, run.Settings, run.MultiView)
+		run = planned(run)
 		must(t, run.Train(t.Context()))
 		predictor, err := n.Predictor(t.Context(), run.Runtime, task.NewDecoder(corpus.NER, labels, task.Argmax), network.Target)
 		must(t, err)

@@ -1,6 +1,7 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,17 +23,19 @@ type loop struct {
 	used    encoder.UsedRows
 	slots   []graphs.Slot
 	trainer trainer
-	shares  []float64 // each step's share of the peak rates
 
 	done    int            // steps
 	kept    graphs.Tensors // empty if the latest weights are to be the result
-	mean    graphs.Tensors // over the refining steps so far
+	mean    graphs.Tensors // over the steps so far of a stage that averages
 	saved   int            // the steps in the last saved state
 	savedAt time.Time
 }
 
 // Train takes all the steps that Resume lacks, and leaves the network with the weights of the best epoch.
 func (r Run) Train(ctx context.Context) (err error) {
+	if len(r.Steps) == 0 { // as when the model agrees with its teachers already, and has no labels to learn
+		return nil
+	}
 	l, err := r.open(ctx)
 	if err != nil {
 		return err
@@ -57,16 +60,17 @@ func (r Run) Train(ctx context.Context) (err error) {
 }
 
 func (r Run) open(ctx context.Context) (_ *loop, err error) {
-	l, target := &loop{Run: r, shares: schedule(r.Steps), kept: graphs.Tensors{}, mean: graphs.Tensors{}, savedAt: time.Now()}, *r.Network.Target
+	l, target := &loop{Run: r, kept: graphs.Tensors{}, mean: graphs.Tensors{}, savedAt: time.Now()}, *r.Network.Target
 	l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
 	target.Weights = maps.Clone(target.Weights)
 	target.Weights[encoder.PieceTable] = l.used.Table
 	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
 	if max(target.Config.HiddenDropout, target.Config.AttentionDropout, target.Config.HeadDropout()) > 0 {
-		widest := max(target.Config.Hidden, target.Config.Positions(), r.Network.Head.Widest())
+		widest := max(target.Config.Hidden, target.Config.Positions(), r.Network.Heads.Widest())
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
 	}
-	l.graph = NewGraph(network.Network{Head: r.Network.Head, Target: &target, Sources: r.Network.Sources}, r.MultiView.Consensus)
+	r.Network.Target = &target
+	l.graph = NewGraph(r.Network, r.MultiView.Consensus)
 	if r.Continued != nil {
 		l.graph = l.graph.withLaterPieces(r.Continued)
 	}
@@ -79,7 +83,7 @@ func (l *loop) resume() error {
 	if state == nil {
 		return nil
 	}
-	err := l.trainer.Restore(state.Tensors, state.Step)
+	err := cmp.Or(l.renumberSavedRows(), l.trainer.Restore(state.Tensors, state.Step))
 	if state.Step < 1 || state.Step > len(l.Steps) {
 		err = fmt.Errorf("it is at step %d of %d", state.Step, len(l.Steps))
 	}
@@ -106,7 +110,7 @@ func (l *loop) run(ctx context.Context) error {
 }
 
 func (l *loop) step(inputs graphs.Tensors) error {
-	loss, err := l.trainer.Step(inputs, l.done, l.shares[l.done])
+	loss, err := l.trainer.Step(inputs, l.done, l.share(l.done))
 	if err != nil {
 		return fmt.Errorf("step %d: %w", l.done+1, err)
 	}
@@ -117,7 +121,7 @@ func (l *loop) step(inputs graphs.Tensors) error {
 			return err
 		}
 	}
-	if err := l.addToMean(record); err != nil {
+	if err := l.addToMean(); err != nil {
 		return err
 	}
 	if err := l.judge(record); err != nil {

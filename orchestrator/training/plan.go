@@ -7,7 +7,6 @@ import (
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/network"
-	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // maxBatchPieces bounds a step's memory when many sentences are long.
@@ -17,97 +16,96 @@ const maxBatchPieces = 4096
 type Step struct {
 	Examples []int
 	Labeled  bool
-	// Epoch counts from 1.
-	Epoch int
-	// Refining marks the steps after the last epoch, which have no consensus.
-	Refining bool
+	// Stage is an index into the run's, and Epoch counts from 1.
+	Stage, Epoch int
 }
 
-// Plan lists the steps of a run. It depends only on the examples' sizes and the settings.
-// With no epochs it has the refining steps alone. Mu must be below 1 if there are unlabelled examples.
-func Plan(examples []network.Example, given settings.Steps, multiView settings.MultiView) []Step {
-	random := rand.New(rand.NewPCG(given.Seed, 1))
-	sizes := network.Sizes(examples)
-	var labeled, borrowed, unlabeled []int
-	for index, example := range examples {
+// dealer cuts the examples of each kind into batches.
+type dealer struct {
+	random                       *rand.Rand
+	sizes                        []int
+	batchSize                    int
+	labeled, borrowed, unlabeled []int
+	waiting                      [][]int // the rest of a pass over the labelled examples
+}
+
+// Plan lists the steps of the stages. It depends only on the examples' sizes and the settings.
+func (r Run) Plan() (steps []Step) {
+	d := dealer{random: rand.New(rand.NewPCG(r.Settings.Seed, 1)), sizes: network.Sizes(r.Examples), batchSize: r.Settings.BatchSize}
+	for index, example := range r.Examples {
 		switch {
 		case example.Gold == nil:
-			unlabeled = append(unlabeled, index)
+			d.unlabeled = append(d.unlabeled, index)
 		case example.Borrowed:
-			borrowed = append(borrowed, index)
+			d.borrowed = append(d.borrowed, index)
 		default:
-			labeled = append(labeled, index)
+			d.labeled = append(d.labeled, index)
 		}
 	}
-	pass := func(indices []int) [][]int {
-		order := slices.Clone(indices)
-		random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
-		// Even sizes: 50 sentences in batches of 16 would leave a noisy batch of two.
-		size := ceilDiv(len(order), ceilDiv(len(order), given.BatchSize))
-		return subword.Split(order, sizes, size, maxBatchPieces)
-	}
-
-	var waiting [][]int // the rest of a pass over the labelled sentences
-	nextLabeled := func() (batch []int) {
-		if len(waiting) == 0 {
-			waiting = pass(labeled)
+	epoch := 0
+	for index, stage := range r.Stages {
+		add := func(batch []int) {
+			steps = append(steps, Step{Examples: batch, Labeled: r.Examples[batch[0]].Gold != nil, Stage: index, Epoch: max(epoch, 1)})
 		}
-		batch, waiting = waiting[0], waiting[1:]
-		return batch
-	}
-
-	var steps []Step
-	for epoch := 1; epoch <= given.Epochs; epoch++ {
-		if len(unlabeled) == 0 {
-			for _, batch := range pass(slices.Concat(labeled, borrowed)) {
-				steps = append(steps, Step{Examples: batch, Labeled: true, Epoch: epoch})
+		for range stage.Epochs {
+			epoch++
+			if stage.Text.Use.IsTaught() {
+				d.mixedPass(r.MultiView.Mu, add)
+				continue
 			}
-			continue
-		}
-		batches := pass(unlabeled)
-		if len(borrowed) > 0 {
-			batches = append(batches, pass(borrowed)...)
-			random.Shuffle(len(batches), func(a, b int) { batches[a], batches[b] = batches[b], batches[a] })
-		}
-		for _, batch := range batches {
-			for len(labeled) > 0 && random.Float64() < multiView.Mu {
-				steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: epoch})
+			for _, batch := range d.pass(slices.Concat(d.labeled, d.borrowed)) {
+				add(batch)
 			}
-			steps = append(steps, Step{Examples: batch, Labeled: examples[batch[0]].Borrowed, Epoch: epoch})
 		}
-	}
-	if len(labeled) > 0 && (len(labeled) < len(examples) || given.Epochs == 0) {
-		for range multiView.RefineSteps {
-			steps = append(steps, Step{Examples: nextLabeled(), Labeled: true, Epoch: max(given.Epochs, 1), Refining: true})
+		for range stage.Steps {
+			add(d.nextLabeled())
 		}
 	}
 	return steps
 }
 
-// schedule returns each step's share of the peak learning rates. The refining steps warm
-// up and decay anew: at the tail of the first decay they would change nothing.
-func schedule(steps []Step) []float64 {
-	refining := len(slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !step.Refining }))
-	var shares []float64
-	for _, length := range []int{len(steps) - refining, refining} {
-		for step := range length {
-			shares = append(shares, graphs.Schedule{Warmup: length / 10, Steps: length}.At(step))
+// mixedPass goes through the unlabelled examples. With the chance mu, which is below 1, a step takes labelled ones instead.
+func (d *dealer) mixedPass(mu float64, add func(batch []int)) {
+	for _, batch := range d.pass(d.unlabeled) {
+		for len(d.labeled) > 0 && d.random.Float64() < mu {
+			add(d.nextLabeled())
 		}
+		add(batch)
 	}
-	return shares
 }
 
-// DefaultEpochs are the passes over a text that is not small.
-const DefaultEpochs = 3
-
-// DefaultEpochsFor returns those, or for a small text as many more as make 150 steps.
-func DefaultEpochsFor(sentences, batchSize int) int {
-	return max(DefaultEpochs, EpochsFor(150, sentences, batchSize))
+func (d *dealer) pass(indices []int) [][]int {
+	if len(indices) == 0 {
+		return nil
+	}
+	order := slices.Clone(indices)
+	d.random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
+	// Even sizes: 50 sentences in batches of 16 would leave a noisy batch of two.
+	return subword.Split(order, d.sizes, ceilDiv(len(order), ceilDiv(len(order), d.batchSize)), maxBatchPieces)
 }
 
-// EpochsFor returns how many epochs over that many sentences it takes to make the given steps.
-func EpochsFor(steps, sentences, batchSize int) int {
-	return ceilDiv(steps, ceilDiv(sentences, batchSize))
+func (d *dealer) nextLabeled() (batch []int) {
+	if len(d.waiting) == 0 {
+		d.waiting = d.pass(d.labeled)
+	}
+	batch, d.waiting = d.waiting[0], d.waiting[1:]
+	return batch
+}
+
+// within returns a step's place in its stage, from 0, and the length of that stage.
+func (r Run) within(step int) (place, length int) {
+	firstOf := func(stage int) int {
+		first, _ := slices.BinarySearchFunc(r.Steps, stage, func(s Step, stage int) int { return s.Stage - stage })
+		return first
+	}
+	stage := r.Steps[step].Stage
+	return step - firstOf(stage), firstOf(stage+1) - firstOf(stage)
+}
+
+// share returns a step's share of the peak learning rates.
+func (r Run) share(step int) float64 {
+	place, length := r.within(step)
+	return graphs.Schedule{Warmup: length / 10, Steps: length}.At(place)
 }
 
 func ceilDiv(a, b int) int { return (a-1)/b + 1 }

@@ -1,4 +1,4 @@
-package training_test
+package training
 
 import (
 	"flag"
@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
-	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // The property tests are seeded; -rapid.seed picks other cases.
@@ -19,9 +19,13 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 func examples(labeled, unlabeled int) []network.Example {
 	all := make([]network.Example, labeled+unlabeled)
 	for i := range labeled {
-		all[i].Gold = []int{0}
+		all[i].Gold = []network.Gold{{}}
 	}
 	return all
+}
+
+func plan(examples []network.Example, given settings.Steps, multiView settings.MultiView) []Step {
+	return planned(Run{Examples: examples, Settings: given, MultiView: multiView}).Steps
 }
 
 func TestAnEpochIsOnePass(t *testing.T) {
@@ -30,7 +34,7 @@ func TestAnEpochIsOnePass(t *testing.T) {
 		unlabeled := rapid.IntRange(max(1-labeled, 0), 80).Draw(t, "unlabeled")
 		given := settings.Steps{Epochs: rapid.IntRange(1, 4).Draw(t, "epochs"), BatchSize: rapid.IntRange(1, 20).Draw(t, "batch")}
 		uses := make([]int, labeled+unlabeled)
-		for _, step := range training.Plan(examples(labeled, unlabeled), given, settings.MultiView{Mu: rapid.Float64Range(0, 0.9).Draw(t, "mu")}) {
+		for _, step := range plan(examples(labeled, unlabeled), given, settings.MultiView{Mu: rapid.Float64Range(0, 0.9).Draw(t, "mu")}) {
 			for _, index := range step.Examples {
 				if uses[index]++; step.Labeled != (index < labeled) || len(step.Examples) > given.BatchSize {
 					t.Fatalf("step %+v", step)
@@ -47,7 +51,7 @@ func TestAnEpochIsOnePass(t *testing.T) {
 
 func TestMuIsTheShareOfLabelledSteps(t *testing.T) {
 	for _, mu := range []float64{0, 0.1, 0.5} {
-		steps, labeled := training.Plan(examples(50, 4000), settings.Steps{Epochs: 2, BatchSize: 2}, settings.MultiView{Mu: mu}), 0.0
+		steps, labeled := plan(examples(50, 4000), settings.Steps{Epochs: 2, BatchSize: 2}, settings.MultiView{Mu: mu}), 0.0
 		for _, step := range steps {
 			if step.Labeled {
 				labeled++
@@ -59,31 +63,22 @@ func TestMuIsTheShareOfLabelledSteps(t *testing.T) {
 	}
 }
 
-func TestRefiningFollowsTheLastEpochIfThereAreBothKindsOfSentence(t *testing.T) {
-	for sizes, want := range map[[2]int]int{{5, 20}: 7, {5, 0}: 0, {0, 20}: 0} {
-		steps := training.Plan(examples(sizes[0], sizes[1]), settings.Steps{Epochs: 2, BatchSize: 4}, settings.MultiView{RefineSteps: 7})
-		for i, step := range steps {
-			if step.Refining != (i >= len(steps)-want) || step.Refining && !step.Labeled {
-				t.Errorf("%v: step %d of %d is %+v", sizes, i, len(steps), step)
-			}
-		}
+func TestALaterStageTakesOnlyGoldLabelsAndWarmsUpAnew(t *testing.T) {
+	run := Run{Examples: examples(12, 0), Settings: settings.Steps{BatchSize: 4}, Stages: []recipe.Stage{{Epochs: 10}, {Steps: 20}}}
+	for i := range 8 {
+		run.Examples[i].Borrowed = true
 	}
-}
-
-func TestBorrowedExamplesAreTrainedBesideUnlabelledOnes(t *testing.T) {
-	all, uses := examples(12, 20), make([]int, 32)
-	for i := range 7 {
-		all[i].Borrowed = true
-	}
-	for _, step := range training.Plan(all, settings.Steps{Epochs: 3, BatchSize: 4}, settings.MultiView{}) {
+	run.Steps = run.Plan()
+	uses := make([]int, 12)
+	for _, step := range run.Steps {
 		for _, index := range step.Examples {
 			uses[index]++
-			if step.Labeled != (index < 12) {
-				t.Errorf("example %d is in the step %+v", index, step)
-			}
 		}
 	}
-	if want := slices.Concat(slices.Repeat([]int{3}, 7), make([]int, 5), slices.Repeat([]int{3}, 20)); !slices.Equal(uses, want) {
+	if want := slices.Concat(slices.Repeat([]int{10}, 8), slices.Repeat([]int{30}, 4)); !slices.Equal(uses, want) {
 		t.Errorf("uses %v", uses)
+	}
+	if run.share(29) > 0.1 || run.share(32) < 0.9 || run.share(49) > 0.1 {
+		t.Errorf("shares %g, %g and %g", run.share(29), run.share(32), run.share(49))
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 	"github.com/polyview/polyview/runtime/cudatest"
@@ -52,9 +53,10 @@ func watchStep(t *testing.T, n network.Network, examples []network.Example, prec
 		Network: n, Examples: examples, Runtime: cudatest.Options(t), Precision: precision,
 		Settings:  settings.Steps{LearningRate: 1e-3, HeadRate: 3e-3, WeightDecay: 0.1, FreezeLayers: n.Target.Frozen},
 		MultiView: settings.MultiView{Consensus: consensus, AggregatorRate: 2e-3},
+		Stages:    []recipe.Stage{{}},
 		Steps:     []Step{{Examples: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, Labeled: true}},
 	}
-	if n.Head == task.Tagger {
+	if n.Head() == task.Tagger {
 		run.Continued = taskLabels[corpus.NER] // as many as any task has
 	}
 	l, err := run.open(t.Context())
@@ -175,7 +177,7 @@ func TestProviderLaunchesLittleForABaseModel(t *testing.T) {
 			examples, sources := testExamples(n), n.Sources
 			sources.Initialize(config.Hidden)
 			n.Sources, n.Target = nil, &encoder.Encoder{Config: config, Weights: maps.Clone(weights), Precision: graphs.FP16}
-			maps.Copy(n.Target.Weights, n.Head.New(config.Hidden, len(taskLabels[job]), 1))
+			maps.Copy(n.Target.Weights, n.Head().New(config.Hidden, len(taskLabels[job]), 1))
 			expect := func(name string, work cudatest.Work, most int) {
 				t.Logf("%s: %d launches, %d copies and fills", name, work.Launched(""), work.Moves+work.Downloads)
 				if work.Launched("") > most || work.Launched("") < config.Layers {

@@ -7,9 +7,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"strings"
 
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
 )
 
 // The names, in a State, of what the course adds to a run's.
@@ -35,13 +39,13 @@ func (p *progress) save(state *State) error {
 	return nil
 }
 
-// earlierWeights yields what earlier stages made of each learner, under its name in the state.
+// earlierWeights yields what earlier runs made of each learner, under its name in the state.
 func (p *progress) earlierWeights(yield func(string, graphs.Tensor) bool) {
-	if len(p.Stages) == 1 {
+	if len(p.runs()) == 1 {
 		return
 	}
 	for m, learner := range p.learners {
-		for name, tensor := range learner.Weights {
+		for name, tensor := range learner.Target.Weights {
 			if !yield(fmt.Sprintf("learner.%d/%s", m, name), tensor) {
 				return
 			}
@@ -66,7 +70,7 @@ func (p *progress) resume() (state *State, knowsLesson bool, err error) {
 	if knowsLesson {
 		err = errors.Join(err, json.Unmarshal(at.Bytes, &p.at))
 	}
-	if p.at.Stage >= len(p.Stages) {
+	if p.at.Run >= len(p.runs()) {
 		err = errors.Join(err, errors.New("the saved state is of another run"))
 	}
 	if err != nil {
@@ -78,4 +82,27 @@ func (p *progress) resume() (state *State, knowsLesson bool, err error) {
 	p.saved = p.at.StepsBefore + state.Step
 	p.Host.Say("resuming after step %d", p.saved)
 	return state, knowsLesson, nil
+}
+
+// pieces returns the sentences as a run that saved version 1 read them: without composing their letters.
+func (s *State) pieces(model *checkpoint.Checkpoint, sentences []corpus.Sentence) (read []subword.Sentence) {
+	for i := 0; i < len(sentences) && s.version == 1; i++ {
+		read = append(read, model.Tokenizer.EncodeVerbatim(sentences[i].Words, model.Config.Positions()))
+	}
+	return read
+}
+
+// renumberSavedRows gives the saved embedding rows, and their moments, the places that their pieces have now.
+func (l *loop) renumberSavedRows() error {
+	if l.savedPieces == nil {
+		return nil
+	}
+	fresh, err := l.trainer.State()
+	fresh[keptPrefix+encoder.PieceTable] = l.used.Table
+	for name, saved := range l.Resume.Tensors {
+		if err == nil && strings.HasSuffix(name, "/"+encoder.PieceTable) {
+			l.Resume.Tensors[name] = l.used.Adopt(fresh[name], saved.Bytes, l.savedPieces)
+		}
+	}
+	return err
 }

@@ -4,16 +4,19 @@ import (
 	"time"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/runtime"
 )
 
-// Run is one training of a network, whose weights it changes in place.
+// Run takes the steps of some stages with one optimizer. It trains a network, whose weights it changes in place.
 type Run struct {
 	Network   network.Network
 	Examples  []network.Example
+	Stages    []recipe.Stage
 	Steps     []Step
 	Settings  settings.Steps
 	MultiView settings.MultiView
@@ -37,6 +40,8 @@ type Run struct {
 	SaveAtEnd bool
 	// Resume, if set, is a state that the same run saved. It is closed once it has been copied.
 	Resume *State
+	// savedPieces, if set, are the sentences as the run read them when it saved that state.
+	savedPieces []subword.Sentence
 }
 
 // Record describes a finished step.
@@ -50,33 +55,28 @@ type Record struct {
 	Refining bool    `json:"refining,omitempty"`
 	Rate     float64 `json:"lr"`
 	Pieces   int     `json:"pieces"`
-	// EndsEpoch is also set for the last refining step.
+	// EndsEpoch is also set for the last step of a stage.
 	EndsEpoch bool `json:"-"`
 }
 
 func (r Run) terms(step int) aggregation.Terms {
-	m := r.MultiView
 	terms := aggregation.Terms{Consensus: 1}
-	if r.Steps[step].Labeled {
-		terms = aggregation.Terms{Source: m.LambdaSource, Target: m.LambdaTarget, Consensus: m.LambdaConsensus, Entropy: m.AggregatorEntropy}
+	if loss := r.Stages[r.Steps[step].Stage].Loss; loss != nil && r.Steps[step].Labeled {
+		terms = loss.Terms
 	}
-	if r.Steps[step].Refining {
-		terms.Consensus, terms.Open = 0, m.LambdaConsensus
-	}
-	terms.ConsensusTrainsAggregator = float64(step) >= m.AggregatorWarmup*float64(len(r.Steps))
+	terms.ConsensusTrainsAggregator = float64(step) >= r.MultiView.AggregatorWarmup*float64(len(r.Steps))
 	return terms
 }
 
-func (l *loop) record(step int, loss float64) Record {
-	r, share := l.Run, l.shares[step]
+func (r Run) record(step int, loss float64) Record {
 	planned := r.Steps[step]
 	record := Record{
-		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * share,
-		Refining: planned.Refining, EndsEpoch: true,
+		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * r.share(step),
+		Refining: r.Stages[planned.Stage].Steps > 0, EndsEpoch: true,
 	}
 	if step+1 < len(r.Steps) {
 		next := r.Steps[step+1]
-		record.EndsEpoch = next.Epoch != planned.Epoch || next.Refining != planned.Refining
+		record.EndsEpoch = next.Epoch != planned.Epoch || next.Stage != planned.Stage
 	}
 	words := 0
 	for _, index := range planned.Examples {

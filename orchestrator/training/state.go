@@ -33,7 +33,8 @@ type State struct {
 	// Tensors are float32 or bytes. The caller may add its own.
 	Tensors graphs.Tensors
 
-	mapped mmap.MMap
+	version int
+	mapped  mmap.MMap
 }
 
 // Write replaces the file at path, atomically.
@@ -92,8 +93,9 @@ func (s *State) parse() error {
 		return ErrDamagedState
 	}
 	metadata := header.Metadata()
-	if version, _ := strconv.Atoi(metadata[versionKey]); version > stateVersion {
-		return fmt.Errorf("it has format version %d, and this polyview reads up to %d; upgrade it", version, stateVersion)
+	s.version, _ = strconv.Atoi(metadata[versionKey])
+	if s.version > stateVersion {
+		return fmt.Errorf("it has format version %d, and this polyview reads up to %d; upgrade it", s.version, stateVersion)
 	}
 	stored, err := safetensors.Deserialize(s.mapped)
 	if err != nil {

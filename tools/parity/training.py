@@ -130,7 +130,10 @@ def write_case(reference: Reference, batches: list[list[Example]], folder: Path)
         },
         "sentences": [example.words for example in examples],
         "examples": [
-            {"gold": example.gold, "heads": example.heads, "soft": [soft_labels(soft) for soft in example.soft]}
+            {
+                "gold": None if example.gold is None else [{"labels": example.gold, "parents": example.heads}],
+                "soft": [soft_labels(soft) for soft in example.soft],
+            }
             for example in examples
         ],
         "steps": [

@@ -43,7 +43,7 @@ func read(ctx context.Context, name string, part network.Part) error {
 	if err != nil {
 		return err
 	}
-	frozen, err := network.Network{Head: task.Tagger, Target: &target}.Freeze(ctx, runtime.Options{}, part)
+	frozen, err := network.Network{Heads: task.Heads{task.Tagger}, Target: &target}.Freeze(ctx, runtime.Options{}, part)
 	if err != nil {
 		return err
 	}

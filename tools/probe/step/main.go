@@ -20,6 +20,7 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
@@ -70,22 +71,20 @@ func measure(ctx context.Context) error {
 		return err
 	}
 	run := training.Run{
-		Network:  network.Network{Head: head, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
+		Network:  network.Network{Heads: task.Heads{head}, Target: &encoder.Encoder{Config: start.Config, Weights: weights}},
+		Stages:   []recipe.Stage{{}},
 		Settings: orchestrator.NewFinetune(job).Settings,
 		Runtime:  runtime.Options{Device: selected, Threads: *threads, Profile: *profile},
 		Engine:   settings.Engine(*engine),
 	}
 	run.Settings.LearningRate, run.Settings.FreezeLayers = 2e-5, *freeze
-	run.Precision = training.ChoosePrecision(run.Engine, graphs.Precision(*precision), start.Config, run.Runtime)
+	run.Precision = network.TrainingPrecision(run.Engine, graphs.Precision(*precision), start.Config, run.Runtime)
 	var order []int
 	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {
 		began := time.Now()
-		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Heads: sentence.Heads}
+		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Gold: network.GoldOf(sentence, names)}
 		tokenizing[index / *batch] += time.Since(began)
-		for _, tag := range sentence.Tags {
-			example.Gold = append(example.Gold, slices.Index(names, tag))
-		}
 		run.Examples, order = append(run.Examples, example), append(order, index)
 	}
 	for chosen := range slices.Chunk(order[:*steps**batch], *batch) {

@@ -25,6 +25,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/training"
 	"github.com/polyview/polyview/runtime"
 )
@@ -73,7 +74,8 @@ func load(ctx context.Context, dir string) (*trainingCase, error) {
 	for i, words := range c.Sentences {
 		c.Examples[i].Words, c.Examples[i].Pieces = len(words), model.Encode(words)
 	}
-	c.Network = network.Network{Head: model.Head, Target: &encoder.Encoder{Config: model.Config}, Sources: &c.View}
+	c.Stages = []recipe.Stage{{Loss: recipe.Teaching(c.MultiView)}}
+	c.Network = network.Network{Heads: task.Heads{model.Head}, Target: &encoder.Encoder{Config: model.Config}, Sources: &c.View}
 	if c.Network.Target.Weights, err = model.TaggerWeights(); err != nil {
 		return nil, err
 	}

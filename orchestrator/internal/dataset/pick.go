@@ -1,0 +1,39 @@
+package dataset
+
+import (
+	"math/rand/v2"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+// Unlabeled returns the sentences without their labels.
+func Unlabeled(sentences []corpus.Sentence) []corpus.Sentence {
+	bare := make([]corpus.Sentence, len(sentences))
+	for i, s := range sentences {
+		bare[i].Words = s.Words
+	}
+	return bare
+}
+
+// Drawn returns the indices of up to count unlabelled sentences. A smaller sample is the start of a larger one.
+func (s Sentences) Drawn(count int, seed uint64) []int {
+	return rand.New(rand.NewPCG(seed, 4)).Perm(len(s.Unlabeled))[:min(count, len(s.Unlabeled))]
+}
+
+// Indices counts from 0.
+func Indices(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// Pick returns the items at those indices.
+func Pick[T any](all []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for i, index := range indices {
+		picked[i] = all[index]
+	}
+	return picked
+}

@@ -1,0 +1,173 @@
+package price
+
+import (
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/recipe"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// The terms of a job's memory on a CPU, in bytes. They follow from the graphs' tensors, and were fitted to measured peaks.
+const (
+	processBytes    = 60 << 20 // the program and ONNX Runtime
+	vocabularyBytes = 300      // for each piece of a tokenizer
+	wordBytes       = 150      // for each word of the corpora, with its pieces
+	layerBytes      = 4 << 20  // for the nodes of a layer's graph
+
+	// A step keeps activationBytes for each piece, trained layer and hidden unit. A frozen network holds one layer's at a time.
+	activationBytes, frozenActivationBytes = 74, 60
+	frozenBatchPieces                      = 256 // for each core
+	// The standard operators also hold a layer's attention: this much for each piece, head and piece of its window.
+	attentionBytes = 14
+
+	// A parser scores each pair of words in a sentence. A source adds to that.
+	pairBytes, sourcePairBytes = 38, 14
+	// parserWordBytes are a step's projections of a word, and their gradients.
+	parserWordBytes = 26 << 10
+)
+
+const floatBytes = 4
+
+// peakMemory returns the most that the job holds at once. Mapped soft labels don't count, since the system can drop them.
+func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
+	_, scored := j.Data.Scored()
+	read := slices.Concat(scored, work.LearnersRead)
+	peak := j.extractionMemory(sourceBytes, slices.Concat(scored, work.SourcesRead))
+	if j.Start.Encoder != nil {
+		weights := floatBytes * elements(j.Start.Encoder.Config.Shapes())
+		steps := j.stepMemory(work) + j.readingMemory(j.Start.Encoder, j.Data.Dev) // which is scored between two steps
+		peak = max(peak, steps, j.readingMemory(j.Start.Encoder, read))
+		if len(j.Start.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
+			peak = max(peak, weights+weights/3)
+		}
+		peak += weights * int64(max(j.Recipe.Learners(), 1))
+	}
+	return j.heldMemory() + peak
+}
+
+// extractionMemory is that of the largest source, whose files take sourceBytes. That is zero if the store lacks nothing.
+func (j Job) extractionMemory(sourceBytes int64, sentences []corpus.Sentence) (peak int64) {
+	for _, s := range j.Sources {
+		model, weights := s.About().Model, sourceBytes
+		if model == nil {
+			continue
+		}
+		if !model.IsONNX() { // its piece table stays in its file
+			weights = min(weights, floatBytes*int64(training.TrainedWeights(model.Config, 0)))
+		}
+		peak = max(peak, weights+j.readingMemory(model, sentences))
+	}
+	return peak
+}
+
+// heldMemory is what the job holds from its checks to its end.
+func (j Job) heldMemory() int64 {
+	bytes := processBytes
+	for _, sentence := range append(j.Data.All(), j.Data.Pooled()...) {
+		bytes += wordBytes * len(sentence.Words)
+	}
+	models := map[*checkpoint.Checkpoint]bool{j.Start.Encoder: true}
+	for _, s := range j.Sources {
+		models[s.About().Model] = true
+	}
+	delete(models, nil)
+	for model := range models {
+		bytes += vocabularyBytes * model.Tokenizer.Size()
+	}
+	return int64(bytes)
+}
+
+// stepMemory is what training needs beside the weights.
+func (j Job) stepMemory(work training.Work) int64 {
+	if work.Steps == 0 {
+		return 0
+	}
+	config, frozen := j.Start.Encoder.Config, j.Recipe.Settings.FreezeLayers
+	dense := floatBytes * int64(training.TrainedWeights(config, frozen))
+	trained := dense + floatBytes*elements(task.HeadFor(j.Task).Shapes(config.Hidden, len(j.Labels)))
+	rows, window := j.piecesSeen()
+	if frozen == 0 { // the rows of the piece table that the text uses, which are trained in a copy
+		trained += floatBytes * int64((rows+config.PositionRows)*config.Hidden)
+	}
+	copies := int64(3) // the gradients and two moments
+	if len(j.Data.Dev) > 0 {
+		copies++ // the best epoch's
+	}
+	if j.keepsMean() {
+		copies++ // the mean of the refining steps
+	}
+	if j.Engine == settings.ORTTraining {
+		copies += 2 // the library's own weights, and its gradient buffers
+	}
+	bytes := copies*trained + floatBytes*int64(rows*config.Hidden) + layerBytes*int64(config.Layers)
+	if j.TrainedOn.Device.CUDA { // where a saved state passes through
+		return bytes
+	}
+	if j.TrainedIn(config) == graphs.INT8 {
+		bytes += dense / 2 // rounded once for each pass
+	}
+	perPiece := (config.Layers - frozen) * activationBytes * config.Hidden
+	if !j.TrainedOn.Target().Kernels || j.Engine == settings.ORTTraining {
+		perPiece += (config.Layers - frozen) * attentionBytes * config.Heads * window
+	}
+	if j.Task == corpus.Dep {
+		perPiece += parserWordBytes
+	}
+	return bytes + int64(work.LargestBatch)*int64(perPiece)
+}
+
+// piecesSeen counts the different pieces of the training sentences, and those of the longest window.
+func (j Job) piecesSeen() (different, longestWindow int) {
+	seen := make([]bool, j.Start.Encoder.Tokenizer.Size())
+	for _, sentence := range slices.Concat(j.Data.Labeled, j.Data.Unlabeled, j.Data.Pooled()) {
+		for _, window := range j.Start.Encoder.Encode(sentence.Words) {
+			longestWindow = max(longestWindow, len(window.Pieces))
+			for _, piece := range window.Pieces {
+				if !seen[piece] {
+					seen[piece] = true
+					different++
+				}
+			}
+		}
+	}
+	return different, longestWindow
+}
+
+// readingMemory is what a frozen model needs beside its weights. A sentence is read whole, so the longest decides.
+func (j Job) readingMemory(model *checkpoint.Checkpoint, sentences []corpus.Sentence) int64 {
+	if len(sentences) == 0 {
+		return 0
+	}
+	config := model.Config
+	longest := slices.MaxFunc(sentences, func(a, b corpus.Sentence) int { return len(a.Words) - len(b.Words) })
+	windows, words := model.Encode(longest.Words), int64(len(longest.Words))
+	pieces := max(windows.Pieces(), frozenBatchPieces*j.Host.Runtime.Cores())
+	bytes := int64(pieces * frozenActivationBytes * config.Hidden)
+	if !j.Host.Runtime.Target().Kernels {
+		bytes += int64(pieces * attentionBytes * config.Heads * len(windows[0].Pieces))
+	}
+	if j.Task == corpus.Dep {
+		bytes += words * words * int64(pairBytes+sourcePairBytes*len(j.Sources))
+	}
+	return bytes
+}
+
+func elements(shapes map[string][]int) (count int64) {
+	for _, shape := range shapes {
+		size := int64(1)
+		for _, length := range shape {
+			size *= int64(length)
+		}
+		count += size
+	}
+	return count
+}
+
+func (j Job) keepsMean() bool {
+	return slices.ContainsFunc(j.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Averages })
+}

@@ -1,0 +1,146 @@
+// Package price tells the time, the disk and the memory that a training job will need.
+package price
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// Measured on a CPU, in units of a frozen layer's time for one piece.
+const (
+	trainedLayerCost = 3.6 // forward, backward and dropout
+	updateCost       = 450 // the optimizer's step on one layer
+)
+
+// Estimate is what a training job expects to need. Its times are rough, and take no account of a saved state.
+type Estimate struct {
+	Steps                         int
+	Extraction, Training, Scoring time.Duration
+	// StoreBytes and OutBytes are what the job adds to those folders, at the most.
+	StoreBytes, OutBytes int64
+	// MemoryBytes is the peak of the host's memory.
+	MemoryBytes int64
+}
+
+func (e *Estimate) String() string {
+	var parts []string
+	for i, part := range []time.Duration{e.Extraction, e.Training, e.Scoring} {
+		if part > 0 {
+			parts = append(parts, []string{"extraction", "training", "scoring"}[i]+" "+Roughly(part))
+		}
+	}
+	return fmt.Sprintf("expected time: about %s (%s)\nexpected disk: %s in the store, %s in --out; memory: about %s",
+		Roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), host.Size(e.StoreBytes), host.Size(e.OutBytes), host.Size(e.MemoryBytes))
+}
+
+// Roughly spells an expected time no more finely than it is known.
+func Roughly(d time.Duration) string {
+	switch {
+	case d < 90*time.Second:
+		return fmt.Sprintf("%.0f s", max(d.Seconds(), 1))
+	case d < 90*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	default:
+		return fmt.Sprintf("%.1f h", d.Hours())
+	}
+}
+
+// Job is a course, and what is done with its model.
+type Job struct {
+	training.Course
+	Out                        folder.Out
+	ScoresOnly, CrossValidates bool
+}
+
+// Estimate prices what the folder lacks, and refuses a job that the disks or the memory can't hold.
+func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
+	var work training.Work
+	if j.Trains() && !j.Out.Has(folder.ManifestFile) {
+		work = j.Work(ctx)
+	}
+	_, scored := j.Data.Scored()
+	clock := j.Host.Clock()
+	extraction, err := j.Sources.Cost(ctx, clock, dataset.Words(slices.Concat(work.SourcesRead, scored)))
+	if err != nil {
+		return nil, err
+	}
+	e := &Estimate{Steps: work.Steps, Extraction: extraction.Time, StoreBytes: extraction.StoreBytes, MemoryBytes: j.peakMemory(work, extraction.MemoryBytes)}
+	if work.Steps > 0 {
+		e.Training, e.Scoring, err = j.trainingTime(ctx, clock, work, scored)
+		if err != nil {
+			return nil, err
+		}
+		if j.CrossValidates {
+			e.Scoring += e.Training / 2
+		}
+		saves := work.Runs > 1 || j.SaveEvery > 0 && e.Training+e.Scoring > j.SaveEvery
+		e.OutBytes, err = j.trainingDisk(work, saves)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return e, j.checkRoom(e)
+}
+
+func (j Job) trainingTime(ctx context.Context, clock host.Clock, work training.Work, scored []corpus.Sentence) (steps, scoring time.Duration, err error) {
+	config := j.Start.Encoder.Config
+	trainedShare := 1 - float64(j.Recipe.Settings.FreezeLayers)/float64(config.Layers)
+	layers := float64(work.Pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(work.Steps)
+	read := 0
+	for _, sentence := range slices.Concat(work.LearnersRead, scored) {
+		read += j.Start.Encoder.Encode(sentence.Words).Pieces()
+	}
+	steps, stepsErr := clock.Forward(ctx, config, j.TrainedIn(config), int(layers))
+	scoring, err = clock.Forward(ctx, config, graphs.FP32, read)
+	return steps, scoring, errors.Join(stepsErr, err)
+}
+
+// trainingDisk returns the most bytes that training takes in the folder.
+func (j Job) trainingDisk(work training.Work, saves bool) (disk int64, err error) {
+	config, frozen := j.Start.Encoder.Config, j.Recipe.Settings.FreezeLayers
+	weights, err := j.Start.Encoder.WeightBytes()
+	trained := 4 * int64(training.TrainedWeights(config, frozen))
+	state := 3 * trained
+	if len(j.Data.Dev) > 0 {
+		state += trained
+	}
+	if j.keepsMean() {
+		state += trained
+	}
+	if !j.ScoresOnly {
+		disk = weights
+	}
+	if work.Runs > 1 {
+		state += weights * int64(j.Recipe.Learners())
+	}
+	if saves {
+		disk = state + max(state, disk) // the next state, or the model, is written beside the last
+	}
+	return disk, err
+}
+
+func (j Job) checkRoom(e *Estimate) error {
+	needs := []host.DiskNeed{{Dir: string(j.Out), Flag: "--out", Bytes: e.OutBytes}}
+	if saved, err := os.Stat(j.Out.Path(folder.StateFile)); err == nil {
+		needs[0].Bytes -= saved.Size()
+	}
+	needs[0].Bytes = max(needs[0].Bytes, 1)
+	if e.StoreBytes > 0 {
+		dir, _ := j.Host.StoreDir() // the estimate has found it
+		needs = append(needs, host.DiskNeed{Dir: dir, Flag: "--store", Bytes: e.StoreBytes})
+	}
+	return errors.Join(host.CheckDisks(needs...), host.CheckMemory(e.MemoryBytes))
+}

@@ -1,0 +1,102 @@
+// Package start gives the target view its first weights: a bare encoder's, a trained model's, or
+// the mean of several models that were fine-tuned from one encoder, which is called a soup.
+package start
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/polyview/polyview/aggregation/labels"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
+)
+
+// Start is where a target view's weights come from.
+type Start struct {
+	Kind recipe.Start
+	// Encoder gives the architecture and the tokenizer.
+	Encoder *checkpoint.Checkpoint
+	// Choice is how the start was judged, unless its Kind is Bare.
+	Choice *Choice
+	// members are averaged, heads included. The best comes first.
+	members []member
+}
+
+// member is a trained model.
+type member struct {
+	model   *checkpoint.Checkpoint
+	mapping labels.Mapping
+	// headless leaves out its head, which doesn't fit the first member's.
+	headless bool
+}
+
+// Sources returns the indices of those whose weights are averaged.
+func (s Start) Sources() []int {
+	if s.Kind != recipe.Soup {
+		return nil
+	}
+	return s.Choice.Sources
+}
+
+// Name says whose weights they are, given the names of its encoder and of the sources.
+func (s Start) Name(encoder string, source func(k int) string) string {
+	var names []string
+	for _, k := range s.Sources() {
+		names = append(names, source(k))
+	}
+	switch {
+	case len(names) > 1:
+		return "the mean of the weights of " + strings.Join(names, ", ")
+	case s.Kind == recipe.Soup:
+		return names[0]
+	case s.Kind == recipe.Continued:
+		return encoder
+	default:
+		return "the bare encoder, " + encoder
+	}
+}
+
+// Network returns a target view with a new copy of the weights, and a head for the target's labels. Those that no member has start fresh.
+func (s Start) Network(job corpus.Task, target []string, seed uint64) (network.Network, error) {
+	weights, err := s.weights(task.HeadFor(job), target, seed)
+	return network.Network{Heads: task.HeadsFor(job), Encoder: s.Encoder, Target: &encoder.Encoder{Config: s.Encoder.Config, Weights: weights}}, err
+}
+
+func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Tensors, error) {
+	fresh := head.New(s.Encoder.Config.Hidden, len(target), seed)
+	if !s.Kind.IsTrained() {
+		weights, err := s.Encoder.EncoderWeights()
+		maps.Copy(fresh, weights)
+		return fresh, err
+	}
+	body := graphs.Tensors{}
+	var heads []memberHead
+	for k, member := range s.members {
+		weights, err := member.model.TaggerWeights()
+		if err != nil {
+			return nil, err
+		}
+		own := memberHead{member: member, weights: graphs.Tensors{}}
+		for name, weight := range weights {
+			switch {
+			case task.IsHeadWeight(name):
+				own.weights[name] = weight
+			case k == 0:
+				body[name] = weight
+			default:
+				body[name].MoveToward(weight, 1/float32(k+1))
+			}
+		}
+		if !member.headless {
+			heads = append(heads, own)
+		}
+	}
+	blendHeads(fresh, heads, perLabel(head), target)
+	maps.Copy(body, fresh)
+	return body, nil
+}

@@ -1,0 +1,154 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/assess"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/inputs"
+	"github.com/polyview/polyview/orchestrator/internal/price"
+	"github.com/polyview/polyview/orchestrator/internal/start"
+	"github.com/polyview/polyview/orchestrator/recipe"
+	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// order is what a job that trains asks for.
+type order struct {
+	inputs          inputs.Request
+	name            Method
+	method          recipe.Method
+	given, defaults settings.All
+
+	out                folder.Out
+	language           string
+	dryRun, scoresOnly bool
+}
+
+func (t Training) order(name Method, teaching settings.Teaching) order {
+	return order{
+		inputs: inputs.Request{Reader: dataset.Reader{Task: t.Task, Dev: t.Dev, Test: t.Test, InMemory: t.InMemory}, Labels: t.Labels},
+		name:   name, method: name.Method(), given: settings.All{Learning: t.Learning, Teaching: teaching}, defaults: settings.Defaults(),
+		out: folder.Out(t.Out), language: t.Language, dryRun: t.DryRun,
+	}
+}
+
+// job is an order that has passed its checks.
+type job struct {
+	order
+	training.Course
+	// run is the job's identity, and recorded that of the run which its folder holds, if any.
+	run      folder.Run
+	recorded *folder.Run
+}
+
+// carryOut does what the folder lacks. It may be killed at any point.
+func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
+	j, err := o.prepare(ctx)
+	defer func() { err = errors.Join(err, j.Sources.Close()) }()
+	if err != nil {
+		return nil, err
+	}
+	if j.out.Finished() && (j.scoresOnly || j.recorded.Closing == j.run.Closing) {
+		return j.finishedResult(ctx)
+	}
+	estimate, err := price.Job{Course: j.Course, Out: j.out, ScoresOnly: j.scoresOnly, CrossValidates: j.crossValidates()}.Estimate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if j.dryRun {
+		return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.name, Recipe: &j.Recipe, Estimate: estimate}, nil
+	}
+	j.Host.Say("%v\n%v", j.Recipe, estimate)
+	lock, err := j.out.Claim(j.run)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, lock.Close()) }()
+
+	// The model is complete before the scoring, which may be long, begins.
+	model, history, err := j.makeModel(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := j.score(ctx, model, history)
+	if err == nil {
+		err = j.addOutlook(ctx, model, result)
+	}
+	if err == nil {
+		j.run.Card, err = j.writeCard(ctx, result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Estimate = estimate
+	return result, j.out.Finish(j.run, j.shared(*result))
+}
+
+// prepare checks all that it can before any long work. The caller closes the sources, even after an error.
+func (o order) prepare(ctx context.Context) (j job, err error) {
+	recorded, outErr := o.out.Recorded()
+	defaulted := keepRecorded(&o.given, o.defaults, recorded)
+	o.given.Start = o.method.StartOf(o.given)
+	j = job{order: o, recorded: recorded}
+	j.Course, err = o.course(ctx, recorded, outErr)
+	if err != nil {
+		return j, err
+	}
+	j.LogPath, j.StatePath, j.SaveEvery = o.out.Path(folder.LogFile), o.out.Path(folder.StateFile), o.given.SaveEvery
+	j.run, err = j.identify(defaulted)
+	return j, cmp.Or(err, o.out.Check(j.run), j.checkCard())
+}
+
+// course reads the inputs, measures them and makes the recipe. A run that has begun keeps its start and its recipe.
+func (o order) course(ctx context.Context, recorded *folder.Run, earlier error) (c training.Course, err error) {
+	c.Inputs, err = o.inputs.Read(ctx, o.name, o.given, earlier)
+	if recorded == nil {
+		err = errors.Join(err, c.CheckSources(o.given.MaxUnknown))
+	}
+	if err != nil && o.name.Trains() && host.Exists(o.given.Encoder) { // which may have problems to report too
+		_, encoderErr := start.OpenEncoder(ctx, c.Host, o.given.Encoder)
+		err = errors.Join(err, encoderErr)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil || !o.name.Trains() {
+		c.Recipe.Level = o.method.Level
+		return c, err
+	}
+	judged := c.Inputs
+	if o.dryRun { // which must not write to the store
+		judged.Sources = judged.Sources.Unstored()
+	}
+	c.Start, err = start.Find(ctx, judged, o.given.Learning, recordedChoice(c.Inputs, recorded))
+	if err != nil {
+		return c, err
+	}
+	c.Recipe = o.method.Make(o.given, measure(c))
+	if recorded != nil && recorded.Recipe != nil && !recorded.Diverged {
+		c.Recipe = *recorded.Recipe
+	}
+	if c.Recipe.Level != o.method.Level {
+		c.Host.Say("no labelled sentences: the sources are weighed equally")
+	}
+	return c, errors.Join(c.CheckEncoder(c.Start.Encoder, o.given.MaxUnknown), c.Check())
+}
+
+func measure(c training.Course) recipe.Measured {
+	config := c.Start.Encoder.Config
+	m := recipe.Measured{
+		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Parser: c.Task == corpus.Dep,
+		Start: c.Start.Kind, Hidden: config.Hidden, Layers: config.Layers,
+	}
+	if c.Start.Kind.IsTrained() {
+		m.Lack, m.PiecesPerWord = c.Start.Choice.Lack(), start.Read(c.Start.Encoder, c.Data.Sentences).PiecesPerWord
+	}
+	return m
+}
+
+func (j job) crossValidates() bool {
+	return !j.scoresOnly && assess.CanCrossValidate(j.Data.Labeled, j.given.Folds)
+}

@@ -1,0 +1,123 @@
+package recipe
+
+import (
+	"fmt"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/orchestrator/settings"
+)
+
+// The methods that other packages name.
+const (
+	Finetune               Name = "finetune"
+	DirectBest, DirectGold Name = "dt-best", "dt-gold"
+)
+
+var methods = map[Name]Method{
+	"sub":      multiView(aggregation.Sub, settings.StartAuto, settings.Aggregator, settings.Attention),
+	"sent":     multiView(aggregation.Sent, settings.StartAuto, settings.Aggregator, settings.Attention),
+	"lang":     multiView(aggregation.Lang, settings.StartAuto, settings.Aggregator),
+	"soft-avg": multiView(aggregation.Uniform, ""),
+	"soft-sim": bySimilarity(),
+
+	"hard-mean": hard(Text{Use: SourcesLabel, Combiner: aggregation.Uniform}),
+	"hard-max":  hard(Text{Use: SourcesLabel, Combiner: aggregation.Max}),
+	"hard-vote": hard(Text{Use: SourcesLabel, Combiner: aggregation.Vote}),
+	"hard-cat":  hard(Text{Use: EachSourceLabels}),
+
+	// Direct transfer trains nothing. Its model is a fixed combiner of the sources.
+	"dt-mean":  {Sources: Required, Labeled: Optional, Level: aggregation.Uniform},
+	"dt-max":   {Sources: Required, Labeled: Optional, Level: aggregation.Max},
+	"dt-vote":  {Sources: Required, Labeled: Optional, Level: aggregation.Vote},
+	DirectBest: {Sources: Required, Labeled: Optional},
+	DirectGold: {Sources: Required, Labeled: Optional},
+
+	Finetune: {Labeled: Required, Scopes: []settings.Scope{settings.Training}, stages: func(d draft) []Stage {
+		return []Stage{{Name: "train", Epochs: d.Settings.Epochs}}
+	}},
+	"umm": {Labeled: Optional, SourceCorpora: Required, Scopes: []settings.Scope{settings.Training, settings.Refining}, stages: func(d draft) []Stage {
+		return d.refined(Stage{Name: "train", Borrows: true, Epochs: d.Settings.Epochs})
+	}},
+	"self-training": bootstrapping(1, SurestLabels),
+	"tri-training":  bootstrapping(3, AgreedLabels),
+}
+
+// multiView is the paper's method (§2.4): both views learn together, and gold labels have the last word.
+func multiView(level aggregation.Level, start string, scopes ...settings.Scope) Method {
+	return Method{
+		Sources: Required, Labeled: Optional, Unlabeled: Optional, Level: level, start: start,
+		Scopes: append(scopes, settings.Training, settings.Refining, settings.Consensus),
+		stages: func(d draft) []Stage {
+			text, epochs := d.taught()
+			return d.refined(Stage{Name: "teach", Text: text, Loss: Teaching(d.MultiView), Epochs: epochs})
+		},
+	}
+}
+
+// Teaching is the paper's loss.
+func Teaching(given settings.MultiView) *Loss {
+	return &Loss{Terms: aggregation.Terms{
+		Source: given.LambdaSource, Target: given.LambdaTarget, Consensus: given.LambdaConsensus, Entropy: given.AggregatorEntropy,
+	}}
+}
+
+// refined ends a stage with steps on gold labels alone, if it learnt from anything else. Only open words keep the consensus.
+func (d draft) refined(stage Stage) []Stage {
+	onlyGold := stage.Text.Use == "" && !stage.Borrows && stage.Epochs > 0
+	if d.Labeled == 0 || d.MultiView.RefineSteps == 0 || onlyGold {
+		return []Stage{stage}
+	}
+	refine := Stage{Name: "refine", Learner: stage.Learner, GoesOn: true, Steps: d.MultiView.RefineSteps, Averages: d.MultiView.Ending == settings.MeanEnding}
+	if stage.Loss != nil {
+		refine.Loss = Teaching(d.MultiView)
+		refine.Loss.Consensus, refine.Loss.Open = 0, d.MultiView.LambdaConsensus
+	}
+	return []Stage{stage, refine}
+}
+
+func bySimilarity() Method {
+	method := multiView(aggregation.Lang, "")
+	teach := method.stages
+	method.SourceTexts = Required
+	method.stages = func(d draft) []Stage {
+		stages := teach(d)
+		stages[0].Loss.BySimilarity = true
+		return stages
+	}
+	return method
+}
+
+// hard trains on the unlabelled sentences with the labels that the sources give.
+func hard(text Text) Method {
+	return Method{
+		Sources: Required, Labeled: Optional, Unlabeled: Required, Scopes: []settings.Scope{settings.Training, settings.Refining},
+		stages: func(d draft) []Stage {
+			return d.refined(Stage{Name: "train", Text: Text{text.Use, d.Unlabeled, text.Combiner}, Epochs: d.Settings.Epochs})
+		},
+	}
+}
+
+// bootstrapping starts each learner as umm does. In each round they label the text, and train for one more epoch.
+func bootstrapping(learners int, use Use) Method {
+	stages := func(d draft) (stages []Stage) {
+		for round := range d.rounds + 1 {
+			for learner := range learners {
+				stage := Stage{Name: fmt.Sprintf("round %d of %d, model %d", round, d.rounds, learner+1), Learner: learner, Borrows: true, Epochs: d.Settings.Epochs}
+				if round > 0 {
+					stage.Epochs, stage.Text = 1, Text{Use: SameAsBefore, Count: d.Unlabeled * round / (d.rounds + 1)}
+				}
+				if round > 0 && learner == 0 {
+					stage.Text.Use = use
+				}
+				if round < d.rounds || learner == 0 { // the first learner is the result, so the last round needs no other
+					stages = append(stages, d.refined(stage)...)
+				}
+			}
+		}
+		return stages
+	}
+	return Method{
+		Labeled: Optional, Unlabeled: Required, SourceCorpora: Required, stages: stages,
+		Scopes: []settings.Scope{settings.Training, settings.Refining, settings.Bootstrapping},
+	}
+}
