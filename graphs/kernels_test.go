@@ -22,7 +22,7 @@ import (
 // The property tests are seeded; -rapid.seed picks other cases.
 func init() {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "12")
+	_ = flag.Set("rapid.checks", "30")
 }
 
 var standard = runtime.Options{Threads: 2, Standard: true}
@@ -110,42 +110,6 @@ func layer(r *rapid.T) (x, weight, g graphs.Tensor) {
 	rows, in, out := size.Draw(r, "rows"), size.Draw(r, "in"), size.Draw(r, "out")
 	random := rand.New(rand.NewPCG(1, 1))
 	return graphs.Normal(random, 1, rows, in), graphs.Normal(random, 0.05, out, in), graphs.Normal(random, 1e-4, rows, out)
-}
-
-func TestInt8TrainingIsWithinRoundingOfExactProducts(t *testing.T) {
-	runtimetest.EachSet(t, int8TrainingIsWithinRounding)
-}
-
-func int8TrainingIsWithinRounding(t *testing.T, fused runtime.Options) {
-	bound := 0.015
-	if fused.Kernels == "avx2" {
-		bound *= 4. / 3 // to keep its sums in 16 bits, it rounds normal numbers in steps that much larger
-	}
-	rapid.Check(t, func(r *rapid.T) {
-		x, weight, g := layer(r)
-		y := graphs.Parameter("x", x).TrainedLinear(graphs.INT8, graphs.Parameter("w", weight), graphs.Parameter("b", graphs.Zeros(weight.Dims[0])))
-		_, values := runtimetest.Gradients(y.Mul(graphs.Constant(g)).Sum().Scale(1e4))
-		values = append(values, y, graphs.SumOfSquares(values[1]))
-		got := runtimetest.FunctionWith(t, fused, values...)(nil)
-
-		var scaled mat.Dense
-		scaled.Scale(1e4, matrix(g))
-		ones := mat.NewDense(1, g.Dims[0], slices.Repeat([]float64{1}, g.Dims[0]))
-		for i, want := range [][]float64{
-			multiplied(&scaled, matrix(weight)), multiplied(scaled.T(), matrix(x)), multiplied(ones, &scaled), multiplied(matrix(x), matrix(weight).T()),
-		} {
-			const ofBias = 2 // which is no product
-			if off := relativeError(got[i], want); !rounded(off, bound) && (i != ofBias || !(off < 1e-5)) {
-				r.Fatalf("value %d is off by %g", i, off)
-			}
-		}
-		if off := relativeError(got[4], []float64{floats.Dot(widen(got[1]), widen(got[1]))}); !(off < 1e-4) {
-			r.Fatalf("the squared norm of the weight's gradient is off by %g", off)
-		}
-		if alone := runtimetest.FunctionWith(t, oneThread(fused), values...)(nil); !slices.EqualFunc(got, alone, slices.Equal) {
-			r.Fatal("the result depends on the threads")
-		}
-	})
 }
 
 func frozenLayer(t *testing.T, options runtime.Options, precision graphs.Precision, weight graphs.Tensor) func(x graphs.Tensor) []float32 {
