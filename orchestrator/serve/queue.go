@@ -88,9 +88,10 @@ func (q *queue) work(ctx context.Context, lane <-chan *portion) {
 		}
 		predictions, err := q.model.Tag(ctx, sentences)
 		for _, p := range batch {
-			p.err = err
 			if err == nil {
 				p.predictions, predictions = slices.Clip(predictions[:len(p.sentences)]), predictions[len(p.sentences):]
+			} else { // The error may be another client's, and quote its text.
+				p.predictions, p.err = q.model.Tag(ctx, p.sentences)
 			}
 			close(p.done)
 		}

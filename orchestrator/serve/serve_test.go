@@ -43,7 +43,7 @@ func (c *capitals) Tag(_ context.Context, sentences [][]string) (all []corpus.Pr
 	batch := ""
 	for _, words := range sentences {
 		if slices.Contains(words, "fail") {
-			return nil, errors.New("out of order")
+			return nil, fmt.Errorf("out of order at %q", words)
 		}
 		if slices.Contains(words, "wait") {
 			c.waiting <- struct{}{}
@@ -233,5 +233,31 @@ func TestRequestsShareBatchesAndTakeTurns(t *testing.T) {
 		if order := strings.Join(model.batches, " "); order != "wait aB LLL L" && order != "wait aBLLL L" {
 			t.Errorf("the batches are %q", order)
 		}
+	})
+}
+
+func TestAFailureStaysWithItsOwnRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		model := newCapitals(corpus.NER)
+		q := startQueue(t.Context(), model, 100)
+		var clients sync.WaitGroup
+		for _, c := range []struct{ words, want string }{ // The first keeps the model busy, so the others make one batch.
+			{"wait", "[O]"}, {"a B", "[O I-PER]"}, {"fail one", `out of order at ["fail" "one"]`}, {"C", "[I-PER]"}, {"fail two", `out of order at ["fail" "two"]`},
+		} {
+			clients.Go(func() {
+				predictions, err := q.tag(t.Context(), [][]string{strings.Fields(c.words)})
+				got := fmt.Sprint(err)
+				if err == nil {
+					got = fmt.Sprint(predictions[0].Tags)
+				}
+				if got != c.want {
+					t.Errorf("%s got %s", c.words, got)
+				}
+			})
+			synctest.Wait()
+		}
+		close(model.release)
+		clients.Wait()
+		q.close()
 	})
 }
