@@ -22,6 +22,7 @@ type handler struct {
 	limits   limits
 	user     host.Host
 	places   chan struct{} // holds one for each request that is being tagged
+	uploads  uploads
 	loopback bool
 	origins  http.CrossOriginProtection
 }
@@ -88,8 +89,7 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request) (any, error) {
 	case h.places <- struct{}{}:
 		defer func() { <-h.places }()
 	default:
-		w.Header().Set("Retry-After", "1")
-		return nil, refuse(http.StatusServiceUnavailable, "the queue is full, with %d requests; try again shortly", h.limits.requests)
+		return nil, h.busy(w)
 	}
 	asked, err := parseRequest(body, h.model.Splitting())
 	if err != nil {
@@ -100,6 +100,11 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request) (any, error) {
 		return nil, err
 	}
 	return asked.answer(h.model.Task(), predictions), nil
+}
+
+func (h *handler) busy(w http.ResponseWriter) error {
+	w.Header().Set("Retry-After", "1")
+	return refuse(http.StatusServiceUnavailable, "the queue is full, with %d requests; try again shortly", h.limits.requests)
 }
 
 // checkCaller keeps out the web pages that the user has open. One may point a name of its own at 127.0.0.1.
@@ -119,9 +124,14 @@ func (h *handler) readBody(w http.ResponseWriter, r *http.Request) ([]byte, erro
 	if r.ContentLength > h.limits.bodyBytes {
 		return nil, tooLarge
 	}
+	upload := http.NewResponseController(w)
+	h.uploads.begin(upload, h.limits.requests)
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.limits.bodyBytes))
 	_, exceeded := errors.AsType[*http.MaxBytesError](err)
-	switch {
+	switch wasCutOff := h.uploads.end(upload); {
+	case wasCutOff:
+		w.Header().Set("Connection", "close") // which may have timed out just after the last byte
+		return nil, h.busy(w)
 	case exceeded:
 		return nil, tooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):

@@ -37,7 +37,7 @@ type tagger interface {
 // limits keep one client from taking the server from the others.
 type limits struct {
 	bodyBytes  int64
-	requests   int           // that are being tagged, or wait for that
+	requests   int           // that are being tagged or wait for that, and again that are arriving
 	batchBytes int           // of text in one run of the model
 	transfer   time.Duration // for a client to send its request, and again to take the answer
 }

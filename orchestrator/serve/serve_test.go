@@ -108,8 +108,9 @@ func (s site) send(request string) (answer func() string) {
 		s.Fatal(err)
 	}
 	s.Cleanup(func() { _ = connection.Close() })
+	answers := bufio.NewReader(connection)
 	return func() string {
-		response, err := http.ReadResponse(bufio.NewReader(connection), nil)
+		response, err := http.ReadResponse(answers, nil)
 		if err != nil {
 			return err.Error()
 		}
@@ -130,6 +131,16 @@ func (s site) expect(request, start string, within ...string) {
 	if !strings.HasPrefix(got, start) || !strings.Contains(got, strings.Join(within, "")) {
 		s.Errorf("%.200q\n got %s\nwant %s %s", request, got, start, within)
 	}
+}
+
+// stall begins an upload that never ends, and returns once the server reads it.
+func (s site) stall() (answer func() string) {
+	s.Helper()
+	answer = s.send(head + "Expect: 100-continue\r\nContent-Length: 100\r\n\r\n{")
+	if got := answer(); !strings.HasPrefix(got, "100") {
+		s.Fatal(got)
+	}
+	return answer
 }
 
 func TestEachTaskHasItsAnswer(t *testing.T) {
@@ -180,7 +191,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 func TestSlowAndLongRequestsHoldNobodyUpAndAreFinished(t *testing.T) {
 	s := newSite(t, corpus.NER, small)
 	for range 2 * small.requests {
-		s.send(head + "Content-Length: 100\r\n\r\n{")
+		s.stall()
 	}
 	long := s.send(post(`{"inputs": "wait ` + strings.Repeat("a ", longSentenceBytes/2) + `"}`))
 	<-s.waiting
@@ -196,6 +207,20 @@ func TestSlowAndLongRequestsHoldNobodyUpAndAreFinished(t *testing.T) {
 	close(s.release)
 	if answers := long() + short(); strings.Count(answers, "200 []") != 2 {
 		t.Error(answers)
+	}
+}
+
+func TestTheOldestStalledUploadsMakeRoom(t *testing.T) {
+	s := newSite(t, corpus.NER, small)
+	var stalled []func() string
+	for range 10 {
+		stalled = append(stalled, s.stall())
+	}
+	s.expect(post(`{"inputs": "a"}`), "200")
+	for i, answer := range stalled[:len(stalled)+1-small.requests] {
+		if got := answer(); !strings.HasPrefix(got, "503") {
+			t.Fatalf("upload %d got %s", i, got)
+		}
 	}
 }
 
