@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -22,8 +21,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
-
-var serveFor = flag.Duration("serve-for", 3*time.Second, "how long the clients of the server's test go on")
 
 type servedEntity struct {
 	Group      string `json:"entity_group"`
@@ -76,23 +73,27 @@ func ask(client *http.Client, address string, inputs, answer any) (status int, e
 	return response.StatusCode, errors.Join(json.NewDecoder(response.Body).Decode(answer), response.Body.Close())
 }
 
+func (d *desk) serve(model string) (server *process, address string) {
+	server = d.start("", "serve", "--model", model, "--listen", "127.0.0.1:0", "--threads", "1")
+	listening := regexp.MustCompile(`listening on http://(\S+)\n`)
+	if !server.await(func() bool { return listening.MatchString(server.said()) }) {
+		d.Fatal(server.said())
+	}
+	return server, listening.FindStringSubmatch(server.said())[1]
+}
+
 func TestManyClientsGetPredictsAnswers(t *testing.T) {
 	d := newDesk(t)
 	d.write("labeled.txt", "dr. O\nl' O\nw1 B-PER\n\n"+string(d.read("labeled.txt"))) // which teaches a splitting
 	d.run(strings.Fields("finetune --task ner --encoder encoder --train labeled.txt --out model --epochs 8 --lr 1e-2 --threads 1")...)
 	texts, want := d.predictedEntities("model")
-	server := d.start("", strings.Fields("serve --model model --listen 127.0.0.1:0 --threads 1")...)
-	listening := regexp.MustCompile(`listening on http://(\S+)\n`)
-	if !server.await(func() bool { return listening.MatchString(server.said()) }) {
-		t.Fatal(server.said())
-	}
-	address := listening.FindStringSubmatch(server.said())[1]
+	server, address := d.serve("model")
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 40}}
 
 	var clients sync.WaitGroup
 	var mu sync.Mutex
 	var waits []time.Duration
-	end := time.Now().Add(*serveFor)
+	end := time.Now().Add(3 * time.Second)
 	repeat := func(pause time.Duration, work func(round int)) {
 		clients.Go(func() {
 			for round := 0; time.Now().Before(end); round++ {
@@ -128,24 +129,47 @@ func TestManyClientsGetPredictsAnswers(t *testing.T) {
 	d.check(err)
 	_, err = io.WriteString(slow, "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\n{")
 	d.check(err)
-	var kilobytes []int
-	repeat(50*time.Millisecond, func(int) {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Process.Pid))
-		size, _ := strconv.Atoi(string(anonymousMemory.FindSubmatch(status)[1]))
-		kilobytes = append(kilobytes, size)
-	})
 	clients.Wait()
 	d.check(errors.Join(slow.Close(), server.Process.Signal(syscall.SIGTERM)))
 	server.expect(0, "finishing")
 
 	slices.Sort(waits)
-	early, late := slices.Max(kilobytes[:len(kilobytes)/3]), slices.Max(kilobytes[len(kilobytes)/3:])
-	t.Logf("%d answers, the median in %v, 99%% in %v and all in %v; %d kB, then %d kB; %v of computing", len(waits),
-		waits[len(waits)/2], waits[len(waits)*99/100], waits[len(waits)-1], early, late, server.ProcessState.UserTime()+server.ProcessState.SystemTime())
-	if *serveFor >= time.Minute && late > early*12/10 { // in a short run it is still warming up
-		t.Error("the memory grows")
-	}
+	t.Logf("%d answers, the median in %v, 99%% in %v and all in %v; %v of computing", len(waits),
+		waits[len(waits)/2], waits[len(waits)*99/100], waits[len(waits)-1], server.ProcessState.UserTime()+server.ProcessState.SystemTime())
 	if len(slices.Concat(want...)) < len(texts) || strings.Contains(server.said(), "w1") {
 		t.Errorf("the texts have few entities, or the log has text:\n%s", server.said())
+	}
+}
+
+func (p *process) kilobytes() int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	p.desk.check(err)
+	size, err := strconv.Atoi(string(anonymousMemory.FindSubmatch(status)[1]))
+	p.desk.check(err)
+	return size
+}
+
+// The work is counted, not timed, so a busy machine does as much of it. A leak raises
+// even the least memory of a stretch, which a late collection doesn't.
+func TestTheServersMemoryStaysFlat(t *testing.T) {
+	d := newDesk(t)
+	server, address := d.serve("first")
+	text := strings.Repeat("w1 w2 w3 w4 w5 w6 w7 w8 w9\n", 100)
+	leastDuring := func(requests int) int {
+		var kilobytes []int
+		for range requests {
+			if status, err := ask(http.DefaultClient, address, text, new(any)); status != http.StatusOK {
+				t.Fatal(status, err)
+			}
+			kilobytes = append(kilobytes, server.kilobytes())
+		}
+		return slices.Min(kilobytes)
+	}
+	leastDuring(100) // to warm up
+	early := leastDuring(20)
+	leastDuring(200)
+	late := leastDuring(20)
+	if t.Logf("%d kB, then %d kB", early, late); late > early*11/10 { // about 8 kB a request, less than its tags or its logits take
+		t.Error("the memory grows")
 	}
 }
