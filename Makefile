@@ -48,7 +48,7 @@ test:
 
 # Needs chromium on the PATH, or a browser of its family in POLYVIEW_CHROMIUM.
 test-browser:
-	go test -count=1 -tags browser -run Browser ./eval/report
+	go test -count=1 -tags browser -run Browser ./eval/report ./orchestrator/serve
 
 # The real CUDA provider over a stand-in for NVIDIA's libraries. It needs no GPU, and fetches 256 MB once.
 test-provider:

@@ -13,7 +13,7 @@ func serveCommand(screen *display) *cli.Command {
 	isStore := func(flag cli.Flag) bool { return flag.Names()[0] == "store" } // which would grow with every request
 	return &cli.Command{
 		Name:      "serve",
-		Usage:     "answer HTTP requests with a model's tags",
+		Usage:     "answer HTTP requests with a model's tags, and show a page to try it on",
 		UsageText: "polyview serve --model models/gl\n" + `curl localhost:8080 -d '{"inputs": "Ada vive en Lugo."}'`,
 		Flags: append([]cli.Flag{
 			textFlag("model", &job.Model, "a trained tagger or parser, as a folder or Hugging Face name (`MODEL`)"),

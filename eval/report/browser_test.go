@@ -3,12 +3,9 @@
 package report_test
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,15 +13,14 @@ import (
 	"testing"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval/report/browsertest"
 )
 
-var screenshots = flag.String("screenshots", "", "a folder for pictures of the pages")
-
 func TestBrowser(t *testing.T) {
-	c := startChromium(t)
+	c := browsertest.Start(t)
 	for _, check := range []struct {
 		name string
-		run  func(*chromium)
+		run  func(*browsertest.Chromium)
 	}{{"inert", checkInert}, {"direction", checkDirection}, {"overflow", checkOverflow}, {"errors", checkErrorList}} {
 		t.Run(check.name, func(t *testing.T) {
 			c.T = t
@@ -34,32 +30,32 @@ func TestBrowser(t *testing.T) {
 }
 
 // checkInert tries the escaping and the policy each without the other, and then neither, to show that it would notice.
-func checkInert(c *chromium) {
+func checkInert(c *browsertest.Chromium) {
 	var hits atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
 	defer server.Close()
 	// They are short enough not to be clipped.
 	script, image := `"></title><script>ran=1</script>`, fmt.Sprintf(`"><img src=%s>`, server.URL)
 	policy := regexp.MustCompile(`<meta http-equiv[^>]*>`)
-	ran := func() bool { return c.ask(`[typeof ran]`)[0] != "undefined" }
+	ran := func() bool { return c.Ask(`[typeof ran]`)[0] != "undefined" }
 	for _, text := range []string{script, image, `"><svg onload=ran=1>`} {
 		for i, content := range []writer{runOf(corpus.NER, text), runOf(corpus.Dep, text), experimentOf(func(string) string { return text })} {
-			c.open(policy.ReplaceAllString(render(c, content), ""))
-			if ran() || len(c.requests) != 1 || !slices.Contains(c.ask(`all("bdi").map(e => e.textContent)`), text) {
-				c.Errorf("%s is more than text in page %d, which asked for %v", text, i, c.requests)
+			c.Open(policy.ReplaceAllString(render(c, content), ""))
+			if ran() || len(c.Requests) != 1 || !slices.Contains(c.Ask(`all("bdi").map(e => e.textContent)`), text) {
+				c.Errorf("%s is more than text in page %d, which asked for %v", text, i, c.Requests)
 			}
 		}
 	}
 	unescaped := strings.Replace(render(c, runOf(corpus.NER, "a")), "<main>", "<main>"+script+image, 1)
-	if c.open(unescaped); ran() || hits.Load() > 0 {
+	if c.Open(unescaped); ran() || hits.Load() > 0 {
 		c.Error("the policy lets a script run or a request leave")
 	}
-	if c.open(policy.ReplaceAllString(unescaped, "")); !ran() || hits.Load() == 0 || len(c.requests) < 2 {
+	if c.Open(policy.ReplaceAllString(unescaped, "")); !ran() || hits.Load() == 0 || len(c.Requests) < 2 {
 		c.Error("this check can't see a script run or a request leave")
 	}
 }
 
-func checkDirection(c *chromium) {
+func checkDirection(c *browsertest.Chromium) {
 	const wordsFromTheLeft = `all(".word .text").sort((a, b) => box(a).x - box(b).x).map(e => e.textContent)`
 	// Each arc as the words at its tail and at its arrowhead.
 	const arcs = `const wordAt = x => all(".word").find(w => box(w).left <= x && x <= box(w).right).querySelector(".text").textContent;
@@ -67,7 +63,7 @@ func checkDirection(c *chromium) {
 			const ends = [wordAt(box(arc).left), wordAt(box(arc).right)], pointsLeft = parseFloat(getComputedStyle(arc, "::after").left) < 0;
 			return arc.textContent + " " + (pointsLeft ? ends.reverse() : ends).join(" ");
 		}).sort()`
-	c.resize(1200)
+	c.Resize(1200)
 	for _, words := range [][]string{{"زار", "أحمد", "مدينة"}, {"ביקר", "דן", "בעיר"}, {"visitó", "Ana", "hoy"}} {
 		verb, subject, noun := words[0], words[1], words[2]
 		want := []string{".", "New", "York", noun, subject, verb}
@@ -75,15 +71,15 @@ func checkDirection(c *chromium) {
 			want = []string{verb, subject, noun, "New", "York", "."}
 		}
 		for _, task := range []corpus.Task{corpus.POS, corpus.Dep} {
-			c.open(render(c, tagged(task, fmt.Sprintf("%s/root/root/0/0 %s/nsubj/obl/1/3 %s/obj/obj/1/1 New/name/name/3/3 York/flat/flat/4/4 ./punct/punct/1/1", verb, subject, noun))))
-			expect(c.T, c.ask(wordsFromTheLeft), want...)
+			c.Open(render(c, tagged(task, fmt.Sprintf("%s/root/root/0/0 %s/nsubj/obl/1/3 %s/obj/obj/1/1 New/name/name/3/3 York/flat/flat/4/4 ./punct/punct/1/1", verb, subject, noun))))
+			expect(c.T, c.Ask(wordsFromTheLeft), want...)
 		}
-		expect(c.T, c.ask(arcs), "flat New York", "name "+noun+" New", "nsubj "+verb+" "+subject, "obj "+verb+" "+noun, "obl "+noun+" "+subject, "punct "+verb+" .")
+		expect(c.T, c.Ask(arcs), "flat New York", "name "+noun+" New", "nsubj "+verb+" "+subject, "obj "+verb+" "+noun, "obl "+noun+" "+subject, "punct "+verb+" .")
 	}
 }
 
 // checkOverflow allows what is wider than its card only inside a box that scrolls, and no ordinary table needs to on a wide screen.
-func checkOverflow(c *chromium) {
+func checkOverflow(c *browsertest.Chromium) {
 	const overflowing = `[document.documentElement, ...all(".card, .tiles li, .word, .arc bdi")].filter(e => e.scrollWidth > e.clientWidth + 1)
 		.concat(all("text").filter(e => box(e).left < box(e.closest(".card")).left || box(e).right > box(e.closest(".card")).right))
 		.map(e => e.outerHTML.slice(0, 80))`
@@ -104,43 +100,35 @@ func checkOverflow(c *chromium) {
 		"huge-dep":   hugeRun(corpus.Dep),
 		"huge-names": experimentOf(func(text string) string { return text + strings.Repeat("W", 600) }),
 	} {
-		c.open(render(c, content))
+		c.Open(render(c, content))
 		for _, width := range []int{380, 800, 1200} {
-			c.resize(width)
-			found := c.ask(overflowing)
+			c.Resize(width)
+			found := c.Ask(overflowing)
 			if width == 1200 && !strings.HasPrefix(name, "huge") {
-				found = append(found, c.ask(scrolling)...)
+				found = append(found, c.Ask(scrolling)...)
 			}
 			if len(found) > 0 {
 				c.Errorf("%s at %d pixels: %d overflow, such as %s", name, width, len(found), found[0])
 			}
 		}
-		c.photograph(name)
-	}
-}
-
-func (c *chromium) photograph(name string) {
-	if *screenshots != "" {
-		var picture struct{ Data []byte }
-		c.call("Page.captureScreenshot", object{"captureBeyondViewport": true}, &picture)
-		c.check(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o644))
+		c.Photograph(name)
 	}
 }
 
 // checkErrorList clicks through the filters of 5,000 errors: 1,000 sentences that each have the same five.
-func checkErrorList(c *chromium) {
+func checkErrorList(c *browsertest.Chromium) {
 	const sentence = "Ana/B-PER/B-PER Paz/I-PER/O deixou/O/O Vigo/B-LOC/B-ORG por/O/O Lugo/B-LOC/O e/O/O Tui/B-LOC/O onte/O/B-ORG ,/O/O dixo/O/O Xoán/B-PER/B-PER"
-	c.open(render(c, evaluated(tagged(corpus.NER, slices.Repeat([]string{sentence}, 1000)...))))
-	c.resize(1200)
+	c.Open(render(c, evaluated(tagged(corpus.NER, slices.Repeat([]string{sentence}, 1000)...))))
+	c.Resize(1200)
 	for _, step := range []struct{ button, label, visible string }{
 		{"kind", "all", "5000"}, {"kind", "missed", "2000"}, {"label", "PER", "0"}, {"kind", "all", "1000"}, {"label", "ORG", "2000"}, {"kind", "wrong type", "1000"},
 	} {
 		click := fmt.Sprintf(`all("#errors input[name=%s] + label").find(e => e.textContent.startsWith(%q)).click();`, step.button, step.label)
-		expect(c.T, c.ask(click+`[String(all("#errors tbody tr").filter(e => e.checkVisibility()).length)]`), step.visible)
+		expect(c.T, c.Ask(click+`[String(all("#errors tbody tr").filter(e => e.checkVisibility()).length)]`), step.visible)
 	}
-	expect(c.T, c.ask(`[...new Set(all("#errors mark").filter(e => e.checkVisibility()).map(e => e.textContent))]`), "Vigo")
-	if len(c.requests) != 1 {
-		c.Errorf("the page asked for %v", c.requests)
+	expect(c.T, c.Ask(`[...new Set(all("#errors mark").filter(e => e.checkVisibility()).map(e => e.textContent))]`), "Vigo")
+	if len(c.Requests) != 1 {
+		c.Errorf("the page asked for %v", c.Requests)
 	}
-	c.photograph("errors")
+	c.Photograph("errors")
 }

@@ -43,17 +43,23 @@ type exampleWord struct {
 	Weights         []float64
 }
 
+func newExample(number int, words []string, draw func(word int) exampleWord) example {
+	e := example{Number: number, Direction: sentenceDirection(words)}
+	for _, p := range phrasesOf(words, e.Direction) {
+		drawn := examplePhrase{Direction: p.direction}
+		for word := p.start; word < p.end; word++ {
+			drawn.Words = append(drawn.Words, draw(word))
+		}
+		e.Phrases = append(e.Phrases, drawn)
+	}
+	return e
+}
+
 func (r Run) examples() (examples []example) {
 	for _, i := range r.chooseExamples() {
 		words := r.HeldOut[i].Words[:min(mostWords, len(r.HeldOut[i].Words))]
-		e := example{Number: i + 1, Direction: sentenceDirection(words), Mistakes: r.mistakesIn(i), Omitted: len(r.HeldOut[i].Words) - len(words)}
-		for _, p := range phrasesOf(words, e.Direction) {
-			drawn := examplePhrase{Direction: p.direction}
-			for word := p.start; word < p.end; word++ {
-				drawn.Words = append(drawn.Words, r.exampleWord(i, word))
-			}
-			e.Phrases = append(e.Phrases, drawn)
-		}
+		e := newExample(i+1, words, func(word int) exampleWord { return r.exampleWord(i, word) })
+		e.Mistakes, e.Omitted = r.mistakesIn(i), len(r.HeldOut[i].Words)-len(words)
 		if r.Task == corpus.Dep {
 			e.Tree, e.Phrases = newTree(e, r.HeldOut[i], r.shown()[i]), nil
 		}
@@ -124,7 +130,7 @@ func (r Run) mistakesIn(sentence int) (mistakes int) {
 
 func (r Run) exampleWord(sentence, word int) exampleWord {
 	gold, predicted := r.HeldOut[sentence], r.shown()[sentence]
-	w := exampleWord{Text: gold.Words[word], Wrong: !r.isRight(gold, predicted, word), Weights: r.trustIn(sentence, word)}
+	w := exampleWord{Text: clip(gold.Words[word], longestLabel), Wrong: !r.isRight(gold, predicted, word), Weights: r.trustIn(sentence, word)}
 	w.Source = mostTrusted(w.Weights)
 	if r.Task != corpus.Dep {
 		w.Predicted, w.Gold = predicted.Tags[word], gold.Tags[word]

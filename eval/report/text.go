@@ -31,5 +31,8 @@ func clip(text string, limit int) string {
 	return clipped.String()
 }
 
+// whole is clip without a limit.
+func whole(text string) string { return clip(text, len(text)) }
+
 // isolate does for a name in a tooltip what <bdi> does in markup.
 func isolate(name string) string { return "\u2068" + clip(name, longestLabel) + "\u2069" }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 
 	"github.com/polyview/polyview/corpus"
@@ -92,7 +93,7 @@ func (t *tree) arcTo(dependent, head int, label string) arc {
 func stack(arcs []arc) (highest int) {
 	length := func(a arc) int {
 		if a.Shape == "stem" {
-			return 2 * mostWords
+			return math.MaxInt32
 		}
 		return a.End - a.Start
 	}

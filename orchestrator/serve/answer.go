@@ -1,9 +1,11 @@
 package serve
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval/report"
 )
 
 // span is a stretch of a text. Start and End count code points.
@@ -38,7 +40,7 @@ func (r request) answer(task corpus.Task, predictions []corpus.Prediction) any {
 		if task == corpus.Dep {
 			answers[i] = trees(passage, predictions[:count])
 		} else {
-			answers[i] = groups(task, passage, predictions[:count])
+			answers[i] = r.groups(task, passage, predictions[:count])
 		}
 		predictions = predictions[count:]
 	}
@@ -63,26 +65,34 @@ func (r request) treebank(task corpus.Task, predictions []corpus.Prediction) str
 	return out.String()
 }
 
-func groups(task corpus.Task, passage corpus.Passage, predictions []corpus.Prediction) []group {
+func (r request) groups(task corpus.Task, passage corpus.Passage, predictions []corpus.Prediction) []group {
 	found, text := []group{}, []rune(passage.Text)
 	for sentence, predicted := range predictions {
 		offsets := passage.Offsets(sentence)
 		for _, words := range labeledSpans(task, predicted.Tags) {
-			found = append(found, group{words.Type, spanOf(text, offsets, predicted, words.Start, words.End)})
+			if !r.ignored[words.Type] {
+				found = append(found, group{words.Type, spanOf(text, offsets, predicted, words.Start, words.End)})
+			}
 		}
 	}
 	return found
 }
 
-// labeledSpans returns the entities, or else each word with its tag.
+// labeledSpans returns the entities and the stretches between them, or else each word with its tag.
 func labeledSpans(task corpus.Task, tags []string) (spans []corpus.Span) {
-	if task == corpus.NER {
-		return corpus.Spans(tags)
+	if task != corpus.NER {
+		for word, tag := range tags {
+			spans = append(spans, corpus.Span{Type: tag, Start: word, End: word + 1})
+		}
+		return spans
 	}
-	for word, tag := range tags {
-		spans = append(spans, corpus.Span{Type: tag, Start: word, End: word + 1})
+	covered := 0
+	for _, entity := range corpus.Spans(tags) {
+		spans = append(spans, corpus.Span{Type: outside, Start: covered, End: entity.Start}, entity)
+		covered = entity.End
 	}
-	return spans
+	spans = append(spans, corpus.Span{Type: outside, Start: covered, End: len(tags)})
+	return slices.DeleteFunc(spans, func(s corpus.Span) bool { return s.Start == s.End })
 }
 
 func trees(passage corpus.Passage, predictions []corpus.Prediction) [][]dependent {
@@ -98,11 +108,6 @@ func trees(passage corpus.Passage, predictions []corpus.Prediction) [][]dependen
 
 // spanOf covers the words from first up to end. Its score is their mean confidence.
 func spanOf(text []rune, offsets [][2]int, predicted corpus.Prediction, first, end int) span {
-	s := span{Start: offsets[first][0], End: offsets[end-1][1]}
-	s.Word = string(text[s.Start:s.End])
-	for _, confidence := range predicted.Confidences[first:end] {
-		s.Score += confidence
-	}
-	s.Score /= float32(end - first)
-	return s
+	start, stop := offsets[first][0], offsets[end-1][1]
+	return span{Score: report.MeanConfidence(predicted, first, end), Word: string(text[start:stop]), Start: start, End: stop}
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 )
 
@@ -45,39 +46,57 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err == nil:
 		h.write(w, http.StatusOK, answer)
-	case isRefusal:
-		h.write(w, refused.status, refused)
-	case !errors.Is(err, context.Canceled): // or else the client has left
+		return
+	case errors.Is(err, context.Canceled): // the client has left
+		return
+	case !isRefusal:
 		h.user.Say("a request failed, and its answer has the cause") // which may quote its text
-		h.write(w, http.StatusInternalServerError, refusal{Cause: err.Error()})
+		refused = &refusal{http.StatusInternalServerError, err.Error()}
 	}
+	if isForm(r) && refused.status != http.StatusForbidden {
+		page, _ := answer.(report.Pasted) // which has the text, if that arrived
+		page.Task, page.Problem = h.model.Task(), refused.Cause
+		h.write(w, refused.status, page)
+		return
+	}
+	h.write(w, refused.status, refused)
 }
 
 // write drops its errors, which only say that the client has left.
 func (h *handler) write(w http.ResponseWriter, status int, answer any) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(h.limits.transfer))
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	if text, isText := answer.(string); isText {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = io.WriteString(w, text)
-		return
+	begin := func(contentType string) {
+		w.Header().Set("Content-Type", contentType)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.WriteHeader(status)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(answer)
+	switch answer := answer.(type) {
+	case string:
+		begin("text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, answer)
+	case report.Pasted:
+		w.Header().Set("Content-Security-Policy", report.PastedPolicy)
+		begin("text/html; charset=utf-8")
+		_ = answer.Write(w)
+	default:
+		begin("application/json")
+		_ = json.NewEncoder(w).Encode(answer)
+	}
 }
 
 func (h *handler) answer(w http.ResponseWriter, r *http.Request) (any, error) {
 	if err := h.checkCaller(r); err != nil {
 		return nil, err
 	}
-	switch {
-	case r.URL.Path == "/health" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+	switch isGet := r.Method == http.MethodGet || r.Method == http.MethodHead; {
+	case r.URL.Path == "/health" && isGet:
 		return map[string]any{"status": "ok", "task": h.model.Task()}, nil
 	case r.URL.Path != "/":
-		return nil, refuse(http.StatusNotFound, "the routes are POST / and GET /health")
+		return nil, refuse(http.StatusNotFound, "the routes are POST /, GET / and GET /health")
+	case isGet:
+		return report.Pasted{Task: h.model.Task()}, nil
 	case r.Method != http.MethodPost:
-		w.Header().Set("Allow", http.MethodPost)
+		w.Header().Set("Allow", "GET, HEAD, POST")
 		return nil, refuse(http.StatusMethodNotAllowed, "send a POST with %s", example)
 	}
 	// A request takes its place only once it has arrived, so a slow one keeps nobody out.
@@ -91,7 +110,10 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request) (any, error) {
 	default:
 		return nil, h.busy(w)
 	}
-	asked, err := parseRequest(body, h.model.Splitting())
+	if isForm(r) {
+		return h.answerForm(r.Context(), body)
+	}
+	asked, err := parseRequest(body, h.model.Task(), h.model.Splitting())
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}

@@ -13,6 +13,9 @@ import (
 
 const example = `{"inputs": "Ada lives in Lugo."}`
 
+// outside is the label of the words between entities.
+const outside = "O"
+
 // body is a request as it is sent.
 type body struct {
 	Inputs json.RawMessage `json:"inputs"`
@@ -21,7 +24,10 @@ type body struct {
 
 	// Hugging Face's clients add these.
 	Parameters struct {
-		Aggregation string `json:"aggregation_strategy"`
+		Aggregation string   `json:"aggregation_strategy"`
+		Ignored     []string `json:"ignore_labels"`
+		// Stride makes transformers read all of a long text, which is always done here.
+		Stride uint `json:"stride"`
 	} `json:"parameters"`
 	Options json.RawMessage `json:"options"`
 }
@@ -31,9 +37,10 @@ type request struct {
 	passages []corpus.Passage
 	isList   bool
 	conllu   bool
+	ignored  map[string]bool // labels to leave out of the answer
 }
 
-func parseRequest(content []byte, splitting *corpus.Splitting) (request, error) {
+func parseRequest(content []byte, task corpus.Task, splitting *corpus.Splitting) (request, error) {
 	b, err := decode(content)
 	switch {
 	case err != nil:
@@ -44,8 +51,14 @@ func parseRequest(content []byte, splitting *corpus.Splitting) (request, error) 
 		return request{}, fmt.Errorf(`"format" must be json or conllu, not %.40q`, b.Format)
 	case b.Parameters.Aggregation == "none":
 		return request{}, errors.New(`the answer has whole words, never pieces; leave out "aggregation_strategy"`)
+	case (task == corpus.Dep || b.Format == "conllu") && slices.ContainsFunc(b.Parameters.Ignored, func(label string) bool { return label != outside }):
+		return request{}, errors.New(`a tree or CoNLL-U needs every word; leave out "ignore_labels"`)
 	}
-	r := request{conllu: b.Format == "conllu"}
+	r := request{conllu: b.Format == "conllu", ignored: map[string]bool{}}
+	r.ignored[outside] = task == corpus.NER && b.Parameters.Ignored == nil // A list replaces this default, even an empty one.
+	for _, label := range b.Parameters.Ignored {
+		r.ignored[label] = true
+	}
 	if b.Words != nil {
 		r.passages, r.isList, err = passagesOf(b.Words, `"words" must be a list of strings, or a list of such lists`, corpus.JoinWords)
 		return r, err

@@ -76,15 +76,22 @@ type site struct {
 var small = limits{bodyBytes: 10_000, requests: 2, batchBytes: 100, transfer: time.Minute}
 
 func newSite(t *testing.T, task corpus.Task, limits limits) site {
+	model := newCapitals(task)
+	s := newSiteOf(t, model, limits)
+	s.capitals = model
+	return s
+}
+
+func newSiteOf(t *testing.T, model tagger, limits limits) site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := site{T: t, capitals: newCapitals(task), address: listener.Addr().String(), log: make(chan string, 100)}
+	s := site{T: t, address: listener.Addr().String(), log: make(chan string, 100)}
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
-		ended <- serve(ctx, listener, s.capitals, limits, host.New(settings.Options{Notify: func(message string) { s.log <- message }}))
+		ended <- serve(ctx, listener, model, limits, host.New(settings.Options{Notify: func(message string) { s.log <- message }}))
 	}()
 	s.stop = sync.OnceValue(func() error {
 		cancel()
@@ -159,6 +166,44 @@ func TestEachTaskHasItsAnswer(t *testing.T) {
 	dep.expect("GET /health HTTP/1.1\r\nHost: [::1]\r\n\r\n", `200 {"status":"ok","task":"dep"}`)
 }
 
+// In transformers' pipeline, a list replaces the default ["O"], and neighbouring words outside the entities make one group.
+func TestIgnoreLabelsAndStrideAreThoseOfThePipeline(t *testing.T) {
+	ner, pos, dep := newSite(t, corpus.NER, small), newSite(t, corpus.POS, small), newSite(t, corpus.Dep, small)
+	const (
+		before = `{"entity_group":"O","score":0.75,"word":"a b","start":0,"end":3}`
+		name   = `{"entity_group":"PER","score":0.33333334,"word":"C","start":4,"end":5}`
+		after  = `{"entity_group":"O","score":0.25,"word":"d","start":6,"end":7}`
+	)
+	for parameters, want := range map[string]string{
+		`"ignore_labels": null, "stride": null`: name, `"stride": 128`: name, `"ignore_labels": ["O", "LOC"]`: name,
+		`"ignore_labels": []`: before + "," + name + "," + after, `"ignore_labels": ["PER"]`: before + "," + after, `"ignore_labels": ["PER", "O"]`: "",
+	} {
+		ner.expect(post(`{"inputs": "a b C d", "parameters": {`+parameters+`}}`), "200 ["+want+"]\n")
+	}
+	pos.expect(post(`{"inputs": "A b", "parameters": {"ignore_labels": ["I-PER"]}}`), `200 [{"entity_group":"O","score":0.5,"word":"b","start":2,"end":3}]`)
+	dep.expect(post(`{"inputs": "a", "parameters": {"ignore_labels": ["O"], "stride": 0}}`), `200 [[{"score":1,"word":"a"`)
+	dep.expect(post(`{"inputs": "a", "parameters": {"ignore_labels": ["punct"]}}`), "400", "needs every word")
+	ner.expect(post(`{"inputs": "a", "format": "conllu", "parameters": {"ignore_labels": ["PER"]}}`), "400", "needs every word")
+	ner.expect(post(`{"inputs": "a", "parameters": {"stride": -1}}`), "400", "stride")
+}
+
+func TestThePageKeepsTheTextAndNamesAProblem(t *testing.T) {
+	roomy := small
+	roomy.bodyBytes = 100_000
+	s := newSite(t, corpus.NER, roomy)
+	form := func(body string) string { return strings.Replace(post(body), "POST /", "POST /?text", 1) }
+	s.expect("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n", "200 <!DOCTYPE html>", "<textarea")
+	s.expect("GET / HTTP/1.1\r\nHost: rebound.example\r\n\r\n", "403")
+	s.expect(form("text=a+%3Cb%3E%0D%0AAda"), "200 <!DOCTYPE html>", "2 sentences, 1 entity")
+	s.expect(form("text=+"), "200 <!DOCTYPE html>", "</html>")
+	s.expect(form("text=fail+%3Cb%3E"), "500 <!DOCTYPE html>", "\nfail &lt;b&gt;</textarea>")
+	s.expect(form("text=fail"), "500 <!DOCTYPE html>", `role="alert">out of order`)
+	s.expect(form("text=%E9"), "400 <!DOCTYPE html>", "in UTF-8")
+	s.expect(form("text="+strings.Repeat("a+a%0A", mostPageWords/2)), "200 <!DOCTYPE html>", "5,000 sentences")
+	s.expect(form("text="+strings.Repeat("a+a%0A", mostPageWords/2)+"a"), "413 <!DOCTYPE html>", "more than 10000 words")
+	s.expect(strings.Replace(form("text=a"), "\r\n\r\n", "\r\nSec-Fetch-Site: cross-site\r\n\r\n", 1), "403 {", "other sites")
+}
+
 func TestARefusalNamesItsCause(t *testing.T) {
 	s := newSite(t, corpus.NER, small)
 	for body, cause := range map[string]string{
@@ -174,7 +219,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 	}
 	s.expect(head+"Content-Length: 1000000000\r\n\r\n", "413", "more than 10000 bytes")
 	s.expect(head+"Transfer-Encoding: chunked\r\n\r\n2711\r\n"+strings.Repeat(" ", 10_001)+"\r\n0\r\n\r\n", "413")
-	s.expect("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n", "405", "send a POST")
+	s.expect("PUT / HTTP/1.1\r\nHost: localhost\r\n\r\n", "405", "send a POST")
 	s.expect("GET /other HTTP/1.1\r\nHost: localhost\r\n\r\n", "404")
 
 	asked := post(`{"inputs": "a"}`)

@@ -1,34 +1,40 @@
 //go:build browser
 
-package report_test
+// Package browsertest drives a headless Chromium, for the tests of pages.
+package browsertest
 
 import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
 	"time"
 )
 
-// chromium is a headless browser with one tab. It is driven by the DevTools protocol over a
+var screenshots = flag.String("screenshots", "", "a folder for pictures of the pages")
+
+// Chromium is a headless browser with one tab. It is driven by the DevTools protocol over a
 // pipe, which opens no port, and can measure a page whose policy forbids scripts.
-type chromium struct {
+type Chromium struct {
 	*testing.T
 	commands, answers *os.File
 	reader            *bufio.Reader
 	session           string
 	sent              int
 
-	// Since the last page was opened.
-	loaded   bool
-	requests []string
+	loaded bool
+	// Requests are the addresses asked for since the last page was opened.
+	Requests []string
 }
 
-func startChromium(t *testing.T) *chromium {
-	c := &chromium{T: t}
+// Start starts a browser, which ends with the test.
+func Start(t *testing.T) *Chromium {
+	c := &Chromium{T: t}
 	program, err := exec.LookPath(cmp.Or(os.Getenv("POLYVIEW_CHROMIUM"), "chromium"))
 	if err != nil {
 		t.Fatalf("%v; install Chromium, or name it in POLYVIEW_CHROMIUM", err)
@@ -63,7 +69,7 @@ func startChromium(t *testing.T) *chromium {
 
 type object = map[string]any
 
-func (c *chromium) check(err error) {
+func (c *Chromium) check(err error) {
 	c.Helper()
 	if err != nil {
 		c.Fatal(err)
@@ -77,7 +83,7 @@ type message struct {
 	Result, Error json.RawMessage
 }
 
-func (c *chromium) receive() (m message) {
+func (c *Chromium) receive() (m message) {
 	c.check(c.answers.SetReadDeadline(time.Now().Add(2 * time.Minute)))
 	content, err := c.reader.ReadBytes(0)
 	c.check(err)
@@ -86,12 +92,12 @@ func (c *chromium) receive() (m message) {
 	case "Page.loadEventFired":
 		c.loaded = true
 	case "Network.requestWillBeSent":
-		c.requests = append(c.requests, m.Params.Request.URL)
+		c.Requests = append(c.Requests, m.Params.Request.URL)
 	}
 	return m
 }
 
-func (c *chromium) call(method string, params object, result any) {
+func (c *Chromium) call(method string, params object, result any) {
 	c.Helper()
 	c.sent++
 	command, err := json.Marshal(struct {
@@ -115,32 +121,58 @@ func (c *chromium) call(method string, params object, result any) {
 	}
 }
 
-// open shows a page from a file, as a user would.
-func (c *chromium) open(page string) {
+// Open shows a page from a file, as a user would.
+func (c *Chromium) Open(page string) {
 	path := c.TempDir() + "/report.html"
 	c.check(os.WriteFile(path, []byte(page), 0o644))
-	c.loaded, c.requests = false, nil
-	c.call("Page.navigate", object{"url": "file://" + path}, nil)
+	c.Visit("file://" + path)
+}
+
+// Visit shows the page at an address.
+func (c *Chromium) Visit(address string) {
+	c.load(func() { c.call("Page.navigate", object{"url": address}, nil) })
+}
+
+// Submit pastes a text into the page's text area, clicks its button, and waits for the next page.
+func (c *Chromium) Submit(text string) {
+	c.Ask(`all("textarea")[0].focus(); all("textarea")[0].select(); []`)
+	c.call("Input.insertText", object{"text": text}, nil)
+	c.load(func() { c.Ask(`all("button")[0].click(); []`) })
+}
+
+func (c *Chromium) load(navigate func()) {
+	c.loaded, c.Requests = false, nil
+	navigate()
 	for !c.loaded {
 		c.receive()
 	}
 }
 
-func (c *chromium) resize(width int) {
+// Resize sets the width of the window.
+func (c *Chromium) Resize(width int) {
 	c.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false}, nil)
 }
 
-// ask returns the value of a JavaScript expression, in which all(selector) lists elements.
-func (c *chromium) ask(expression string) []string {
+// Ask returns the value of a JavaScript expression, in which all(selector) lists elements.
+func (c *Chromium) Ask(expression string) []string {
 	c.Helper()
 	var answer struct {
 		Result           struct{ Value []string }
 		ExceptionDetails json.RawMessage
 	}
 	const helpers = `const all = selector => [...document.querySelectorAll(selector)], box = element => element.getBoundingClientRect();`
-	c.call("Runtime.evaluate", object{"expression": "{" + helpers + expression + "}", "returnByValue": true}, &answer)
+	c.call("Runtime.evaluate", object{"expression": "{" + helpers + expression + "}", "returnByValue": true, "awaitPromise": true}, &answer)
 	if answer.ExceptionDetails != nil {
 		c.Fatalf("%s", answer.ExceptionDetails)
 	}
 	return append([]string(nil), answer.Result.Value...)
+}
+
+// Photograph saves a picture of the page, if -screenshots names a folder.
+func (c *Chromium) Photograph(name string) {
+	if *screenshots != "" {
+		var picture struct{ Data []byte }
+		c.call("Page.captureScreenshot", object{"captureBeyondViewport": true}, &picture)
+		c.check(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o644))
+	}
 }
