@@ -14,8 +14,6 @@ import (
 // crfKey is where T-NER keeps a CRF's weights in config.json.
 const crfKey = "crf_state_dict"
 
-const predictionsInstead = "run it with its own tool on the sentences that `polyview convert` writes, and give that output as --source FILE"
-
 // checkPlainHead refuses the taggers whose classifier alone, read at each word's first piece, gives wrong labels.
 func (c *Checkpoint) checkPlainHead() error {
 	// A model that polyview trained has a plain head, whatever its encoder's configuration or its corpus's tags say.
@@ -24,10 +22,10 @@ func (c *Checkpoint) checkPlainHead() error {
 	}
 	if at := slices.IndexFunc(c.Labels, holdsRelation); at >= 0 {
 		return fmt.Errorf("%s has labels such as %s, so it is a parser that needs its own decoding, as the -ud-goeswith models do; %s",
-			c.Name, c.Labels[at], predictionsInstead)
+			c.Name, c.Labels[at], hub.PredictionsInstead)
 	}
 	if !slices.Contains(unset, string(c.rawConfig[crfKey])) || c.hasCRFWeights() {
-		return fmt.Errorf("%s has a CRF after its classifier, which polyview does not run; %s", c.Name, predictionsInstead)
+		return fmt.Errorf("%s has a CRF after its classifier, which polyview does not run; %s", c.Name, hub.PredictionsInstead)
 	}
 	return nil
 }

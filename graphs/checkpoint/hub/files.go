@@ -60,6 +60,9 @@ func (g *gatherer) gather() error {
 	if !hasConfig && !hasAdapter {
 		return cmp.Or(g.err, errNoConfig)
 	}
+	if err := g.refuseForeignConfig(); err != nil {
+		return err
+	}
 	g.obtainAll(optionalFiles)
 	if hasAdapter {
 		return g.gatherAdapter()
@@ -69,7 +72,7 @@ func (g *gatherer) gather() error {
 	}
 	var weights []string
 	ifNone := errNotRunnable
-	if g.isNative() {
+	if encoder.IsBuiltIn(g.modelType()) {
 		weights, ifNone = g.weightFiles(), errNoWeights
 	}
 	for _, file := range weights {
@@ -99,12 +102,13 @@ func (g *gatherer) readJSON(file string, into any) error {
 	return json.Unmarshal(data, into)
 }
 
-// isNative is false for a damaged configuration too, which its reader then reports.
-func (g *gatherer) isNative() bool {
+// modelType is empty for a damaged configuration, which its reader then reports.
+func (g *gatherer) modelType() string {
 	var config struct {
 		ModelType string `json:"model_type"`
 	}
-	return g.readJSON(configFile, &config) == nil && encoder.IsBuiltIn(config.ModelType)
+	_ = g.readJSON(configFile, &config)
+	return config.ModelType
 }
 
 // obtainGraph obtains an ONNX file after its external data, so that an interrupted download never looks complete.

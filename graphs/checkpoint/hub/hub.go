@@ -4,6 +4,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,9 @@ func resolveAlone(ctx context.Context, model string, progress Progress) (Snapsho
 	if info, err := os.Stat(model); err == nil {
 		if !info.IsDir() {
 			return Snapshot{}, fmt.Errorf("model %s is a file; give the folder that holds its %s", model, configFile)
+		}
+		if err := refuseForeignFolder(model); err != nil {
+			return Snapshot{}, fmt.Errorf("model %s: %w", model, err)
 		}
 		return Snapshot{Dir: model}, nil
 	}
@@ -125,6 +129,12 @@ func (r *repository) update(ctx context.Context) (string, error) {
 		config, err := r.client.describe(ctx, r.name, r.revision, configFile)
 		if errors.Is(err, errNoFile) || errors.Is(err, errNotFound) {
 			config, err = r.client.describe(ctx, r.name, r.revision, AdapterConfigFile)
+		}
+		if errors.Is(err, errNoFile) || errors.Is(err, errNotFound) {
+			err = cmp.Or(refuseForeignFiles(func(file string) bool {
+				_, absent := r.client.describe(ctx, r.name, r.revision, file)
+				return absent == nil
+			}), err)
 		}
 		if err != nil {
 			return "", r.explain(err)
