@@ -59,5 +59,5 @@ func exportCard(from, to string, precision graphs.Precision) error {
 	if err != nil {
 		return err
 	}
-	return checkpoint.WriteFile(filepath.Join(to, folder.CardFile), append(content, card.ExportNote(string(precision))...))
+	return checkpoint.WriteFile(filepath.Join(to, folder.CardFile), card.Exported(content, string(precision)))
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"regexp"
 	"strings"
 	"text/template"
 	"unicode"
@@ -79,9 +80,13 @@ func (c Card) Scores() *eval.Scores {
 	return c.Aggregated
 }
 
-// ExportNote is what an export adds to its model's card.
-func ExportNote(precision string) string {
-	return fmt.Sprintf("\n## This export\n\nThis folder has the target view alone, as an ONNX graph in %s. Any scores above were measured before the export.\n", precision)
+// ownLibrary is the library's line in a card that polyview wrote.
+var ownLibrary = regexp.MustCompile(`(?m)^library_name: (transformers|polyview)$`)
+
+// Exported returns a model's card as that of its export, whose folder transformers can't load.
+func Exported(content []byte, precision string) []byte {
+	content = ownLibrary.ReplaceAll(content, []byte("library_name: onnx"))
+	return fmt.Appendf(content, "\n## This export\n\nThis folder has the target view alone, as an ONNX graph in %s. Any scores above were measured before the export.\n", precision)
 }
 
 // code makes a code span, in which Markdown reads no markup. That doesn't hold inside a table, so the card puts none there.

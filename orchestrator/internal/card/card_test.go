@@ -43,6 +43,28 @@ func TestTheCardSaysWhoseLicencesPassOn(t *testing.T) {
 	}
 }
 
+func TestTheLibraryIsOneThatLoadsTheFolder(t *testing.T) {
+	start := []Model{{Name: "an encoder"}}
+	for _, c := range []struct {
+		Card
+		want string
+	}{
+		{Card{Task: corpus.NER, Start: start}, "transformers"}, {Card{Task: corpus.POS, Start: start}, "transformers"},
+		{Card{Task: corpus.Dep, Start: start}, "polyview"}, {Card{Task: corpus.NER, Sources: start}, "polyview"},
+	} {
+		content, err := c.Markdown()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for want, card := range map[string][]byte{c.want: content, "onnx": Exported(content, "int8")} {
+			var got map[string]any
+			if err := yaml.Unmarshal([]byte(strings.Split(string(card), "---\n")[1]), &got); err != nil || got["library_name"] != want {
+				t.Errorf("want %s, got %v in:\n%s", want, err, card)
+			}
+		}
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	for text, want := range map[string]string{
 		"<img src=x>": "`<img src=x>`", "``": "``` `` ```", "a`[b](c)": "`` a`[b](c) ``", "mit\n\n# Title": "`mit # Title`",

@@ -15,6 +15,7 @@ import (
 type metadata struct {
 	Language    string   `yaml:"language,omitempty"`
 	LanguageTag []string `yaml:"language_bcp47,omitempty"`
+	Library     string   `yaml:"library_name"`
 	Pipeline    string   `yaml:"pipeline_tag,omitempty"`
 	Tags        []string `yaml:"tags"`
 	BaseModels  []string `yaml:"base_model,omitempty"`
@@ -56,7 +57,7 @@ func CheckLanguage(tag string) error {
 }
 
 func (c Card) metadata() (string, error) {
-	m := metadata{Tags: []string{"polyview", hubTasks[c.Task]}}
+	m := metadata{Library: "polyview", Tags: []string{"polyview", hubTasks[c.Task]}}
 	if c.Language != "" {
 		// The hub takes only a language's own code in one key, and whole tags in another.
 		tag := language.Raw.Make(c.Language)
@@ -66,8 +67,8 @@ func (c Card) metadata() (string, error) {
 			m.LanguageTag = []string{tag.String()}
 		}
 	}
-	if c.Task != corpus.Dep && len(c.Start) > 0 {
-		m.Pipeline = hubPipeline
+	if c.Task != corpus.Dep && len(c.Start) > 0 { // transformers runs neither a parser nor a model that is only its sources.
+		m.Library, m.Pipeline = "transformers", hubPipeline
 	}
 	for _, model := range c.Start {
 		if model.Revision != "" {
