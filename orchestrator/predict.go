@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -23,6 +27,7 @@ type Predict struct {
 	Input corpus.File
 	// Documents, if there are any, stand in for Input. They go into one output, by default
 	// JSON Lines, in which each sentence names its file. An empty one is passed over.
+	// One that can't be read doesn't stop the rest: see [UnreadError].
 	Documents []corpus.File
 	// OutputFormat is one that [corpus.NewWriter] takes. Without it, the extension
 	// of OutputName decides, and otherwise Input is written back in its own layout.
@@ -34,6 +39,16 @@ type Predict struct {
 	// Follow answers each line as it arrives, if [corpus.CanFollow] holds for Input.
 	Follow bool
 }
+
+// UnreadError has the error of each document that could not be read. The output is complete for the others.
+type UnreadError struct{ Causes []error }
+
+func (e UnreadError) Error() string {
+	return fmt.Sprintf("the output has all but %s, which could not be read:\n%v", english.Plural(len(e.Causes), "file", ""), errors.Join(e.Causes...))
+}
+
+// Unwrap returns the causes.
+func (e UnreadError) Unwrap() []error { return e.Causes }
 
 // Run writes the input to output with its tags filled in or replaced. It checks
 // all of the input first, and then tags and writes a part at a time. By default, a large
@@ -77,7 +92,50 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 	if follows {
 		return p.write(ctx, model, corpus.Follow(ctx, files[0]), output, func(int) {})
 	}
-	return p.write(ctx, model, checked.Streams(ctx), output, model.host.Stage("tagging", checked.Sentences))
+	streams := checked.Streams(ctx)
+	if len(files) > 1 {
+		streams = p.readable(ctx, streams, model.Task(), &checked.Unread)
+	}
+	if err := p.write(ctx, model, streams, output, model.host.Stage("tagging", checked.Sentences)); err != nil || len(checked.Unread) == 0 {
+		return err
+	}
+	return UnreadError{checked.Unread}
+}
+
+// readable adds to unread the documents that have gone since they were checked, and those
+// whose labels can't be kept. If that leaves none, it yields their errors.
+func (p Predict) readable(ctx context.Context, streams iter.Seq2[*corpus.Stream, error], task corpus.Task, unread *[]error) iter.Seq2[*corpus.Stream, error] {
+	return func(yield func(*corpus.Stream, error) bool) {
+		found := false
+		for stream, err := range streams {
+			if err == nil && p.KeepLabels {
+				err = checkLabels(stream, task)
+			}
+			if err != nil && ctx.Err() == nil {
+				*unread = append(*unread, err)
+				continue
+			}
+			found = true
+			if !yield(stream, err) {
+				return
+			}
+		}
+		if !found {
+			yield(nil, errors.Join(*unread...))
+		}
+	}
+}
+
+func checkLabels(stream *corpus.Stream, task corpus.Task) error {
+	for part, err := range stream.Parts() {
+		if err == nil {
+			_, err = part.Partial(task)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p Predict) check(files []corpus.File) error {
@@ -88,7 +146,7 @@ func (p Predict) check(files []corpus.File) error {
 		return err
 	}
 	for _, file := range files {
-		if _, err := os.Stat(file.Path); err != nil && file.Path != "-" && file.Content == "" {
+		if _, err := os.Lstat(file.Path); errors.Is(err, fs.ErrNotExist) && file.Path != "-" && file.Content == "" {
 			return err
 		}
 	}

@@ -1,7 +1,10 @@
 package orchestrator_test
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -48,5 +51,24 @@ func TestPredictWritesNothingIfTheLastLineIsBad(t *testing.T) {
 	err := orchestrator.Predict{Model: w.model(16, []string{"NOUN", "VERB"}), Input: input}.Run(t.Context(), &out)
 	if err == nil || !strings.Contains(err.Error(), "fill every column") || out.Len() > 0 {
 		t.Errorf("error %v, after %d bytes", err, out.Len())
+	}
+}
+
+func TestPredictGoesOnPastADocumentThatHasGone(t *testing.T) {
+	w := newWorld(t, corpus.POS)
+	job := orchestrator.Predict{Model: w.model(16, []string{"NOUN", "VERB"})}
+	for _, name := range []string{"first.txt", "gone.txt", "last.txt"} {
+		path := filepath.Join(t.TempDir(), name)
+		w.check(os.WriteFile(path, []byte("w1 w2 w3\n"), 0o644))
+		job.Documents = append(job.Documents, corpus.File{Path: path})
+	}
+	job.Progress = func(orchestrator.Progress) { _ = os.Remove(job.Documents[1].Path) } // after the check
+	var out strings.Builder
+	err := job.Run(t.Context(), &out)
+	if unread, _ := errors.AsType[orchestrator.UnreadError](err); len(unread.Causes) != 1 || !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the error is %v", err)
+	}
+	if got := out.String(); strings.Count(got, "\n") != 2 || !strings.Contains(got, "last.txt") {
+		t.Errorf("the output is %s", got)
 	}
 }

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,7 +27,7 @@ func predictCommand(screen *display) *cli.Command {
 			boolFlag("keep-labels", &job.KeepLabels, "fill in only the labels that the input leaves open with ?"),
 		}, modelFlags(&job.ModelOptions, screen), splittingFlags(&job.Splitter), corpusFlags()),
 		Action: func(c *cli.Context) error {
-			paths, err := filesUnder(c.StringSlice("input"))
+			paths, err := filesUnder(c.StringSlice("input"), screen.notify)
 			if err != nil {
 				return err
 			}
@@ -39,6 +35,7 @@ func predictCommand(screen *display) *cli.Command {
 			if err := applyCorpusFlags(c, job.SplitLike.Path == "", append(pointers(job.Documents), &job.SplitLike)...); err != nil {
 				return err
 			}
+			readAsText(job.Documents, c.StringSlice("input"))
 			if len(paths) == 1 && slices.Equal(paths, c.StringSlice("input")) {
 				job.Input, job.Documents = job.Documents[0], nil
 			}
@@ -52,7 +49,9 @@ func predictCommand(screen *display) *cli.Command {
 			if err := checkNotInput(output, append(paths, job.SplitLike.Path)...); err != nil {
 				return err
 			}
-			return writeOutput(output, "", func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
+			var unread error
+			err = writeOutput(output, "", keepingPartial(&unread, func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) }))
+			return cmp.Or(err, unread)
 		},
 	}
 }
@@ -81,34 +80,4 @@ func convertCommand(screen *display) *cli.Command {
 			return writeOutput(output, job.Input.Path, func(w io.Writer) error { return job.Run(c.Context, w) })
 		},
 	}
-}
-
-// filesUnder replaces each folder by the files in and below it, in order, but for hidden ones.
-func filesUnder(paths []string) (files []string, err error) {
-	for _, root := range paths {
-		if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
-			files = append(files, root)
-			continue
-		}
-		before := len(files)
-		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-			isHidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
-			switch {
-			case err != nil:
-				return fmt.Errorf("%s: %w", root, err)
-			case isHidden && entry.IsDir():
-				return fs.SkipDir
-			case !isHidden && !entry.IsDir():
-				files = append(files, filepath.Join(root, path))
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		if len(files) == before {
-			return nil, fmt.Errorf("the folder %s has no files", root)
-		}
-	}
-	return files, nil
 }

@@ -38,6 +38,8 @@ var unreadable = map[string]string{
 	"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it",
 	"ARROW1":           "an Arrow file; save the data set with to_parquet or to_json",
 	"\xff\xff\xff\xff": "an Arrow file; save the data set with to_parquet or to_json",
+	"\x89PNG":          "a picture, not text",
+	"\xff\xd8\xff":     "a picture, not text",
 	"%PDF-":            "a PDF document; save its text, as pdftotext does, and use --format paragraphs",
 }
 

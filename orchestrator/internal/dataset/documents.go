@@ -1,8 +1,10 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"iter"
 	"os"
 
@@ -13,7 +15,9 @@ import (
 // Documents are files that have been checked, and can be read again any number of times.
 type Documents struct {
 	Sentences, Words int
-	all              []document
+	// Unread has the error of each file that is left out.
+	Unread []error
+	all    []document
 }
 
 // document stays open if it is the only one, or can't be opened again. A folder may have more files than a process may open.
@@ -22,16 +26,19 @@ type document struct {
 	open *corpus.Stream
 }
 
-// Check reads each file through. Among several, it passes over those without words.
+// Check reads each file through. Among several, it passes over those without words, and those that it can't read.
 func Check(ctx context.Context, h host.Host, files []corpus.File) (d Documents, err error) {
 	for _, file := range files {
 		stream, err := corpus.OpenStreamContext(ctx, file)
-		if errors.Is(err, corpus.ErrEmpty) && len(files) > 1 {
+		switch {
+		case err != nil && (len(files) == 1 || ctx.Err() != nil):
+			return Documents{}, errors.Join(explain(file, err), d.Close())
+		case errors.Is(err, corpus.ErrEmpty):
 			h.Say("%s has no words", file.Name())
 			continue
-		}
-		if err != nil {
-			return Documents{}, errors.Join(err, d.Close())
+		case err != nil:
+			d.Unread = append(d.Unread, explain(file, err))
+			continue
 		}
 		d.Sentences, d.Words = d.Sentences+stream.Sentences(), d.Words+stream.WordCount()
 		if info, err := os.Stat(file.Path); len(files) > 1 && file.Path != "-" && err == nil && info.Mode().IsRegular() {
@@ -41,12 +48,20 @@ func Check(ctx context.Context, h host.Host, files []corpus.File) (d Documents, 
 		d.all = append(d.all, document{file, stream})
 	}
 	if len(d.all) == 0 {
-		return Documents{}, errors.New("none of the files has any words")
+		return Documents{}, cmp.Or(errors.Join(d.Unread...), errors.New("none of the files has any words"))
 	}
 	return d, nil
 }
 
-// Streams yields each document, which is valid until the next.
+// explain tells a broken link, which is there to be seen, from a file that is absent.
+func explain(file corpus.File, err error) error {
+	if target, notLink := os.Readlink(file.Path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
+		return file.Errorf("this is a link to %s, which does not exist; mend the link or remove it", target)
+	}
+	return err
+}
+
+// Streams yields each document, which is valid until the next, or the error of one that can no longer be opened.
 func (d Documents) Streams(ctx context.Context) iter.Seq2[*corpus.Stream, error] {
 	return func(yield func(*corpus.Stream, error) bool) {
 		for _, document := range d.all {
@@ -63,20 +78,22 @@ func (d document) visit(ctx context.Context, yield func(*corpus.Stream, error) b
 	}
 	stream, err := corpus.OpenStreamContext(ctx, d.file)
 	if err != nil {
-		yield(nil, err)
-		return false
+		return yield(nil, err)
 	}
 	defer func() { _ = stream.Close() }() // it was only read
 	return yield(stream, nil)
 }
 
-// Text returns that of all the documents.
+// Text returns that of all the documents that can still be opened.
 func (d Documents) Text(ctx context.Context) Text {
 	return func(yield func([]string, error) bool) {
 		for stream, err := range d.Streams(ctx) {
-			if err != nil {
-				yield(nil, err)
+			if ctx.Err() != nil {
+				yield(nil, ctx.Err())
 				return
+			}
+			if err != nil { // tagging will name it
+				continue
 			}
 			for words, err := range Streamed(stream) {
 				if !yield(words, err) {
