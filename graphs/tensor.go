@@ -80,6 +80,15 @@ func View[E Element](bytes []byte) []E {
 	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/int(unsafe.Sizeof(element)))
 }
 
+// Convert returns integers, such as the lengths of a shape, in another type.
+func Convert[To, From ~int | ~int32 | ~int64 | ~uint64](numbers []From) []To {
+	converted := make([]To, len(numbers))
+	for i, number := range numbers {
+		converted[i] = To(number)
+	}
+	return converted
+}
+
 // Clone returns a float32 tensor with its own copy of the elements.
 func (t Tensor) Clone() Tensor { return NewTensor(slices.Clone(t.Floats()), t.Dims...) }
 

@@ -67,13 +67,7 @@ func (v Value) derived(op, name string, kind Type, shape Shape, derive derivatio
 
 func scalar[E Element](element E) Value { return Constant(NewTensor([]E{element})) }
 
-func integers(elements ...int) Value {
-	wide := make([]int64, len(elements))
-	for i, element := range elements {
-		wide[i] = int64(element)
-	}
-	return Constant(Vector(wide...))
-}
+func integers(elements ...int) Value { return Constant(Vector(Convert[int64](elements)...)) }
 
 func leaf(op, name string, tensor Tensor) Value {
 	shapes := []Shape{fixedShape(tensor.Dims)}

@@ -89,7 +89,7 @@ func (m *deviceMemory) close() error {
 }
 
 func (r deviceRegion) view(offset int, kind graphs.Type, dims ...int) (ort.Value, error) {
-	handle, err := r.buffer.View(offset, int(kind), shapeOf(dims))
+	handle, err := r.buffer.View(offset, int(kind), graphs.Convert[int64](dims))
 	if err != nil {
 		return nil, err
 	}

@@ -23,15 +23,7 @@ func wrapAll(tensors graphs.Tensors, names []string) ([]ort.Value, error) {
 }
 
 func wrap(tensor graphs.Tensor) (ort.Value, error) {
-	return ort.NewCustomDataTensor(shapeOf(tensor.Dims), tensor.Bytes, ort.TensorElementDataType(tensor.Type))
-}
-
-func shapeOf(dims []int) ort.Shape {
-	shape := make(ort.Shape, len(dims))
-	for axis, size := range dims {
-		shape[axis] = int64(size)
-	}
-	return shape
+	return ort.NewCustomDataTensor(graphs.Convert[int64](tensor.Dims), tensor.Bytes, ort.TensorElementDataType(tensor.Type))
 }
 
 // unwrap takes over an output, which the binding has already copied into Go's memory.
@@ -40,11 +32,7 @@ func unwrap(value ort.Value) (graphs.Tensor, error) {
 	if !ok {
 		return graphs.Tensor{}, fmt.Errorf("%T is not a float32 tensor", value)
 	}
-	var dims []int
-	for _, size := range tensor.GetShape() {
-		dims = append(dims, int(size))
-	}
-	return graphs.NewTensor(tensor.GetData(), dims...), nil
+	return graphs.NewTensor(tensor.GetData(), graphs.Convert[int](tensor.GetShape())...), nil
 }
 
 func destroyAll(values []ort.Value) {

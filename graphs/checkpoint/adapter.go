@@ -166,7 +166,11 @@ func (a *adapter) visit(wanted map[string][]int, use func(string, safetensors.Vi
 			return fmt.Errorf("%s: the adapter's %s has the shape %v, but %s implies %v", a.base.Name, name, tensor.Dims, configFile, wanted[name])
 		}
 		delete(ofBase, name)
-		if err := useChanged(name, tensorView{tensor}); err != nil {
+		view, err := viewOf(tensor)
+		if err != nil {
+			return err
+		}
+		if err := useChanged(name, view); err != nil {
 			return err
 		}
 	}

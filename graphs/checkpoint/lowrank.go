@@ -58,18 +58,3 @@ func (m mergedView) Data() []byte {
 	m.change.addTo(weight)
 	return weight.Bytes
 }
-
-// tensorView shows a float32 tensor as a stored one.
-type tensorView struct{ tensor graphs.Tensor }
-
-func (v tensorView) DType() safetensors.DType { return safetensors.F32 }
-func (v tensorView) Data() []byte             { return v.tensor.Bytes }
-func (v tensorView) DataLen() uint64          { return uint64(len(v.tensor.Bytes)) }
-
-func (v tensorView) Shape() []uint64 {
-	shape := make([]uint64, len(v.tensor.Dims))
-	for axis, size := range v.tensor.Dims {
-		shape[axis] = uint64(size)
-	}
-	return shape
-}

@@ -27,11 +27,7 @@ func ReadTensors(path string) (graphs.Tensors, error) {
 func WriteTensors(path string, tensors graphs.Tensors) error {
 	views := map[string]safetensors.TensorView{}
 	for name, tensor := range tensors {
-		shape := make([]uint64, len(tensor.Dims))
-		for axis, size := range tensor.Dims {
-			shape[axis] = uint64(size)
-		}
-		view, err := safetensors.NewTensorView(safetensors.F32, shape, tensor.Bytes)
+		view, err := viewOf(tensor)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -52,6 +48,11 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 	return file.CloseAtomicallyReplace()
 }
 
+// viewOf shows a float32 tensor as a stored one.
+func viewOf(tensor graphs.Tensor) (safetensors.TensorView, error) {
+	return safetensors.NewTensorView(safetensors.F32, graphs.Convert[uint64](tensor.Dims), tensor.Bytes)
+}
+
 func toFloat32(view safetensors.View) (graphs.Tensor, error) {
 	if err := checkType(view); err != nil {
 		return graphs.Tensor{}, err
@@ -66,10 +67,4 @@ func checkType(view safetensors.View) error {
 	return nil
 }
 
-func dimsOf(view safetensors.View) []int {
-	dims := make([]int, len(view.Shape()))
-	for axis, size := range view.Shape() {
-		dims[axis] = int(size)
-	}
-	return dims
-}
+func dimsOf(view safetensors.View) []int { return graphs.Convert[int](view.Shape()) }

@@ -49,16 +49,8 @@ func (t Tagger) Feed(windows []subword.Window) graphs.Tensors {
 	for name, kind := range t.inputs {
 		inputs[name] = graphs.NewTensor(tables[name], rows, length)
 		if kind == graphs.Int32 {
-			inputs[name] = graphs.NewTensor(narrow(tables[name]), rows, length)
+			inputs[name] = graphs.NewTensor(graphs.Convert[int32](tables[name]), rows, length)
 		}
 	}
 	return inputs
-}
-
-func narrow(wide []int64) []int32 {
-	numbers := make([]int32, len(wide))
-	for i, number := range wide {
-		numbers[i] = int32(number)
-	}
-	return numbers
 }

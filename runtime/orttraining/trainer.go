@@ -105,10 +105,7 @@ func (t *Trainer) Step(inputs graphs.Tensors, _ int, schedule float64) (float64,
 }
 
 func wrap(tensor graphs.Tensor, pinner *goruntime.Pinner, value *C.Value) error {
-	dims := make([]C.int64_t, len(tensor.Dims))
-	for axis, size := range tensor.Dims {
-		dims[axis] = C.int64_t(size)
-	}
+	dims := graphs.Convert[C.int64_t](tensor.Dims)
 	data := unsafe.Pointer(unsafe.SliceData(tensor.Bytes))
 	pinner.Pin(data)
 	return check(C.ot_wrap(data, C.size_t(len(tensor.Bytes)), unsafe.SliceData(dims), C.size_t(len(dims)), C.int(tensor.Type), value))
