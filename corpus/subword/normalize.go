@@ -67,8 +67,9 @@ func normalizerOf(s step) (normalizer, error) {
 
 // normalForm leaves alone the characters that Hugging Face's tables don't have.
 func normalForm(form norm.Form) normalizer {
+	split := byRuns(isInUnicode9)
 	return func(text string) string {
-		runs := splitRuns(text, isInUnicode9)
+		runs := split(text)
 		for i, run := range runs {
 			if first, _ := utf8.DecodeRuneInString(run); isInUnicode9(first) {
 				runs[i] = form.String(run)

@@ -20,6 +20,11 @@ func newSplitter(steps []step) (splitter, error) {
 			return nil, err
 		}
 	}
+	return inTurn(stages...), nil
+}
+
+// inTurn has each stage cut the fragments of the one before.
+func inTurn(stages ...splitter) splitter {
 	return func(text string) []string {
 		fragments := []string{text}
 		for _, stage := range stages {
@@ -30,27 +35,27 @@ func newSplitter(steps []step) (splitter, error) {
 			fragments = finer
 		}
 		return fragments
-	}, nil
+	}
 }
 
 func splitterOf(s step) (splitter, error) {
 	switch s.kind() {
 	case "BertPreTokenizer":
-		return splitAtPunctuation, nil
+		return inTurn(strings.Fields, isolating(isPunctuation)), nil
 	case "WhitespaceSplit":
 		return strings.Fields, nil
 	case "Whitespace":
-		return splitAtWordEdges, nil
+		return inTurn(strings.Fields, byRuns(isWordCharacter)), nil
 	case "Punctuation":
 		if behavior := s.text("behavior"); behavior != "" && behavior != "Isolated" {
 			return nil, unsupported("the pre-tokenizer Punctuation with the behavior %q", behavior)
 		}
-		return func(text string) []string { return isolate(text, isPunctuation) }, nil
+		return isolating(isPunctuation), nil
 	case "Digits":
 		if s.flag("individual_digits", false) {
-			return func(text string) []string { return isolate(text, unicode.IsNumber) }, nil
+			return isolating(unicode.IsNumber), nil
 		}
-		return func(text string) []string { return splitRuns(text, unicode.IsNumber) }, nil
+		return byRuns(unicode.IsNumber), nil
 	case "Metaspace":
 		return metaspaceSplitter(s)
 	case "ByteLevel":
@@ -62,43 +67,28 @@ func splitterOf(s step) (splitter, error) {
 	return nil, unsupported("the pre-tokenizer %q", s.kind())
 }
 
-func splitAtPunctuation(text string) []string {
-	var fragments []string
-	for field := range strings.FieldsSeq(text) {
-		fragments = append(fragments, isolate(field, isPunctuation)...)
-	}
-	return fragments
+// isolating makes a fragment of each character of a class, and of each stretch between them.
+func isolating(inClass func(rune) bool) splitter {
+	return cutting(func(left, right rune) bool { return inClass(left) || inClass(right) })
 }
 
-// splitAtWordEdges keeps the runs of word characters and of other visible characters.
-func splitAtWordEdges(text string) []string {
-	var fragments []string
-	for field := range strings.FieldsSeq(text) {
-		fragments = append(fragments, splitRuns(field, isWordCharacter)...)
-	}
-	return fragments
+// byRuns cuts wherever the text enters or leaves a class.
+func byRuns(inClass func(rune) bool) splitter {
+	return cutting(func(left, right rune) bool { return inClass(left) != inClass(right) })
 }
 
-// isolate makes a fragment of each character of a class, and of each stretch between them.
-func isolate(text string, inClass func(rune) bool) []string {
-	return cutBetween(text, func(left, right rune) bool { return inClass(left) || inClass(right) })
-}
-
-// splitRuns cuts wherever the text enters or leaves a class.
-func splitRuns(text string, inClass func(rune) bool) []string {
-	return cutBetween(text, func(left, right rune) bool { return inClass(left) != inClass(right) })
-}
-
-func cutBetween(text string, isBoundary func(left, right rune) bool) []string {
-	var fragments []string
-	start, left := 0, rune(0)
-	for at, right := range text {
-		if at > 0 && isBoundary(left, right) {
-			fragments, start = append(fragments, text[start:at]), at
+func cutting(isBoundary func(left, right rune) bool) splitter {
+	return func(text string) []string {
+		var fragments []string
+		start, left := 0, rune(0)
+		for at, right := range text {
+			if at > 0 && isBoundary(left, right) {
+				fragments, start = append(fragments, text[start:at]), at
+			}
+			left = right
 		}
-		left = right
+		return append(fragments, text[start:])
 	}
-	return append(fragments, text[start:])
 }
 
 // metaspaceSplitter opens every fragment with SentencePiece's mark for a space.
