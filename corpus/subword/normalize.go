@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/runes"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -149,13 +150,7 @@ func lowercase(text string) string {
 }
 
 func without(unwanted func(rune) bool) normalizer {
-	keep := func(r rune) rune {
-		if unwanted(r) {
-			return -1
-		}
-		return r
-	}
-	return func(text string) string { return strings.Map(keep, text) }
+	return runes.Remove(runes.Predicate(unwanted)).String
 }
 
 func stripNormalizer(s step) normalizer {

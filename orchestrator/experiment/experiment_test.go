@@ -12,6 +12,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 )
 
 // lab is a folder with a tiny encoder and the treebanks a, b and c, in which a word always has the same tag.
@@ -144,7 +145,7 @@ func TestEveryMethodIsPreviewedAndRun(t *testing.T) {
 	plan := fmt.Sprintf("task: pos\ntargets: [a]\nlabels: all\nselect-on-dev: true\nmethods: %s", strings.ReplaceAll(fmt.Sprint(orchestrator.Methods()), " ", ", "))
 	preview, err := l.job(plan).DryRun(t.Context())
 	check(t, err)
-	if len(preview.Work) != 2+1+18 || slices.ContainsFunc(preview.Work, func(w Work) bool { return w.Time <= 0 }) || exists(l.path("out")) {
+	if len(preview.Work) != 2+1+18 || slices.ContainsFunc(preview.Work, func(w Work) bool { return w.Time <= 0 }) || host.Exists(l.path("out")) {
 		t.Errorf("got\n%v", preview)
 	}
 	results := l.run(plan, 2, 18)
@@ -204,7 +205,7 @@ func TestShardsThatRunOneAfterTheOther(t *testing.T) {
 		results, err := job.Run(t.Context())
 		check(t, err)
 		l.expectWork(sources, 1)
-		if last := index == 1; (results != nil) != last || exists(l.path("out/results.md")) != last {
+		if last := index == 1; (results != nil) != last || host.Exists(l.path("out/results.md")) != last {
 			t.Errorf("shard %d gave %v", index, results)
 		}
 	}

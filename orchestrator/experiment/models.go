@@ -11,6 +11,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
@@ -87,7 +88,7 @@ func (s *study) openOrigin(ctx context.Context, at value, names originNames) {
 
 // open fetches no model for a plan that has already failed.
 func (s *study) open(ctx context.Context, at value, name string, fingerprint func(*checkpoint.Checkpoint) (string, error)) (string, encoder.Config) {
-	if !exists(name) && s.at.problems.err() != nil {
+	if !host.Exists(name) && s.at.problems.err() != nil {
 		return "", encoder.Config{}
 	}
 	model, err := s.host.Open(ctx, name)

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/internal/price"
 	"github.com/polyview/polyview/runtime/scratch"
 )
@@ -53,7 +52,7 @@ func (p *Preview) String() string {
 	if p.Time() == 0 {
 		return align(rows) + "nothing is left to run\n"
 	}
-	return fmt.Sprintf("%sexpected time: about %s; expected disk: %s\n", align(rows), roughly(p.Time()), humanize.Bytes(uint64(p.DiskBytes)))
+	return fmt.Sprintf("%sexpected time: about %s; expected disk: %s\n", align(rows), roughly(p.Time()), host.Size(p.DiskBytes))
 }
 
 func roughly(d time.Duration) string {

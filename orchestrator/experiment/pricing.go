@@ -15,6 +15,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
@@ -82,7 +83,7 @@ func (p *pricer) modelOrStandIn(ctx context.Context, s *source) (string, error) 
 	head, names, from := task.HeadFor(p.task), labels.Target(p.task, tags), originName(recipe.Finetune, s.given)
 	base := cmp.Or(from.encoder, from.start)
 	dir := filepath.Join(p.standIns, "untrained-source-"+hashOf([]any{base, names, s.labelMap}))
-	if exists(dir) {
+	if host.Exists(dir) {
 		return dir, nil
 	}
 	encoder, err := p.host.Open(ctx, base)

@@ -13,6 +13,7 @@ import (
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator"
 	modelfolder "github.com/polyview/polyview/orchestrator/folder"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 )
 
 // record is the outcome of a run, or of a source's training.
@@ -107,7 +108,7 @@ func (l *ledger) write(key string, r record) error {
 
 // has reports whether a source's model is ready.
 func (l *ledger) has(s *source) bool {
-	return !s.isTrained() || l.finished(s.key) && exists(l.path(l.records[s.key].Folder, modelfolder.ManifestFile))
+	return !s.isTrained() || l.finished(s.key) && host.Exists(l.path(l.records[s.key].Folder, modelfolder.ManifestFile))
 }
 
 func (l *ledger) modelOf(s *source) (string, error) {

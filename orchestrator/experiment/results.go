@@ -8,6 +8,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 )
 
 // MeanOfTargets is the Target of the cells that average over several.
@@ -130,10 +131,10 @@ func (l *ledger) resultOf(run *run) RunResult {
 		Condition: run.Condition, Name: run.String(), Target: run.target.name, Sample: run.sample, Seed: run.seed, Tuning: run.tuning,
 		Error: outcome.Error, Scores: outcome.view(targetView), Aggregated: outcome.view(aggregatedView), Dev: outcome.Dev,
 	}
-	if exists(l.path(outcome.Folder)) {
+	if host.Exists(l.path(outcome.Folder)) {
 		result.Folder = outcome.Folder
 	}
-	if exists(l.path(outcome.Folder, reportFile)) {
+	if host.Exists(l.path(outcome.Folder, reportFile)) {
 		result.Report = path.Join(outcome.Folder, reportFile)
 	}
 	weights := map[string]float64{}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 )
 
 // text is some sentences, with a digest of their words and labels. The zero text has none.
@@ -69,11 +70,7 @@ type split struct {
 func (c *corpora) labeledSample(wanted size, sample uint64) text {
 	key := split{sample: sample, labeled: wanted, stream: labeledStream}
 	if _, found := c.drawn[key]; !found {
-		var sentences []corpus.Sentence
-		for _, index := range draw(len(c.train), wanted, sample, labeledStream, nil) {
-			sentences = append(sentences, c.train[index])
-		}
-		c.drawn[key] = newText(sentences)
+		c.drawn[key] = newText(dataset.Pick(c.train, draw(len(c.train), wanted, sample, labeledStream, nil)))
 	}
 	return c.drawn[key]
 }
@@ -87,11 +84,8 @@ func (c *corpora) unlabeledSample(wanted, labeled size, sample uint64) text {
 		if pool == nil {
 			pool, taken = c.train, draw(len(c.train), labeled, sample, labeledStream, nil)
 		}
-		var sentences []corpus.Sentence
-		for _, index := range draw(len(pool), wanted, 0, unlabeledStream, taken) {
-			sentences = append(sentences, corpus.Sentence{Words: pool[index].Words})
-		}
-		c.drawn[key] = newText(sentences)
+		sentences := dataset.Pick(pool, draw(len(pool), wanted, 0, unlabeledStream, taken))
+		c.drawn[key] = newText(dataset.Unlabeled(sentences))
 	}
 	return c.drawn[key]
 }

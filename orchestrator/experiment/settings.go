@@ -63,7 +63,7 @@ func (c changes) applyTo(given settings.All) settings.All {
 
 // named returns the changes to one row.
 func (c changes) named(name string) changes {
-	return slices.DeleteFunc(slices.Clone(c), func(one change) bool { return one.name != name })
+	return where(c, func(one change) bool { return one.name == name })
 }
 
 func (c changes) byName() map[string]string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -57,7 +58,7 @@ func fromFirstVersion(stored identity, content []byte, hidden map[string]int) id
 func (f folder) keepTables(version int) (err error) {
 	for _, name := range []string{"results.txt", "results.md", "results.tex", "results.csv", "results.json", reportFile} {
 		kept := f.path(strings.Replace(name, ".", fmt.Sprintf("-v%d.", version), 1))
-		if exists(kept) {
+		if host.Exists(kept) {
 			continue
 		}
 		if renameErr := os.Rename(f.path(name), kept); !errors.Is(renameErr, os.ErrNotExist) {

@@ -13,6 +13,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/polyview/polyview/orchestrator/internal/host"
 )
 
 // problems collects all that is wrong with a plan, each thing once.
@@ -175,13 +177,8 @@ func (v value) path() string { return v.besidePlan(v.expanded()) }
 // model is a folder beside the plan if there is one, and otherwise a Hugging Face name.
 func (v value) model() string {
 	name := v.expanded()
-	if folder := v.besidePlan(name); exists(folder) || strings.HasPrefix(name, ".") {
+	if folder := v.besidePlan(name); host.Exists(folder) || strings.HasPrefix(name, ".") {
 		return folder
 	}
 	return name
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
