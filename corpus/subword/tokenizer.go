@@ -122,6 +122,18 @@ func (t *Tokenizer) Unknown() int32 { return t.unknown }
 // Size returns the highest id plus one.
 func (t *Tokenizer) Size() int { return t.size }
 
+// Fits reports whether a table of that many rows has one for each piece that text can give. Special pieces
+// may lie past it: transformers adds one to CamemBERT's tokenizer whenever it saves that.
+func (t *Tokenizer) Fits(rows int) bool {
+	special := map[int]bool{}
+	for _, token := range t.definition.added {
+		if token.Special && token.ID >= rows {
+			special[token.ID] = true
+		}
+	}
+	return rows+len(special) >= t.size && int(max(t.start, t.end, t.unknown)) < rows
+}
+
 // Fingerprint returns a hex hash of everything that decides the ids. It is the
 // same after saving Files and loading them again.
 func (t *Tokenizer) Fingerprint() string { return t.fingerprint() }

@@ -91,34 +91,11 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 			return nil, fmt.Errorf("%s: its adapter: %w", name, err)
 		}
 	}
-	if c.Config.Vocabulary > 0 && !c.tokenizerFits() {
+	if c.Config.Vocabulary > 0 && !c.Tokenizer.Fits(c.Config.Vocabulary) {
 		return nil, fmt.Errorf("%s: the tokenizer has %d pieces but the model only %d; use the tokenizer that it was trained with",
 			name, c.Tokenizer.Size(), c.Config.Vocabulary)
 	}
 	return c, nil
-}
-
-// tokenizerFits reports whether the model has a row for each piece that text can give. Special pieces
-// may lie past its table: transformers adds one to CamemBERT's tokenizer whenever it saves that.
-func (c *Checkpoint) tokenizerFits() bool {
-	t, rows := c.Tokenizer, c.Config.Vocabulary
-	if t.Size() <= rows {
-		return true
-	}
-	var saved struct {
-		Added []struct {
-			ID      int
-			Special bool
-		} `json:"added_tokens"`
-	}
-	_ = json.Unmarshal(t.Files()["tokenizer.json"], &saved) // or else none is special
-	special := map[int]bool{}
-	for _, token := range saved.Added {
-		if token.Special && token.ID >= rows {
-			special[token.ID] = true
-		}
-	}
-	return len(special) == t.Size()-rows && int(max(t.Start(), t.End(), t.Unknown())) < rows
 }
 
 // Encode returns a sentence as this model reads it.
