@@ -25,7 +25,7 @@ func TestInt8TrainingGivesTheProductsOfRoundedOperands(t *testing.T) {
 func int8TrainingGivesRoundedProducts(t *testing.T, fused runtime.Options) {
 	rapid.Check(t, func(r *rapid.T) {
 		x, weight, g := layer(r)
-		y := graphs.Parameter("x", x).TrainedLinear(graphs.INT8, graphs.Parameter("w", weight), graphs.Parameter("b", graphs.Zeros(weight.Dims[0])))
+		y := graphs.Parameter("x", x).TrainedLinears(graphs.INT8, graphs.Dense{Weight: graphs.Parameter("w", weight), Bias: graphs.Parameter("b", graphs.Zeros(weight.Dims[0]))})[0]
 		_, values := runtimetest.Gradients(y.Mul(graphs.Constant(g)).Sum().Scale(1e4))
 		values = append(values, y, graphs.SumOfSquares(values[1]))
 		got := runtimetest.FunctionWith(t, fused, values...)(nil)

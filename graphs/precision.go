@@ -18,11 +18,6 @@ const (
 // Dense is the weight [out, in] and the bias [out] of a dense layer.
 type Dense struct{ Weight, Bias Value }
 
-// TrainedLinear is TrainedLinears for one layer.
-func (v Value) TrainedLinear(precision Precision, weight, bias Value) Value {
-	return v.TrainedLinears(precision, Dense{weight, bias})[0]
-}
-
 // FrozenLinear is FrozenLinears for one layer.
 func (v Value) FrozenLinear(precision Precision, weight, bias Value) Value {
 	return v.FrozenLinears(precision, Dense{weight, bias})[0]

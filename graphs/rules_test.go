@@ -47,7 +47,9 @@ func ruleCases() []ruleCase {
 		{"Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value { return x[0].Linear(x[1], x[2]) }},
 		{"LayerNorm", shapes{{3, 6}, {6}, {6}}, func(x []value) value { return x[0].LayerNorm(x[1], x[2], 1e-5) }},
 		{"Rows, repeated", shapes{{4, 3}}, func(x []value) value { return x[0].Rows(indices([]int{2, 3}, 2, 0, 2, 2, 3, 0)) }},
-		{"Int8Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value { return x[0].TrainedLinear(graphs.INT8, x[1], x[2]) }},
+		{"Int8Linear", shapes{{3, 4}, {5, 4}, {5}}, func(x []value) value {
+			return x[0].TrainedLinears(graphs.INT8, graphs.Dense{Weight: x[1], Bias: x[2]})[0]
+		}},
 		{"Mask", shapes{{3, 2}}, func(x []value) value {
 			return graphs.Mask(x[0], graphs.Constant(graphs.NewTensor([]float32{0, 2, 2, 2}, 2, 2)), indices([]int{3}, 0, 1, 0))
 		}},

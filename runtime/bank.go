@@ -92,15 +92,17 @@ type block struct {
 	state [len(graphs.UpdateState)]ort.Value
 }
 
-func (b *bank) blocks(size int) (blocks []block, err error) {
-	for offset := 0; offset < b.size; offset += size {
-		next := block{Pace: b.Pace}
-		for part, whole := range b.state {
-			if next.state[part], err = whole.view(offset, graphs.Float32, min(size, b.size-offset)/floatBytes); err != nil {
-				return nil, err
+func blocksOf(banks []*bank, size int) (blocks []block, err error) {
+	for _, b := range banks {
+		for offset := 0; offset < b.size; offset += size {
+			next := block{Pace: b.Pace}
+			for part, whole := range b.state {
+				if next.state[part], err = whole.view(offset, graphs.Float32, min(size, b.size-offset)/floatBytes); err != nil {
+					return nil, err
+				}
 			}
+			blocks = append(blocks, next)
 		}
-		blocks = append(blocks, next)
 	}
 	return blocks, nil
 }

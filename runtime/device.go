@@ -36,42 +36,30 @@ func CheckDevice(name string) error {
 
 // NamedDevice returns the device of that name, without trying it. For auto it is the CPU.
 func NamedDevice(name string) (Device, error) {
-	device, _, err := parseDevice(name)
-	return device, err
-}
-
-func parseDevice(name string) (device Device, auto bool, err error) {
 	switch name {
-	case "", "auto":
-		return Device{}, true, nil
-	case "cpu":
-		return Device{}, false, nil
+	case "", "auto", "cpu":
+		return Device{}, nil
 	case "cuda":
-		return Device{CUDA: true}, false, nil
+		return Device{CUDA: true}, nil
 	}
 	digits, isCUDA := strings.CutPrefix(name, "cuda:")
 	index, err := strconv.ParseUint(digits, 10, 16)
 	if !isCUDA || err != nil {
-		return Device{}, false, fmt.Errorf("there is no device %q; choose auto, cpu, cuda or cuda:N", name)
+		return Device{}, fmt.Errorf("there is no device %q; choose auto, cpu, cuda or cuda:N", name)
 	}
-	return Device{CUDA: true, Index: int(index)}, false, nil
+	return Device{CUDA: true, Index: int(index)}, nil
 }
 
 // Select loads ONNX Runtime for the named device, and returns the device with words for the user.
 //
 // Auto takes the first GPU if it works with what is installed, and otherwise the CPU; the
 // description then says why a GPU was passed over. Cuda fetches the GPU build if the machine
-// can use it, and never falls back to the CPU.
-func Select(ctx context.Context, name string) (device Device, description string, err error) {
-	return SelectNotifying(ctx, name, nil)
-}
-
-// SelectNotifying is Select that tells notify of the GPU build's long downloads.
-func SelectNotifying(ctx context.Context, name string, notify func(string)) (device Device, description string, err error) {
-	device, auto, err := parseDevice(name)
+// can use it, and never falls back to the CPU. If notify is not nil, it is told of those long downloads.
+func Select(ctx context.Context, name string, notify func(string)) (device Device, description string, err error) {
+	device, err = NamedDevice(name)
 	switch {
 	case err != nil:
-	case auto:
+	case name == "" || name == "auto":
 		device, description, err = selectAny(ctx)
 	case device.CUDA:
 		description, err = selectCUDA(ctx, device, notify)

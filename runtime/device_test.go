@@ -79,7 +79,7 @@ func TestLoadTurnsTelemetryOff(t *testing.T) {
 
 func expectChoice(t *testing.T, name string, device Device, want string) {
 	t.Helper()
-	got, description, err := Select(t.Context(), name)
+	got, description, err := Select(t.Context(), name, nil)
 	if err != nil || got != device || !strings.HasPrefix(description, device.String()) || !strings.Contains(description, want) {
 		t.Errorf("%q gives %v, %q, error %v; want %v, %q", name, got, description, err, device, want)
 	}
@@ -87,7 +87,7 @@ func expectChoice(t *testing.T, name string, device Device, want string) {
 
 func expectRefusal(t *testing.T, name string, isNoGPU bool, want string) {
 	t.Helper()
-	if _, _, err := Select(t.Context(), name); err == nil || errors.Is(err, ErrNoGPU) != isNoGPU || !strings.Contains(err.Error(), want) {
+	if _, _, err := Select(t.Context(), name, nil); err == nil || errors.Is(err, ErrNoGPU) != isNoGPU || !strings.Contains(err.Error(), want) {
 		t.Errorf("%q gives error %v; want %q", name, err, want)
 	}
 }
@@ -125,7 +125,7 @@ func TestWithoutAUsableGPUNothingOfTheGPUBuildIsFetched(t *testing.T) {
 			expectRefusal(t, "cuda", true, c.want)
 			if c.autoTells {
 				expectChoice(t, "auto", Device{}, c.want)
-			} else if _, description, err := Select(t.Context(), "auto"); !strings.HasPrefix(description, "cpu, ") || strings.Contains(description, "GPU") {
+			} else if _, description, err := Select(t.Context(), "auto", nil); !strings.HasPrefix(description, "cpu, ") || strings.Contains(description, "GPU") {
 				t.Errorf("auto gives %q, error %v", description, err)
 			}
 			if cache.gpuFetches > 0 {

@@ -18,17 +18,6 @@ const (
 	deviceBlock = 384 << 20 // a base-size model's layers; a few tensors of this size are alive at once
 )
 
-func (t *Trainer) blocks(size int) (all []block, err error) {
-	for _, b := range t.banks {
-		blocks, err := b.blocks(size)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, blocks...)
-	}
-	return all, nil
-}
-
 // overflowed reads one of graphs.ClipOutput's factors.
 func overflowed(clip float32) bool { return !(clip > 0) }
 
@@ -44,7 +33,7 @@ func (t *Trainer) openHostUpdater(training graphs.Training, options Options) (_ 
 	if options.Target().Kernels {
 		size = fusedBlock
 	}
-	u.blocks, err = t.blocks(size)
+	u.blocks, err = blocksOf(t.banks, size)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +88,7 @@ type deviceUpdater struct {
 }
 
 func (t *Trainer) openDeviceUpdater(training graphs.Training, options Options) (updater, error) {
-	blocks, err := t.blocks(deviceBlock)
+	blocks, err := blocksOf(t.banks, deviceBlock)
 	if err != nil {
 		return nil, err
 	}

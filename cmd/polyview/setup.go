@@ -74,7 +74,7 @@ func setupRuntime(ctx context.Context, device string) error {
 	if _, err := fmt.Printf("ONNX Runtime %s, %s: %s\n", library.Version, library.Origin, library.Path); err != nil {
 		return err
 	}
-	_, description, err := runtime.Select(ctx, device)
+	_, description, err := runtime.Select(ctx, device, nil)
 	if errors.Is(err, runtime.ErrNoGPU) { // as on a cluster's login node
 		description, err = fmt.Sprintf("cpu (the GPU build's files are in place, but %v)", err), nil
 	}

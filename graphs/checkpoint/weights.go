@@ -92,7 +92,11 @@ func (c *Checkpoint) Fingerprint() (string, error) {
 
 // EncoderFingerprint hashes all that decides what training makes of the model: the same without a head, and the dropout rates.
 func (c *Checkpoint) EncoderFingerprint() (string, error) {
-	frozen, err := c.fingerprint(c.Config.Shapes())
+	digests, err := c.digests(c.Config.Shapes())
+	if err != nil {
+		return "", err
+	}
+	frozen, err := c.summarize(digests)
 	if err != nil {
 		return "", err
 	}
@@ -101,14 +105,6 @@ func (c *Checkpoint) EncoderFingerprint() (string, error) {
 		parts = append(parts, c.Config.HeadDropout())
 	}
 	return digest(parts...)
-}
-
-func (c *Checkpoint) fingerprint(shapes map[string][]int) (string, error) {
-	digests, err := c.digests(shapes)
-	if err != nil {
-		return "", err
-	}
-	return c.summarize(digests)
 }
 
 // digests describes each weight as it is stored.

@@ -94,10 +94,10 @@ type variant struct {
 
 // tuning searches for settings on one language's development set, a stage at a time.
 type tuning struct {
-	at, languageName value
-	language         *language
-	axes             axes
-	stages           []stage
+	languageName value
+	language     *language
+	axes         axes
+	stages       []stage
 }
 
 type stage struct {

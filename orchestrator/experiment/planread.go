@@ -181,7 +181,7 @@ func (p *plan) readTuning(v value) {
 	if v.is("none") {
 		return
 	}
-	t := &tuning{at: v}
+	t := &tuning{}
 	v.fields(t.axes.with(readers{
 		"language": func(v value) { t.languageName = v },
 		"stages": func(v value) {

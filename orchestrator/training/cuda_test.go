@@ -10,7 +10,7 @@ import (
 )
 
 func TestCUDAGivesTheSameModel(t *testing.T) {
-	device, description, err := runtime.Select(t.Context(), "cuda")
+	device, description, err := runtime.Select(t.Context(), "cuda", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

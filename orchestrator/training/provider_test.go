@@ -142,11 +142,11 @@ func TestProviderRunsAnExportOnOneDevice(t *testing.T) {
 
 func TestProviderThatComputesNothingFailsFirstContact(t *testing.T) {
 	const reason = "a forward pass in float32 differs from the CPU's"
-	_, _, err := runtime.Select(t.Context(), "cuda")
+	_, _, err := runtime.Select(t.Context(), "cuda", nil)
 	if err == nil || !strings.Contains(err.Error(), reason) {
 		t.Errorf("cuda gives error %v", err)
 	}
-	device, description, err := runtime.Select(t.Context(), "auto")
+	device, description, err := runtime.Select(t.Context(), "auto", nil)
 	if err != nil || device.CUDA || !strings.Contains(description, reason) {
 		t.Errorf("auto gives %v, %q, error %v", device, description, err)
 	}

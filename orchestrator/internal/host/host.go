@@ -37,7 +37,7 @@ func (h Host) SelectDevice(ctx context.Context) (Host, error) {
 		}
 		name = "cpu"
 	}
-	device, description, err := runtime.SelectNotifying(ctx, name, h.Notify)
+	device, description, err := runtime.Select(ctx, name, h.Notify)
 	if err != nil {
 		return h, err
 	}

@@ -66,7 +66,7 @@ func measure(ctx context.Context) error {
 	names := labels.Target(job, slices.Concat(text.Tags()...))
 	maps.Copy(weights, head.New(start.Config.Hidden, len(names), 1))
 
-	selected, _, err := runtime.Select(ctx, *device)
+	selected, _, err := runtime.Select(ctx, *device, nil)
 	if err != nil {
 		return err
 	}
