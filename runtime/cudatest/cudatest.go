@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/polyview/polyview/runtime/install"
+	"github.com/polyview/polyview/runtime/scratch"
 )
 
 const logVariable = "POLYVIEW_STANDIN_LOG"
@@ -27,22 +28,17 @@ var standIn []byte
 func Main(m *testing.M) {
 	if os.Getenv(logVariable) != "" {
 		m.Run()
-	} else if err := restart(); err != nil {
+	} else if err := scratch.In(os.TempDir(), restart); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func restart() (err error) {
+func restart(dir string) error {
 	library, err := install.ObtainProvider(context.Background())
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "standin")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	if err := compile(dir, library.CUDAProvider()); err != nil {
 		return err
 	}
