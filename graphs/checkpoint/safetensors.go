@@ -2,9 +2,8 @@ package checkpoint
 
 import (
 	"fmt"
-	"path/filepath"
+	"os"
 
-	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/polyview/polyview/graphs"
@@ -33,19 +32,17 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 		}
 		views[name] = view
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	// transformers asks for the format.
-	if err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	if err := seal(file.File); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return file.CloseAtomicallyReplace()
+	return WriteWith(path, func(file *os.File) error {
+		// transformers asks for the format.
+		err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file)
+		if err == nil {
+			err = seal(file)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", path, err)
+		}
+		return nil
+	})
 }
 
 // viewOf shows a float32 tensor as a stored one.

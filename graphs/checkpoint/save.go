@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,6 +53,19 @@ func WriteJSON(path string, value any) error {
 // WriteFile writes atomically. What a kill cuts short stays in the file's own folder, not in the system's temporary one.
 func WriteFile(path string, content []byte) error {
 	return renameio.WriteFile(path, content, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// WriteWith is WriteFile for content that fill writes.
+func WriteWith(path string, fill func(*os.File) error) error {
+	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if err := fill(pending.File); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
 }
 
 func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any {

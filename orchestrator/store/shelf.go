@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/graphs/checkpoint"
 )
 
 // Shelf is one source's part of a store. It keeps in memory only where each sentence is.
@@ -120,12 +119,12 @@ func (s *Shelf) Put(arithmetic Arithmetic, keys []Key, labels []aggregation.Soft
 	for _, key := range keys {
 		digest.Write(key[:])
 	}
-	name := chunkName(digest.Sum(nil), arithmetic.Kind)
-	err := s.write(name, func(file io.Writer) error { return writeChunk(file, s.source, arithmetic.Precision, keys, labels) })
+	path := filepath.Join(s.dir, chunkName(digest.Sum(nil), arithmetic.Kind))
+	err := checkpoint.WriteWith(path, func(file *os.File) error { return writeChunk(file, s.source, arithmetic.Precision, keys, labels) })
 	if err != nil {
 		return fmt.Errorf("writing to the store: %w; what it holds is kept for the next run", err)
 	}
-	f := &file{path: filepath.Join(s.dir, name), verified: true} // of the first rank, so that a job's labels never change
+	f := &file{path: path, verified: true} // of the first rank, so that a job's labels never change
 	s.putting.Lock()
 	defer s.putting.Unlock()
 	for _, key := range keys {
@@ -134,22 +133,9 @@ func (s *Shelf) Put(arithmetic Arithmetic, keys []Key, labels []aggregation.Soft
 	return nil
 }
 
-// write leaves what a kill cuts short in the shelf, where the next job finds it.
-func (s *Shelf) write(name string, fill func(io.Writer) error) error {
-	pending, err := renameio.NewPendingFile(filepath.Join(s.dir, name), renameio.WithPermissions(0o644), renameio.WithTempDir(s.dir))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	if err := fill(pending); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
-}
-
 // note writes a small file, if it can: a read-only store serves all the same.
 func (s *Shelf) note(name string, content any) {
-	_ = s.write(name, func(file io.Writer) error { return json.NewEncoder(file).Encode(content) })
+	_ = checkpoint.WriteWith(filepath.Join(s.dir, name), func(file *os.File) error { return json.NewEncoder(file).Encode(content) })
 }
 
 // Get returns the labels of sentences that Has found or Put wrote. They are read-only, and valid until Close.
