@@ -79,7 +79,8 @@ func TestClassifierDropoutCountsForTrainingAlone(t *testing.T) {
 func TestATaggerTrainsWithClassifierDropout(t *testing.T) {
 	for rate, drops := range map[string]bool{"0": false, "0.5": true} {
 		model := must(reconfigure(t, tagger(t, unchanged), `{"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0, "classifier_dropout": `+rate+`}`))
-		tagged := task.Tagger.Forward(encoder.Encoder{Config: model.Config, Weights: must(model.TaggerWeights()), Dropout: graphs.NewDropout(1, 8)})
+		e := encoder.Encoder{Config: model.Config, Weights: must(model.TaggerWeights()), Dropout: graphs.NewDropout(1, 8)}
+		tagged := task.Tagger.Forward(e, e.Forward())
 		inputs := graphs.Target{}.Compile(graphs.Output{Name: "logits", Value: tagged.Logits}).Inputs
 		if slices.Contains(inputs, "dropout.shift") != drops {
 			t.Errorf("at the rate %s the graph takes %v", rate, inputs)
