@@ -112,7 +112,10 @@ func (o order) course(ctx context.Context, recorded *folder.Run, earlier error) 
 		err = errors.Join(err, c.CheckSources(o.given.MaxUnknown))
 	}
 	if err != nil && o.name.Trains() && host.Exists(o.given.Encoder) { // which may have problems to report too
-		_, encoderErr := start.OpenEncoder(ctx, c.Host, o.given.Encoder)
+		encoder, encoderErr := start.OpenEncoder(ctx, c.Host, o.given.Encoder)
+		if encoderErr == nil {
+			encoderErr = training.CheckFrozen(encoder, o.given.Settings.FreezeLayers)
+		}
 		err = errors.Join(err, encoderErr)
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil || !o.name.Trains() {

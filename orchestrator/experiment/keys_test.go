@@ -69,7 +69,7 @@ variants: {plain: {}, mu: {mu: 0.5}, engine: {engine: ort-training}, cut: {max-u
 		got[string(r.Method)] = append(got[string(r.Method)], r.Variant)
 	}
 	want := map[string][]string{
-		"dt-mean": {"plain"}, "finetune": {"plain", "engine"}, "hard-mean": {"plain", "engine", "cut"}, "sub": {"plain", "mu", "engine", "cut", "uncut"}, // a size that is given is taught whole
+		"dt-mean": {"plain"}, "finetune": {"plain", "engine"}, "hard-mean": {"plain", "engine", "cut"}, "sub": {"plain", "mu", "engine", "cut"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

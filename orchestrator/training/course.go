@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/inputs"
 	"github.com/polyview/polyview/orchestrator/internal/lesson"
@@ -126,12 +127,18 @@ func (c Course) Check() error {
 	config, frozen := c.Start.Encoder.Config, c.Recipe.Settings.FreezeLayers
 	otherWidth := func(s aggregation.Source) bool { return s.Hidden != c.Aligned[0].Hidden }
 	switch {
-	case frozen > config.Layers:
-		return settings.Usagef("--freeze-layers is %d, but %s has %d layers", frozen, c.Start.Encoder.Name, config.Layers)
 	case c.Recipe.SharedAttention && c.Recipe.Level.Attends() && slices.ContainsFunc(c.Aligned, otherWidth):
 		return errors.New("--shared-attention needs sources of one hidden size")
-	case c.Engine == settings.ORTTraining:
+	case c.Engine == settings.ORTTraining && frozen <= config.Layers:
 		return orttraining.CheckSize(TrainedWeights(config, frozen))
+	}
+	return CheckFrozen(c.Start.Encoder, frozen)
+}
+
+// CheckFrozen refuses more frozen layers than the encoder has.
+func CheckFrozen(model *checkpoint.Checkpoint, frozen int) error {
+	if frozen > model.Config.Layers {
+		return settings.Usagef("--freeze-layers is %d, but %s has %d layers", frozen, model.Name, model.Config.Layers)
 	}
 	return nil
 }

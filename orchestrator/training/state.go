@@ -6,15 +6,14 @@ import (
 	"hash/crc32"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/edsrzf/mmap-go"
-	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
 )
 
 const stateVersion = 2
@@ -41,29 +40,18 @@ type State struct {
 func (s *State) Write(path string) error {
 	views := map[string]safetensors.TensorView{}
 	for name, tensor := range s.Tensors {
-		kind, shape := safetensors.F32, make([]uint64, len(tensor.Dims))
+		kind := safetensors.F32
 		if tensor.Type == graphs.Uint8 {
 			kind = safetensors.U8
 		}
-		for axis, size := range tensor.Dims {
-			shape[axis] = uint64(size)
-		}
-		view, err := safetensors.NewTensorView(kind, shape, tensor.Bytes)
+		view, err := safetensors.NewTensorView(kind, graphs.Convert[uint64](tensor.Dims), tensor.Bytes)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		views[name] = view
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
 	metadata := map[string]string{versionKey: strconv.Itoa(stateVersion), stepKey: strconv.Itoa(s.Step), checksumKey: s.checksum()}
-	if err := safetensors.SerializeToWriter(views, metadata, file); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return checkpoint.WriteWith(path, func(file *os.File) error { return safetensors.SerializeToWriter(views, metadata, file) })
 }
 
 // OpenState maps and verifies a state file. Its tensors are bytes, and valid until Close.
