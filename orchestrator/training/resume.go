@@ -98,11 +98,14 @@ func (l *loop) renumberSavedRows() error {
 		return nil
 	}
 	fresh, err := l.trainer.State()
+	if err != nil {
+		return err
+	}
 	fresh[keptPrefix+encoder.PieceTable] = l.used.Table
 	for name, saved := range l.Resume.Tensors {
-		if err == nil && strings.HasSuffix(name, "/"+encoder.PieceTable) {
+		if _, trained := fresh[name]; trained && strings.HasSuffix(name, "/"+encoder.PieceTable) {
 			l.Resume.Tensors[name] = l.used.Adopt(fresh[name], saved.Bytes, l.savedPieces)
 		}
 	}
-	return err
+	return nil
 }
