@@ -88,7 +88,7 @@ func TestAReleasedRunGoesOnInALaterStage(t *testing.T) {
 
 func TestTheSecondReleasesDefaultRunIsKeptOrGoesOn(t *testing.T) {
 	w := released(t)
-	for out, says := range map[string]string{"model": "already holds the result", "unfinished-teaching": "resuming after step 1", "unfinished-refining": "resuming after step 30"} {
+	for out, says := range map[string]string{"model": "already holds the result", "unfinished-teaching": "resuming after step 2", "unfinished-refining": "resuming after step 30"} {
 		job := w.releasedJob("aa8ba1d/" + out)
 		job.Sources, job.Store = []string{w.in("aa8ba1d/first"), w.in("aa8ba1d/second"), w.in("source")}, w.in("aa8ba1d/store")
 		w.expectReleased(job, says)

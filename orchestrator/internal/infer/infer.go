@@ -116,13 +116,16 @@ func (r Runner) Combine(ctx context.Context, level aggregation.Level, sentences 
 
 // Alone returns each source's predictions, as an aggregated view of it alone gives them.
 func (r Runner) Alone(ctx context.Context, sentences []corpus.Sentence) (alone [][]corpus.Prediction, err error) {
-	alone = make([][]corpus.Prediction, len(r.Sources))
-	for k := 0; k < len(alone) && err == nil; k++ {
+	for k := range r.Sources {
 		single := r
 		single.Sources, single.Aligned = r.Sources[k:k+1], r.Aligned[k:k+1]
-		alone[k], err = single.Combine(ctx, aggregation.Uniform, sentences)
+		said, err := single.Combine(ctx, aggregation.Uniform, sentences)
+		if err != nil {
+			return nil, err
+		}
+		alone = append(alone, said)
 	}
-	return alone, err
+	return alone, nil
 }
 
 // Scores has nil for a view that the network lacks.
