@@ -62,7 +62,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 		records[i].Labels, held = map[corpus.Task]corpus.Prediction{s.Task: filled[i]}, held+len(records[i].Words)
 	}
 	writer, _ := corpus.NewWriter(output, s.Format, s.Task) // the format has been checked
-	if err := errors.Join(writer.Write(records...), writer.Close()); err != nil {
+	if err := errors.Join(writer.WriteGuesses(records...), writer.Close()); err != nil {
 		return nil, err
 	}
 	spec.Host.Say("chose %d sentences with %d words; their labels are a model's, so correct them before you train", len(chosen), held)

@@ -63,6 +63,23 @@ func applyCorpusFlags(c *cli.Context, oneCorpus bool, files ...*corpus.File) err
 			}
 		}
 	}
+	return confirmReviewed(c.StringSlice("reviewed"), files)
+}
+
+// reviewedFlag is for the commands that take labels for gold.
+func reviewedFlag() cli.Flag {
+	return listFlag("reviewed", "confirm that a person has checked this `FILE`, although its labels seem to be a model's")
+}
+
+func confirmReviewed(globs []string, files []*corpus.File) error {
+	for _, glob := range globs {
+		if !slices.ContainsFunc(files, func(file *corpus.File) bool { return matches(glob, file.Path) }) {
+			return usagef("--reviewed %s matches none of the files", glob)
+		}
+		for _, file := range files {
+			file.Reviewed = file.Reviewed || matches(glob, file.Path)
+		}
+	}
 	return nil
 }
 

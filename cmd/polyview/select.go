@@ -31,7 +31,7 @@ func selectCommand(screen *display) *cli.Command {
 			&cli.IntFlag{Name: "words", Destination: &job.Words, Usage: "with at most `N` words in all", DefaultText: "as many as random sentences have"},
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
 			textFlag("output-format", &job.Format, outputFormats+" (default: by the extension of --output)"),
-			labelsFlag(), labelMapFlag(&job.LabelMap),
+			labelsFlag(), labelMapFlag(&job.LabelMap), reviewedFlag(),
 		}, splittingFlags(&job.Splitter), corpusFlags(),
 			settingFlags(append(settings.Of(&job.Learning), settings.Of(&job.Teaching)...).Named(
 				"encoder", "start", "seed", "max-unlabeled", "max-unknown", "store", "device", "threads", "precision"))),

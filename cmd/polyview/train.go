@@ -81,7 +81,7 @@ func trainingFlags(job *orchestrator.Training, screen *display) []cli.Flag {
 		textFlag("dev", &job.Dev.Path, "keep the epoch that does best on this `FILE`"),
 		textFlag("test", &job.Test.Path, "score this `FILE` at the end"),
 		textFlag("language", &job.Language, "the language's `CODE` for the model card, such as gl"),
-		labelsFlag(),
+		labelsFlag(), reviewedFlag(),
 	}, settingFlags(settings.Of(&job.Learning)), corpusFlags())
 }
 

@@ -20,7 +20,16 @@ type Record struct {
 
 	File   string        // is named only where several are written together
 	Others func() string // the other members of its JSON object, each with a comma after it; may be nil
+
+	// Unreviewed says that the file itself shows that no person has submitted the sentence's labels.
+	Unreviewed bool
+	// Guess is the checksum of the labels that a model gave, if they went out to be corrected.
+	// A format that has a place for it writes it under GuessKey, and reads it back.
+	Guess string
 }
+
+// GuessKey names the column, key or comment that holds Record.Guess.
+const GuessKey = "guess_checksum"
 
 // Offsets returns where each word starts and ends, counted as Start is, or nil unless Text has the words.
 func (r Record) Offsets() [][2]int {

@@ -23,6 +23,9 @@ type File struct {
 
 	Splitting *split.Splitting // of raw text; nil is the default rules
 
+	// Reviewed confirms that a person has checked the labels, even those that seem to be a model's.
+	Reviewed bool `json:"-"`
+
 	// Content, if set, is read in place of Path, which only names it. LinesBefore are left out of it.
 	Content     string `json:"-"`
 	LinesBefore int    `json:"-"`

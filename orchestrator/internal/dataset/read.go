@@ -76,6 +76,9 @@ func (r Reader) readLabeled(role string, file corpus.File, reader func(corpus.Fi
 	if err != nil {
 		return nil, err
 	}
+	if err := read.CheckReviewed(); err != nil {
+		return nil, err
+	}
 	Describe(r.Host, role, file, len(read.Sentences), read.WordCount(), read.Format())
 	r.Host.Say("  %s", countLabels(r.Task, read.Tags()))
 	return read, nil
