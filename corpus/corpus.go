@@ -93,6 +93,8 @@ type Corpus struct {
 	isFirst         bool             // of the file's parts
 	sentencesBefore int              // in earlier parts
 	writtenTags     [][]string       // before conversion to IOB2
+	hasSpans        bool             // the tags are of spans, which had a say in where words and sentences end
+	unusable        error
 }
 
 // WordCount returns the number of words in all sentences.

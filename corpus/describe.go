@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
@@ -85,11 +84,8 @@ func (s *Stream) describeLayout() Description {
 	for _, task := range []Task{NER, POS, Dep} {
 		fields, err := s.survey.Labels(task)
 		last := len(fields) - 1
-		if s.survey.Untagged != nil || (last < 0 || !fields[last].Filled && !fields[last].Broken) && err == nil {
+		if s.survey.Untagged != nil || (last < 0 || fields[last].IsBlank()) && err == nil {
 			continue
-		}
-		if err == nil && fields[0].Role == format.Spans && !fields[0].Entities.IsMarked() && !fields[0].Broken {
-			continue // a tool exports texts so before anyone has labelled them
 		}
 		labels := Labels{Task: task, Counts: map[string]int{}}
 		if task == NER && err == nil {
@@ -98,6 +94,10 @@ func (s *Stream) describeLayout() Description {
 			labels.Scheme = "universal"
 		}
 		d.Labels = append(d.Labels, labels)
+	}
+	for _, field := range s.survey.Unread() {
+		field.Holds = "what may be labels"
+		d.Unread = append(d.Unread, field.Column)
 	}
 	return d
 }

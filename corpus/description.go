@@ -26,6 +26,8 @@ type Description struct {
 	LongestLine int `json:"longest_sentence_line"`
 
 	Labels []Labels `json:"labels"` // for each task that the file has any for
+	// Unread are the columns or keys that look like labels, but are read for no task.
+	Unread []Column `json:"unread,omitempty"`
 }
 
 // Column is a column of a table (Number, and Name in its header) or a key of JSON Lines (Name), and what it Holds.
@@ -81,7 +83,13 @@ func (d Description) String() string {
 	for _, labels := range d.Labels {
 		add(string(labels.Task), labels.String())
 	}
-	if len(d.Labels) == 0 {
+	if len(d.Unread) > 0 {
+		names := make([]string, len(d.Unread))
+		for i, column := range d.Unread {
+			names[i] = column.String()
+		}
+		add("not read", strings.Join(names, ", ")+", which may hold labels")
+	} else if len(d.Labels) == 0 {
 		add("labels", "none")
 	}
 	return strings.Join(lines, "\n")

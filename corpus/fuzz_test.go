@@ -26,6 +26,7 @@ func FuzzCSV(f *testing.F) {
 
 func FuzzJSONL(f *testing.F) {
 	fuzzReader(f, corpus.FormatJSONL, cleanJSON, numberedJSON, kinds["doccano"].content, prodigy, "["+kinds["spaCy"].content[:70]+"]", `{"text": "Dr. Bo didn't.\nNo."}`,
+		kinds["strings"].content, spaCyDoc, shortExport, rangedTreebank, `{"text":"Al Bo\r\né","ents":[{"entity":"B-X","start":0,"end":1},{"entity":"I-X","start":3,"end":5}],"entities":{"X":["bo"]}}`,
 		`{"words":["a","b"],"labels":["root","dep"],"heads":[0,1],"entities":[],"sentence_starts":[0],"offsets":[[0,1],[2,3]]}`)
 }
 
@@ -41,9 +42,13 @@ func FuzzInline(f *testing.F) {
 	fuzzReader(f, corpus.FormatInline, "a/DET 1/2/NUM\n# c\n\nb/X", "a|X|O b|X|B-PER\n")
 }
 
-func FuzzLabelStudio(f *testing.F) { fuzzReader(f, corpus.FormatLabelStudio, labelStudio) }
+func FuzzLabelStudio(f *testing.F) {
+	fuzzReader(f, corpus.FormatLabelStudio, labelStudio, halfReviewed)
+}
 
-func FuzzParquet(f *testing.F) { fuzzReader(f, corpus.FormatParquet, dataSet(f, classLabels)) }
+func FuzzParquet(f *testing.F) {
+	fuzzReader(f, corpus.FormatParquet, dataSet(f, classLabels), spanDataSet(f))
+}
 
 func FuzzInferredFormat(f *testing.F) {
 	fuzzReader(f, "", clean, treebank, idSheet, cleanJSON, "Ana came home.\n", utf16LE("\ufeff"+clean), gzipped(f, clean))

@@ -64,7 +64,7 @@ func TestBadJSONLinesNameLineAndRemedy(t *testing.T) {
 		"empty word":      {second(`{"tokens": ["a", ""]}`), "", "2", "word 2"},
 		"objects":         {second(`{"tokens": [{"text": "a"}]}`), "", "2", "list of strings"},
 		"bad starts":      {second(`{"tokens": ["a"], "sentence_starts": [0, 1]}`), "", "2", "rise from 0"},
-		"raw text":        {`{"text": "Ana came.", "label": "news"}`, "", "1", "raw text"},
+		"raw text":        {`{"text": "Ana came.", "topic": "news"}`, "", "1", "raw text"},
 		"unknown keys":    {`{"w": ["a"], "t": ["O"]}`, "", "1", "--columns"},
 		"parts of speech": {`{"tokens": ["a"], "tags": ["NOUN"]}`, "", "1", "--task"},
 	} {

@@ -26,6 +26,11 @@ var kinds = map[string]struct {
 	"no types":    {"Ana\tB\nRuíz\tI\nvino\tO\n\nSí\tO\n", "Ana/B-_|Ruíz/I-_|vino/O ¶ Sí/O", "_", []string{"\tI", "\tO", "vino\tO", "vino\tB"}},
 	"bare types": {"Ana\tart-film\nRuíz\tart-film\nvino\tO\n\nSí\tO\n", "Ana/B-art-film|Ruíz/I-art-film|vino/O ¶ Sí/O", "LOC",
 		[]string{"Ruíz\tart-film", "Ruíz\tO", "vino\tO", "vino\tLOC"}},
+	"OTHER for O": {"Ana PERSON\nRuíz PERSON\nvino OTHER\n\nSí OTHER\n", "Ana/B-PERSON|Ruíz/I-PERSON|vino/O ¶ Sí/O", "PLACE",
+		[]string{"Ruíz PERSON", "Ruíz OTHER", "vino OTHER", "vino PLACE"}},
+	"OTHER beside prefixes": {"Ana,B-PER\nRuíz,I-PER\nvino,OTHER\n,\nSí,OTHER\n", cleanSummary, "LOC", []string{"I-PER", "OTHER", "vino,OTHER", "vino,B-LOC"}},
+	"OTHER as a type": {"Ana\tOTHER\nRuíz\tOTHER\nvino\tO\n\nSí\tO\n", "Ana/B-OTHER|Ruíz/I-OTHER|vino/O ¶ Sí/O", "LOC",
+		[]string{"Ruíz\tOTHER", "Ruíz\tO", "vino\tO", "vino\tLOC"}},
 	"spaced type": {"Ana _ B-Film star\nRuíz _ I-Film star\nvino _ O\n\nSí _ O\n\nNo _ O\n", "Ana/B-Film star|Ruíz/I-Film star|vino/O ¶ Sí/O ¶ No/O", "work of art",
 		[]string{"I-Film star", "O", "vino _ O", "vino _ B-work of art"}},
 	"language prefix": {"es:Ana\tB-PER\nes:Ruíz\tI-PER\nes:vino\tO\n\ngl:Sí\tO\n", cleanSummary, "LOC", []string{"I-PER", "O", "vino\tO", "vino\tB-LOC"}},
@@ -47,6 +52,8 @@ var kinds = map[string]struct {
 	"doccano":           {content: `{"id": 1, "text": "Ana Ruíz vino", "label": [[0, 9, "PER"]]}` + "\n" + `{"id": 2, "text": "Sí", "label": []}`, want: cleanSummary},
 	"doccano's objects": {content: `{"text": "Ana Ruíz vino\nSí", "entities": [{"id": 4, "label": "PER", "start_offset": 0, "end_offset": 8}], "relations": []}`, want: cleanSummary},
 	"spaCy":             {content: `{"text": "Ana Ruíz vino\nSí", "ents": [{"start":0,"end":8,"label":"PER"}], "tokens": [{"id": 0, "start": 0, "end": 3}]}`, want: cleanSummary},
+	"strings":           {content: `{"text": "Ana Ruíz vino\nSí", "entities": [{"name": "Ana Ruíz", "category": "PER"}]}`, want: cleanSummary},
+	"offsets in bytes":  {content: `{"text": "Ana Ruíz vino\nSí", "spans": [{"start": 0, "end": 9, "text": "Ana Ruíz", "label": "PER"}]}`, want: cleanSummary},
 	"Prodigy":           {content: prodigy, want: cleanSummary},
 	"Label Studio":      {content: labelStudio, want: cleanSummary},
 	"its short export":  {content: `[{"text": "Ana Ruíz vino\nSí", "id": 1, "label": [{"start": 0, "end": 8, "text": "Ana Ruíz", "labels": ["PER"]}]}]`, want: cleanSummary},
@@ -80,7 +87,7 @@ func TestPublishedKindsReadAndTakeNewTags(t *testing.T) {
 			if kind.changes != nil {
 				equal(t, written, strings.NewReplacer(kind.changes...).Replace(kind.content))
 			}
-			again, err := corpus.ReadLabeled(save(t, written, corpus.File{}), corpus.NER)
+			again, err := corpus.ReadPredicted(save(t, written, corpus.File{}), corpus.NER)
 			check(t, err)
 			equal(t, again.Tags(), tags)
 			equal(t, again.Format(), c.Format())
@@ -158,6 +165,8 @@ func saveAs(t *testing.T, name, content string) corpus.File {
 // advice matches a flag with a value that can be typed as it stands.
 var advice = regexp.MustCompile(`--(format|columns|encoding|tag-names) ([a-z\d][\w,-]*\w|\d|O,[\w,-]+)`)
 
+const wrapped = "Rain had filled the lower\nditches by the time that Bo\nEk woke again. Nobody in the\nhouse had heard it begin or\nthought of the hens out there.\n"
+
 func TestAdviceWorksWhenFollowed(t *testing.T) {
 	posts := "id,author,post\n1,al,Rain at noon.\n2,bo,\"So, we left.\"\n3,cy,It is dry.\n"
 	for name, test := range map[string]struct {
@@ -165,24 +174,29 @@ func TestAdviceWorksWhenFollowed(t *testing.T) {
 		task               corpus.Task
 		want               string // after the first advice; all others must be accepted too
 	}{
-		"posts":            {"", posts, "", "Rain|at|noon|. ¶ So|,|we|left|. ¶ It|is|dry|."},
-		"posts, no header": {".csv", "al,Rain at noon.\nbo,It is dry.\n", "", "Rain|at|noon|. ¶ It|is|dry|."},
-		"names or words":   {".csv", "Ana,ana\nvino,venir\n", "", "Ana|vino"},
-		"columns or text":  {"", "casa n\nva v\n\nel d\n", "", "casa|va ¶ el"},
-		"unknown layout":   {"", "Ana B-PER vino O\nSí O\n", "", "Ana|B-PER|vino|O ¶ Sí|O"},
-		"markup":           {"", "Vi a <PER>Ana</PER>\n", "", "Vi|a|<|PER|>|Ana|<|/|PER|>"},
-		"Chinese":          {"", "他们 明天 回家\n我们 去 北京 了\n", "", "他们|明天|回家 ¶ 我们|去|北京|了"},
-		"short Chinese":    {"", "他们明天回家\n我们都去北京\n", "", "他们明天回家 ¶ 我们都去北京"},
-		"Thai":             {"", "วันนี้อากาศดีมากเลย\n", "", "วันนี้อากาศดีมากเลย"},
-		"Latin-1":          {"", "Ru\xedz O\n", corpus.NER, "Ruíz/O"},
-		"UTF-16":           {"", utf16LE("Ana O\n"), "", ""},
-		"wrong extension":  {".conllu", clean, corpus.NER, cleanSummary},
-		"two tag columns":  {"", "a B-PER O\nb O O\n", corpus.NER, "a/B-PER|b/O"},
-		"a tag of my own":  {"", "a NOUN\nb VERB\nc IDEO\n", corpus.POS, "a/NOUN|b/VERB|c/IDEO"},
-		"and in JSON":      {"", `{"tokens": ["a", "b", "c"], "upos": ["NOUN", "VERB", "IDEO"]}`, corpus.POS, "a/NOUN|b/VERB|c/IDEO"},
-		"numbers":          {"", numberedJSON, corpus.NER, cleanSummary},
-		"numbered lists":   {"", "tokens,ner_tags\n['Ana' 'Ruíz' 'vino'],[1 2 0]\n['Sí'],[0]\n", corpus.NER, cleanSummary},
-		"numbered Parquet": {"", dataSet(t, "{}"), corpus.NER, cleanSummary},
+		"posts":                 {"", posts, "", "Rain|at|noon|. ¶ So|,|we|left|. ¶ It|is|dry|."},
+		"posts, no header":      {".csv", "al,Rain at noon.\nbo,It is dry.\n", "", "Rain|at|noon|. ¶ It|is|dry|."},
+		"names or words":        {".csv", "Ana,ana\nvino,venir\n", "", "Ana|vino"},
+		"columns or text":       {"", "casa n\nva v\n\nel d\n", "", "casa|va ¶ el"},
+		"unknown layout":        {"", "Ana B-PER vino O\nSí O\n", "", "Ana|B-PER|vino|O ¶ Sí|O"},
+		"headings":              {"", "Annex D\nRoom F\n", "", "Annex|Room"},
+		"wrapped":               {"", wrapped, "", "Rain|had|filled|the|lower|ditches|by|the|time|that|Bo|Ek|woke|again|. ¶ Nobody|in|the|house|had|heard|it|begin|or|thought|of|the|hens|out|there|."},
+		"spans under a new key": {"", `{"text": "Bo left", "label": [], "marks": [[0, 2, "PER"]]}`, corpus.NER, "Bo/B-PER|left/O"},
+		"tags under a new key":  {"", `{"tokens": ["Bo", "left"], "bio": ["B-PER", "O"]}`, corpus.NER, "Bo/B-PER|left/O"},
+		"two controls":          {"", `{"text": "Bo", "annotation_id": 1, "who": [{"start": 0, "end": 2, "labels": ["PER"]}], "how": [{"start": 0, "end": 2, "labels": ["NEW"]}]}`, corpus.NER, "Bo/B-PER"},
+		"markup":                {"", "Vi a <PER>Ana</PER>\n", "", "Vi|a|<|PER|>|Ana|<|/|PER|>"},
+		"Chinese":               {"", "他们 明天 回家\n我们 去 北京 了\n", "", "他们|明天|回家 ¶ 我们|去|北京|了"},
+		"short Chinese":         {"", "他们明天回家\n我们都去北京\n", "", "他们明天回家 ¶ 我们都去北京"},
+		"Thai":                  {"", "วันนี้อากาศดีมากเลย\n", "", "วันนี้อากาศดีมากเลย"},
+		"Latin-1":               {"", "Ru\xedz O\n", corpus.NER, "Ruíz/O"},
+		"UTF-16":                {"", utf16LE("Ana O\n"), "", ""},
+		"wrong extension":       {".conllu", clean, corpus.NER, cleanSummary},
+		"two tag columns":       {"", "a B-PER O\nb O O\n", corpus.NER, "a/B-PER|b/O"},
+		"a tag of my own":       {"", "a NOUN\nb VERB\nc IDEO\n", corpus.POS, "a/NOUN|b/VERB|c/IDEO"},
+		"and in JSON":           {"", `{"tokens": ["a", "b", "c"], "upos": ["NOUN", "VERB", "IDEO"]}`, corpus.POS, "a/NOUN|b/VERB|c/IDEO"},
+		"numbers":               {"", numberedJSON, corpus.NER, cleanSummary},
+		"numbered lists":        {"", "tokens,ner_tags\n['Ana' 'Ruíz' 'vino'],[1 2 0]\n['Sí'],[0]\n", corpus.NER, cleanSummary},
+		"numbered Parquet":      {"", dataSet(t, "{}"), corpus.NER, cleanSummary},
 	} {
 		t.Run(name, func(t *testing.T) {
 			read := func(file corpus.File) (*corpus.Corpus, error) {
@@ -212,8 +226,13 @@ func TestAdviceWorksWhenFollowed(t *testing.T) {
 
 func TestWhatIsNotReadIsNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		"#FORMAT=WebAnno TSV 3.2\n\n#Text=Ana\n1-1\t0-3\tAna\tPER\n": "CoNLL 2002",
-		"#begin document (a); part 000\na 0 0 Ana NNP * (PERSON)\n":  "CoNLL-2012",
+		"#FORMAT=WebAnno TSV 3.2\n\n#Text=Ana\n1-1\t0-3\tAna\tPER\n":      "CoNLL 2002",
+		"#begin document (a); part 000\na 0 0 Ana NNP * (PERSON)\n":       "CoNLL-2012",
+		"\\_sh v3.0 400 Text\n\n\\ref 01\n\\tx ka ru\n\\ge go home\n":     "Toolbox",
+		`[["Bo \"left\"", {"entities": [[0, 2, "PER"]]}]]`:                "spaCy's list of pairs",
+		"TRAIN = [\n  ('Bo left', {'entities': [(0, 2, 'PER')]}),\n]\n":   "spaCy's list of pairs",
+		`{"classes": ["PER"], "annotations": [["Bo", {"entities": []}]]}`: "spaCy's list of pairs",
+		`{"tokenized_text": ["Bo", "left"], "ner": [[0, 0, "PER"]]}`:      "GLiNER",
 		"T1\tPER 0 3\tAna\n":                    "brat",
 		"<?xml version=\"1.0\"?>\n<s>Ana</s>\n": "XML",
 		"\xfd7zXZ\x00\x00":                      "xz",

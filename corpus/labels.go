@@ -24,7 +24,7 @@ const (
 // labeled returns a copy of the corpus that has the file's labels for a task.
 func (c *Corpus) labeled(task Task, asked rigor) (*Corpus, error) {
 	fields, err := c.survey.Labels(task)
-	if asked == lenient {
+	if c.purpose.WantsGuesses {
 		fields, err = c.survey.Guesses(task)
 	}
 	switch {
@@ -36,24 +36,25 @@ func (c *Corpus) labeled(task Task, asked rigor) (*Corpus, error) {
 		return nil, c.survey.MissingError(task)
 	case task == Dep:
 		return c.withTrees(fields[0], fields[1], asked)
+	case fields[0].IsSpans() && fields[0].IsBlank() && c.survey.UnreadError() != nil:
+		return nil, c.survey.UnreadError()
 	}
 	return c.withTags(task, fields[0], asked)
 }
 
-// values returns what a field holds for each sentence.
-func (c *Corpus) values(field *survey.Field, asked rigor) (sentences [][]string, err error) {
+// values returns what a field holds for each sentence, and the mistakes in it. A block with a mistake has what is certain, or blanks.
+func (c *Corpus) values(field *survey.Field) (sentences [][]string, _ error) {
 	var problems input.Problems
+	wantsMore := true
 	for _, block := range c.blocks {
 		if len(block.Records) == 0 {
 			continue
 		}
 		values, err := block.Values(field.Field)
-		if asked != lenient && !problems.Add(err) {
-			break
-		}
+		wantsMore = wantsMore && problems.Add(err)
 		for _, record := range block.Records {
 			length := len(record.Words)
-			if err != nil {
+			if len(values) < length {
 				values = make([]string, length)
 			}
 			sentences, values = append(sentences, values[:length:length]), values[length:]
@@ -63,7 +64,11 @@ func (c *Corpus) values(field *survey.Field, asked rigor) (sentences [][]string,
 }
 
 func (c *Corpus) withTags(task Task, field *survey.Field, asked rigor) (*Corpus, error) {
-	written, err := c.values(field, asked)
+	tagged := *c
+	written, err := c.values(field)
+	if asked == lenient && field.Filled {
+		tagged.unusable, err = err, nil
+	}
 	if err == nil && c.survey.Declared {
 		err = c.nameNumbers(field, written)
 	}
@@ -74,8 +79,7 @@ func (c *Corpus) withTags(task Task, field *survey.Field, asked rigor) (*Corpus,
 	if err := c.checkTags(task, field, written, asked); err != nil {
 		return nil, err
 	}
-	tagged := *c
-	tagged.writtenTags, tagged.Sentences = written, slices.Clone(c.Sentences)
+	tagged.writtenTags, tagged.Sentences, tagged.hasSpans = written, slices.Clone(c.Sentences), field.IsSpans()
 	for i, tags := range written {
 		if task == NER {
 			tags = tagging.IOB2.Convert(tags)
@@ -89,6 +93,11 @@ func (c *Corpus) withTags(task Task, field *survey.Field, asked rigor) (*Corpus,
 func (c *Corpus) respell(task Task, field *survey.Field, written [][]string) {
 	isSheet := c.survey.Delimiter != ""
 	if task == POS {
+		for i := 0; i < len(written) && field.IsSpans(); i++ {
+			for j, tag := range written[i] {
+				_, written[i][j] = SplitTag(tag)
+			}
+		}
 		if isSheet {
 			tagging.MendUniversalCase(written)
 		}

@@ -5,11 +5,14 @@ import (
 	"strings"
 )
 
+// Unusable says which lines ReadPredictions has left open, wholly or in part, because of a mistake in them. It is nil if there are none.
+func (c *Corpus) Unusable() error { return c.unusable }
+
 // ReadPredictions reads what another system wrote, in any format. It asks little of the labels:
 // one that is missing or is no tag is Open, a head outside its sentence is OpenHead, and heads need
 // not form a tree. A sentence has Confidences if the file has any; a word without one has 0 there.
 func ReadPredictions(file File, task Task) (*Corpus, []Prediction, error) {
-	c, err := readFor(file, task, lenient)
+	c, err := readFor(file, task, lenient, true)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -21,7 +24,7 @@ func ReadPredictions(file File, task Task) (*Corpus, []Prediction, error) {
 	if field == nil {
 		return c, predictions, nil
 	}
-	written, _ := c.values(field, lenient) // which never fails
+	written, _ := c.values(field) // what is amiss has no confidence
 	for i, values := range written {
 		predictions[i].Confidences = make([]float32, len(values))
 		for j, value := range values {

@@ -19,16 +19,19 @@ var (
 )
 
 // ReadWords reads the words of a file in any format, and ignores any tags.
-func ReadWords(file File) (*Corpus, error) { return read(file, false) }
+func ReadWords(file File) (*Corpus, error) { return read(file, format.Purpose{}) }
 
 // ReadLabeled reads a file in which every word has a valid tag for the task.
 // For Dep it has a head too, and a sentence may have several roots.
-func ReadLabeled(file File, task Task) (*Corpus, error) { return readFor(file, task, complete) }
+func ReadLabeled(file File, task Task) (*Corpus, error) { return readFor(file, task, complete, false) }
+
+// ReadPredicted is ReadLabeled for a system's labels. Where a file has them beside a person's, it takes the system's.
+func ReadPredicted(file File, task Task) (*Corpus, error) { return readFor(file, task, complete, true) }
 
 // ReadPartial is ReadLabeled for sentences to train on, in which ? leaves a word's tag Open, and ? or _
 // its head. After an open word, an entity's tag stays I- if the file has it so.
 func ReadPartial(file File, task Task) (*Corpus, error) {
-	c, err := readFor(file, task, partial)
+	c, err := readFor(file, task, partial, false)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +58,7 @@ func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
 	if task == Dep {
 		return nil, nil, file.Errorf("a treebank holds one tree for each sentence; give the predicted trees with --pred or --model")
 	}
-	c, err := read(file, true)
+	c, err := read(file, format.Purpose{NeedsTags: true})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,20 +72,20 @@ func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
 	return gold, predicted, err
 }
 
-func readFor(file File, task Task, asked rigor) (*Corpus, error) {
+func readFor(file File, task Task, asked rigor, wantsGuesses bool) (*Corpus, error) {
 	if _, err := ParseTask(string(task)); err != nil {
 		return nil, err
 	}
-	c, err := read(file, task != Dep)
+	c, err := read(file, format.Purpose{NeedsTags: task != Dep, WantsGuesses: wantsGuesses})
 	if err != nil {
 		return nil, err
 	}
 	return c.labeled(task, asked)
 }
 
-func read(file File, needsTags bool) (*Corpus, error) {
+func read(file File, purpose format.Purpose) (*Corpus, error) {
 	whole := &Corpus{File: file, isFirst: true}
-	r, err := open(context.Background(), file, wholeFile, needsTags, func(block format.Block) { whole.blocks = append(whole.blocks, block) })
+	r, err := open(context.Background(), file, wholeFile, purpose, func(block format.Block) { whole.blocks = append(whole.blocks, block) })
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +108,7 @@ func (c *Corpus) gather() *Corpus {
 type reading struct {
 	document *input.Document
 	format   string
+	purpose  format.Purpose
 	survey   *survey.Survey
 }
 
@@ -116,13 +120,13 @@ func (r *reading) Format() string { return r.format }
 func (r *reading) IsRawText() bool { return r.survey.RawText }
 
 // open checks a whole file, and shows each block to keep.
-func open(ctx context.Context, file File, sizes sizes, needsTags bool, keep func(format.Block)) (*reading, error) {
+func open(ctx context.Context, file File, sizes sizes, purpose format.Purpose, keep func(format.Block)) (*reading, error) {
 	document, err := input.Open(ctx, file, sizes == wholeFile, sizes.fragmentBytes)
 	if err != nil {
 		return nil, err
 	}
-	r := &reading{document: document}
-	err = r.settleLayout(needsTags)
+	r := &reading{document: document, purpose: purpose}
+	err = r.settleLayout()
 	if err == nil {
 		err = r.check(keep)
 	}
@@ -133,19 +137,19 @@ func open(ctx context.Context, file File, sizes sizes, needsTags bool, keep func
 	return r, nil
 }
 
-func (r *reading) settleLayout(needsTags bool) error {
+func (r *reading) settleLayout() error {
 	sample, err := r.document.Sample()
 	if err != nil {
 		return err
 	}
-	source := format.Source{Document: r.document, Sample: sample, NeedsTags: needsTags}
+	source := format.Source{Document: r.document, Sample: sample, Purpose: r.purpose}
 	found, err := formatOf(source)
 	if err != nil {
 		return err
 	}
 	layout, err := found.Read(source)
 	r.format, r.survey = found.Name, survey.New(source.File, layout)
-	if err == nil && needsTags {
+	if err == nil && r.purpose.NeedsTags {
 		return layout.Untagged
 	}
 	return err

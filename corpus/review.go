@@ -54,6 +54,8 @@ func (c *Corpus) unreviewed() (sentences []int) {
 			task, _, _ := strings.Cut(record.Guess, "-")
 			checksum := guessChecksum(Task(task), Prediction{Tags: sentence.Tags, Heads: sentence.Heads})
 			guessed, isCorrected = append(guessed, i), append(isCorrected, checksum != record.Guess)
+		case record.MayBeUnseen && c.hasSpans:
+			guessed, isCorrected = append(guessed, i), append(isCorrected, len(Spans(sentence.Tags)) > 0)
 		}
 	}
 	sentences = append(sentences, guessed[reviewedCount(isCorrected):]...)

@@ -32,7 +32,7 @@ func OpenStreamContext(ctx context.Context, file File) (*Stream, error) {
 }
 
 func openStream(ctx context.Context, file File, sizes sizes) (*Stream, error) {
-	r, err := open(ctx, file, sizes, false, func(format.Block) {})
+	r, err := open(ctx, file, sizes, format.Purpose{}, func(format.Block) {})
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (s *Stream) KeepApostrophes(ctx context.Context) error {
 		return err
 	}
 	s.document.File.Splitting = splitting
-	if err := s.settleLayout(false); err != nil {
+	if err := s.settleLayout(); err != nil {
 		return err
 	}
 	return s.check(func(format.Block) {})

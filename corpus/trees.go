@@ -20,10 +20,11 @@ func BaseRelation(relation string) string {
 
 // withTrees returns a copy of the corpus that has the file's trees.
 func (c *Corpus) withTrees(headField, relationField *survey.Field, asked rigor) (*Corpus, error) {
-	heads, headsErr := c.values(headField, asked)
-	relations, relationsErr := c.values(relationField, asked)
-	if err := cmp.Or(headsErr, relationsErr); err != nil {
-		return nil, err
+	heads, headsErr := c.values(headField)
+	relations, relationsErr := c.values(relationField)
+	unusable := cmp.Or(headsErr, relationsErr)
+	if unusable != nil && asked != lenient {
+		return nil, unusable
 	}
 	if relationField.Names != nil {
 		if err := c.nameNumbers(relationField, relations); err != nil {
@@ -34,7 +35,7 @@ func (c *Corpus) withTrees(headField, relationField *survey.Field, asked rigor) 
 		tagging.MendRelationCase(relations)
 	}
 	parsed, reader := *c, treeReader{headField.Column, relationField.Column, asked}
-	parsed.Sentences = slices.Clone(c.Sentences)
+	parsed.Sentences, parsed.unusable = slices.Clone(c.Sentences), unusable
 	var problems input.Problems
 	for i, sentence := range c.Sentences {
 		sentence.Tags, sentence.Heads = relations[i], make([]int, len(sentence.Words))

@@ -50,7 +50,13 @@ func (e Evidence) If(holds bool) Evidence {
 type Source struct {
 	*input.Document
 	input.Sample
-	NeedsTags bool
+	Purpose
+}
+
+// Purpose is what a file is read for.
+type Purpose struct {
+	NeedsTags    bool
+	WantsGuesses bool // a system's labels, where the file has a person's too
 }
 
 // Layout is where one file has its words and labels.
@@ -64,6 +70,7 @@ type Layout struct {
 
 	Fields []Field // that may hold labels
 	Spares []Field // that can be added, to write labels in
+	Unread []Field // that look like labels, but are not read
 
 	Declared bool  // the fields' roles are certain, and the preferred ones come first
 	Guessed  bool  // nothing names the words' column, so they may be tags or a title
@@ -79,7 +86,10 @@ type Block struct {
 	Records []Record
 	Size    int // in bytes
 
+	// Unread returns the block's keys that look like labels, whether or not they are among the fields. It may be nil.
+	Unread func() []Field
 	// Values returns what a field holds for each word of the block, valid or not.
+	// Beside an error it may return those that are certain all the same, with the others open.
 	Values func(Field) ([]string, error)
 	// Fill returns the block's text with new labels in it.
 	Fill func(Filling) string

@@ -21,6 +21,9 @@ var (
 	}
 )
 
+// SpanKeys are those of a text's entities, the preferred first.
+var SpanKeys = []string{"label", "entities", "spans", "ents", "labels"}
+
 // Keys returns where a data set may have its words, its raw text and its labels, given File.Columns.
 func Keys(file input.File) (words, texts []string, fields []Field) {
 	words, texts = WordKeys, TextKeys
@@ -57,11 +60,17 @@ func CheckWords(file input.File, line int, words []string) error {
 }
 
 // OnePerWord returns the items of a field's list as its values. An empty list is all blanks.
+// Data sets give a word without a tag the number -1.
 func OnePerWord(file input.File, line int, field Field, items []string, count, words int) ([]string, error) {
 	switch count {
 	case 0:
 		return make([]string, words), nil
 	case words:
+		for i, item := range items {
+			if item == "-1" && field.Role != Head && field.Role != Confidence {
+				items[i] = tagging.Open
+			}
+		}
 		return items, nil
 	}
 	return nil, file.BadRow(line, "%s has %d items for %d words; give one for each word", field.Column, count, words)

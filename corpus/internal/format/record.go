@@ -23,6 +23,8 @@ type Record struct {
 
 	// Unreviewed says that the file itself shows that no person has submitted the sentence's labels.
 	Unreviewed bool
+	// MayBeUnseen says that the tool exports a text that nobody has opened just as one without entities.
+	MayBeUnseen bool
 	// Guess is the checksum of the labels that a model gave, if they went out to be corrected.
 	// A format that has a place for it writes it under GuessKey, and reads it back.
 	Guess string

@@ -9,41 +9,76 @@ import (
 	"github.com/polyview/polyview/corpus/internal/input"
 )
 
-// pieces yields each object's text, and blank ones for what is left.
-func pieces(source format.Source) iter.Seq2[input.Line, error] {
-	if len(source.Head) > 0 && strings.HasPrefix(strings.TrimSpace(source.Head[0].Text), "[") {
-		return elements(source.Document)
-	}
-	return source.Lines(input.MaxRecordBytes)
+// The start of a file settles its layout.
+const sampleObjects, sampleBytes = 1000, 1 << 20
+
+// File is a file of objects.
+type File struct {
+	input.File
+	Pieces iter.Seq2[input.Line, error] // the text of each object, and blank ones for what is left
 }
 
-// First returns the object that settles a file's layout.
-func First(source format.Source) (*Object, error) {
+// In returns the objects of a text, which has one on each line or an array of them.
+func In(source format.Source) File {
+	if len(source.Head) > 0 && strings.HasPrefix(strings.TrimSpace(source.Head[0].Text), "[") {
+		return File{source.File, elements(source.Document)}
+	}
+	return File{source.File, source.Lines(input.MaxRecordBytes)}
+}
+
+// First returns the first object.
+func (f File) First() (*Object, error) {
 	filler := 0
-	for piece, err := range pieces(source) {
+	for piece, err := range f.Pieces {
 		if err == nil && !piece.IsBlank() {
-			return parse(source.File, piece)
+			return parse(f.File, piece)
 		}
 		filler += piece.Size()
-		if err := cmp.Or(err, source.File.CheckFiller(piece.Number, filler)); err != nil {
+		if err := cmp.Or(err, f.CheckFiller(piece.Number, filler)); err != nil {
 			return nil, err
 		}
 	}
-	return nil, input.EmptyError(source.File)
+	return nil, input.EmptyError(f.File)
 }
 
-// Blocks makes a block of each object. One without sentences is written back as it is.
-func Blocks(source format.Source, read func(*Object) (format.Block, error)) iter.Seq2[format.Block, error] {
+// Sample returns the first objects, and at least one. It ends before a mistake, which Blocks reports.
+func (f File) Sample() (sample []*Object, _ error) {
+	size := 0
+	for piece, err := range f.Pieces {
+		if err != nil || len(sample) == sampleObjects || size > sampleBytes {
+			break
+		}
+		size += piece.Size()
+		if piece.IsBlank() {
+			continue
+		}
+		object, err := parse(f.File, piece)
+		if err != nil {
+			break
+		}
+		sample = append(sample, object)
+	}
+	if len(sample) > 0 {
+		return sample, nil
+	}
+	first, err := f.First()
+	return []*Object{first}, err
+}
+
+// Blocks makes a block of each object, given the one before it or nil. One without sentences is written back as it is.
+func (f File) Blocks(read func(object, previous *Object) (format.Block, error)) iter.Seq2[format.Block, error] {
 	return func(yield func(format.Block, error) bool) {
+		var previous *Object
 		filler := 0
-		for piece, err := range pieces(source) {
+		for piece, err := range f.Pieces {
 			var block format.Block
 			var object *Object
 			if err == nil && !piece.IsBlank() {
-				object, err = parse(source.File, piece)
+				object, err = parse(f.File, piece)
 			}
 			if object != nil {
-				block, err = read(object)
+				block, err = read(object, previous)
+				previous = object
 			}
 			block.Size, filler = piece.Size(), filler+piece.Size()
 			if len(block.Records) > 0 {
@@ -51,7 +86,7 @@ func Blocks(source format.Source, read func(*Object) (format.Block, error)) iter
 			} else {
 				block.Fill = func(format.Filling) string { return piece.Mark + piece.Text + piece.End }
 			}
-			if !yield(block, cmp.Or(err, source.File.CheckFiller(piece.Number, filler))) {
+			if !yield(block, cmp.Or(err, f.CheckFiller(piece.Number, filler))) {
 				return
 			}
 		}

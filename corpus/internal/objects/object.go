@@ -19,6 +19,7 @@ import (
 type Object struct {
 	input.Line
 	members map[string]gjson.Result // by key in lower case
+	Keys    []string                // as they are written, in order
 	end     int                     // of its last value
 	spaced  bool                    // as Python writes it, with a space after each colon and comma
 }
@@ -32,7 +33,7 @@ func parse(file input.File, line input.Line) (*Object, error) {
 		return nil, file.BadRow(line.Number, "this is not one JSON object (%w); give one on each line or an array of them, or use --format text for raw text", cause)
 	}
 	for key, value := range parsed.ForEach {
-		o.members[strings.ToLower(key.Str)] = value
+		o.members[strings.ToLower(key.Str)], o.Keys = value, append(o.Keys, key.Str)
 		o.end, o.spaced = value.Index+len(value.Raw), line.Text[value.Index-1] == ' '
 	}
 	return o, nil

@@ -1,7 +1,6 @@
 package spans
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,15 +10,26 @@ import (
 	"github.com/polyview/polyview/corpus/internal/input"
 	"github.com/polyview/polyview/corpus/internal/prose"
 	"github.com/polyview/polyview/corpus/internal/split"
-	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // Text is a text as a file gives it.
 type Text struct {
 	Text   string
 	Line   int
-	Tokens gjson.Result // its words, as strings or as objects with "text"; may be absent
-	Starts gjson.Result // the first word of each sentence; may be absent
+	Tokens gjson.Result // its words: strings, or objects with "text" or with "start" and "end"; may be absent
+	Starts gjson.Result // of each sentence: the index of a word, or an object with "start"; may be absent
+}
+
+// Passage is a text with the words that it has before any span cuts them.
+type Passage struct {
+	source  Text
+	file    input.File
+	records []format.Record // unless the words are given
+
+	// A text without spans or given words needs none of these.
+	words  []word
+	text   []rune
+	isEdge []bool // of a word, by code point
 }
 
 // word is in code points.
@@ -28,29 +38,47 @@ type word struct {
 	startsSentence bool
 }
 
-// Sentences splits a text so that each span is whole words of one sentence.
-func (t Text) Sentences(file input.File, splitter split.Splitter, spans []Span) ([]format.Record, error) {
-	words := t.givenWords()
-	if words == nil {
-		records, err := prose.Cut(file, splitter, t.Line, t.Text)
-		if err != nil || len(spans) == 0 {
-			return records, err
-		}
-		words = wordsOf(records)
+// Split finds a text's words.
+func (t Text) Split(file input.File, splitter split.Splitter) (p *Passage, err error) {
+	p = &Passage{source: t, file: file, words: t.givenWords()}
+	if p.words == nil {
+		p.records, err = prose.Cut(file, splitter, t.Line, t.Text)
 	}
-	text := []rune(t.Text)
+	return p, err
+}
+
+func (p *Passage) index() {
+	if p.isEdge != nil {
+		return
+	}
+	if p.words == nil {
+		p.words = wordsOf(p.records)
+	}
+	p.text = []rune(p.source.Text)
+	p.isEdge = make([]bool, len(p.text)+1)
+	for _, w := range p.words {
+		p.isEdge[w.start], p.isEdge[w.end] = true, true
+	}
+}
+
+// Sentences returns the text split so that each placed span is whole words of one sentence.
+func (p *Passage) Sentences(spans []Span) ([]format.Record, error) {
+	if p.words == nil {
+		return p.records, nil
+	}
+	p.index()
 	var records []format.Record
 	ends := []int{}
-	for _, w := range cutAtEdges(words, spans, len(text)) {
+	for _, w := range cutAtEdges(p.words, spans, len(p.text)) {
 		if w.startsSentence {
-			records, ends = append(records, format.Record{Line: t.Line, Start: w.start}), append(ends, 0)
+			records, ends = append(records, format.Record{Line: p.source.Line, Start: w.start}), append(ends, 0)
 		}
 		last := len(records) - 1
-		records[last].Words, ends[last] = append(records[last].Words, string(text[w.start:w.end])), w.end
+		records[last].Words, ends[last] = append(records[last].Words, string(p.text[w.start:w.end])), w.end
 	}
 	for i, record := range records {
-		records[i].Text = string(text[record.Start:ends[i]])
-		if err := format.CheckWords(file, t.Line, record.Words); err != nil {
+		records[i].Text = string(p.text[record.Start:ends[i]])
+		if err := format.CheckWords(p.file, p.source.Line, record.Words); err != nil {
 			return nil, err
 		}
 	}
@@ -63,9 +91,14 @@ func (t Text) givenWords() []word {
 		return nil
 	}
 	record := format.Record{Text: t.Text}
+	text, covered := []rune(t.Text), int64(0)
 	for _, token := range t.Tokens.ForEach {
-		if text := token.Get("text").Str; token.IsObject() && strings.TrimSpace(text) != "" {
-			record.Words = append(record.Words, text)
+		spelt := token.Get("text").Str
+		if start, end := token.Get("start").Int(), token.Get("end").Int(); spelt == "" && covered <= start && start < end && end <= int64(len(text)) {
+			spelt, covered = string(text[start:end]), end
+		}
+		if token.IsObject() && strings.TrimSpace(spelt) != "" {
+			record.Words = append(record.Words, spelt)
 		} else if token.Str != "" {
 			record.Words = append(record.Words, token.Str)
 		}
@@ -75,7 +108,11 @@ func (t Text) givenWords() []word {
 	}
 	words := wordsOf([]format.Record{record})
 	for _, start := range t.Starts.Array() {
-		if at := start.Int(); at > 0 && at < int64(len(words)) {
+		at := int(start.Int())
+		if start.IsObject() {
+			at, _ = slices.BinarySearchFunc(words, int(start.Get("start").Int()), func(w word, start int) int { return w.start - start })
+		}
+		if at > 0 && at < len(words) {
 			words[at].startsSentence = true
 		}
 	}
@@ -111,24 +148,4 @@ func cutAtEdges(words []word, spans []Span, length int) (cut []word) {
 		cut = append(cut, w)
 	}
 	return cut
-}
-
-// Values returns each word's tag and the score of its span. The spans are in order.
-func Values(records []format.Record, spans []Span) (tags, scores []string, err error) {
-	words := wordsOf(records)
-	tags, scores = slices.Repeat([]string{tagging.Outside}, len(words)), make([]string, len(words))
-	for i, span := range spans {
-		if i > 0 && span.Start < spans[i-1].End {
-			return nil, nil, fmt.Errorf("has spans that overlap, %q as %s and %q as %s, but a word has one tag", spans[i-1].Text, spans[i-1].Type, span.Text, span.Type)
-		}
-		first, _ := slices.BinarySearchFunc(words, span.Start, func(w word, start int) int { return w.start - start })
-		prefix := "B-"
-		for at := first; at < len(words) && words[at].start < span.End; at++ {
-			tags[at], scores[at], prefix = prefix+span.Type, span.Score, "I-"
-			if span.Type == tagging.Open {
-				tags[at] = tagging.Open
-			}
-		}
-	}
-	return tags, scores, nil
 }

@@ -80,7 +80,8 @@ func (s *Survey) Targets(task tagging.Task) ([]*Field, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(fields) == 0:
+	// Spans that a person has submitted stay as they are, and new spans are only of entities.
+	case len(fields) == 0 || fields[0].Role == format.Reviewed || fields[0].IsSpans() && task == tagging.POS:
 		return spare, nil
 	case fields[0].Role == format.Gold && len(spare) > 0:
 		spare[0].Name = "pred"
@@ -113,7 +114,7 @@ func (s *Survey) candidates(task tagging.Task) []*Field {
 		isNamed := func(f *Field) bool { return f.Role == format.Entity && (s.Declared || holdsSpans(f) || !f.Filled) }
 		tests = append(tests, hasEntitySpans, isNamed, holdsEntities)
 	} else {
-		tests = append(tests, hasRole(format.Universal), hasRole(format.POS), holdsUniversal, s.holdsOtherPOS)
+		tests = append(tests, hasRole(format.Universal), hasRole(format.POS), holdsPOSSpans, holdsUniversal, s.holdsOtherPOS)
 	}
 	for _, test := range tests {
 		if fields := s.where(test); len(fields) > 0 {
@@ -124,7 +125,7 @@ func (s *Survey) candidates(task tagging.Task) []*Field {
 	meant := s.where(func(f *Field) bool {
 		isUnknown := !f.Filled || s.Declared && f.Numbered.Holds() && f.Names == nil || task == tagging.POS && !holdsSpans(f)
 		isEmptyLast := !f.Filled && f.Name == "" && len(s.Spares) > 0 && f.Number+1 == s.Spares[0].Number
-		return f.Role == format.AnyTag && isUnknown || isEmptyLast || f.Role == format.Spans && task == tagging.NER
+		return f.Role == format.AnyTag && isUnknown || isEmptyLast || f.Role == format.Spans && task == tagging.NER && !holdsPOSSpans(f)
 	})
 	return meant[:min(1, len(meant))]
 }
@@ -145,11 +146,13 @@ func hasRole(role format.Role) func(*Field) bool {
 
 // hasEntitySpans is false for spans that are all empty. It is true for those that are mistaken, so that they are reported.
 func hasEntitySpans(f *Field) bool {
-	return f.Role == format.Reviewed || f.Role == format.Spans && (f.Entities.IsMarked() || f.Broken)
+	return !holdsPOSSpans(f) && (f.Role == format.Reviewed || f.Role == format.Spans && (f.Entities.IsMarked() || f.Broken))
 }
 
-func holdsSpans(f *Field) bool     { return f.Entities.HoldsSpans() }
-func holdsEntities(f *Field) bool  { return f.Entities.HoldsEntities() }
+func holdsPOSSpans(f *Field) bool { return f.spansArePOS.Holds() }
+
+func holdsSpans(f *Field) bool     { return f.Entities.HoldsSpans() && !holdsPOSSpans(f) }
+func holdsEntities(f *Field) bool  { return f.Entities.HoldsEntities() && !holdsPOSSpans(f) }
 func holdsUniversal(f *Field) bool { return f.universal.Holds() }
 
 // holdsOtherPOS is false beside entities, where other tags are a feature of an NER corpus, probably given by mistake.
@@ -187,7 +190,13 @@ func (s *Survey) isScored(task tagging.Task, gold, predicted *Field) bool {
 func (s *Survey) MissingError(task tagging.Task) error {
 	const remedy = "or name the columns or keys with --columns WORD,TAG"
 	switch {
-	case s.RawText && !s.has(hasEntitySpans):
+	case task == tagging.POS && s.has(func(f *Field) bool { return hasEntitySpans(f) && f.Entities.IsMarked() }):
+		return s.errorf("the spans are read as entities, since most words have none whose type is a universal part of speech such as NOUN; give each word one, or use --task ner")
+	case task == tagging.NER && s.has(holdsPOSSpans):
+		return s.errorf("the spans are parts of speech, not entities; use --task pos")
+	case len(s.unread) > 0 && s.UnreadError() != nil:
+		return s.UnreadError()
+	case s.RawText && !s.has(hasEntitySpans) && len(s.chosen()) == 0:
 		return s.errorf(`%s is raw text, without labels; give "tokens" and "tags" as lists or, for entities, "label": [[START, END, TYPE]]`, s.Layout.Words)
 	case task == tagging.POS && s.has(holdsEntities):
 		return s.errorf("the file has entity tags, not parts of speech; use --task ner, %s", remedy)

@@ -23,17 +23,22 @@ type Field struct {
 	strays                         int // values that are neither entity tags nor universal ones
 	universal, otherPOS, fractions tagging.Majority
 	repeats                        tagging.Majority // its entities are those of the field before
+	spansArePOS                    tagging.Majority // the words are in spans whose types are parts of speech
 }
+
+// IsSpans reports whether the file gives the field's labels as spans of a text.
+func (f *Field) IsSpans() bool { return f.Role == format.Spans || f.Role == format.Reviewed }
 
 // add tallies a block's values. Blank and open ones have no say.
 func (f *Field) add(values []string, err error, words, before []string) {
 	if err != nil {
 		isMissing := errors.Is(err, format.ErrMissing)
 		f.Broken, f.isOther = f.Broken || !isMissing, f.isOther || !isMissing && errors.Is(err, format.ErrOther)
+		f.Filled = f.Filled || slices.ContainsFunc(values, isLabel)
 		return
 	}
 	f.fits = true
-	f.Filled = f.Filled || slices.ContainsFunc(values, func(value string) bool { return !tagging.IsMissing(value) && value != tagging.Open })
+	f.Filled = f.Filled || slices.ContainsFunc(values, isLabel)
 	if f.Role == format.Head || f.Role == format.Relation || f.Role == format.Confidence {
 		return
 	}
@@ -51,6 +56,10 @@ func (f *Field) add(values []string, err error, words, before []string) {
 		upper[i] = strings.ToUpper(tag)
 		f.universal.Vote(tagging.IsUniversal(upper[i]))
 		f.otherPOS.Vote(tag != words[i] && tagging.OtherPOS.MatchString(tag))
+		if f.IsSpans() {
+			_, spanType := tagging.SplitTag(tag)
+			f.spansArePOS.Vote(tagging.IsUniversal(spanType))
+		}
 		if !tagging.IsKnown(upper[i]) {
 			f.strays++
 		}
@@ -60,6 +69,8 @@ func (f *Field) add(values []string, err error, words, before []string) {
 	}
 	f.Entities.Add(upper)
 }
+
+func isLabel(value string) bool { return !tagging.IsMissing(value) && value != tagging.Open }
 
 // NumberIn returns the whole number that a value spells.
 func NumberIn(value string) (number int, isNumber bool) {

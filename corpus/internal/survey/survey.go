@@ -22,6 +22,7 @@ type Survey struct {
 
 	file          input.File
 	fields        []*Field
+	unread        []format.Field
 	first         format.Record
 	spacedWords   int
 	unspacedWords int
@@ -31,7 +32,7 @@ type Survey struct {
 
 // New starts a survey.
 func New(file input.File, layout format.Layout) *Survey {
-	s := &Survey{Layout: layout, file: file}
+	s := &Survey{Layout: layout, file: file, unread: slices.Clone(layout.Unread)}
 	for _, field := range layout.Fields {
 		isTags := field.Role != format.Head && field.Role != format.Confidence
 		if layout.Declared && isTags && file.TagNames != "" {
@@ -61,6 +62,9 @@ func (s *Survey) Add(block format.Block) {
 		}
 		field.add(values, err, words, before)
 		before = values
+	}
+	if block.Unread != nil {
+		s.addUnread(block.Unread())
 	}
 	s.Sentences, s.Words = s.Sentences+len(block.Records), s.Words+len(words)
 	for _, word := range words {

@@ -10,6 +10,9 @@ import (
 // Unnamed is the type of entities whose tags are only B and I, as seqeval calls it.
 const Unnamed = "_"
 
+// Other stands for O in a column that has no O. Beside O, it is a type.
+const Other = "OTHER"
+
 var suffixed = regexp.MustCompile(`^\pL[\pL_-]*[-_][BI]$`)
 
 // respell gives B_PER, PER-B, PER_B, B and the digit 0 their usual spelling.
@@ -35,9 +38,9 @@ func isBareType(tag string) bool { return strings.IndexFunc(tag, unicode.IsLette
 
 // EntityColumn is what a column's tags say about how it marks entities, if it does.
 type EntityColumn struct {
-	total, outside, zeros, typed, untyped, bare int
-	underscore, suffix, chunks                  Majority
-	schemes                                     schemeTally
+	total, outside, zeros, others, typed, untyped, bare int
+	underscore, suffix, chunks                          Majority
+	schemes                                             schemeTally
 }
 
 // Add takes in a sentence's tags, in capitals. Blank and open ones have no say.
@@ -55,6 +58,8 @@ func (c *EntityColumn) Add(tags []string) {
 			c.zeros++
 		case tag == Outside:
 			c.outside++
+		case strings.EqualFold(tag, Other):
+			c.others++
 		case as.untyped:
 			c.untyped++
 		case IsEntity(respelt):
@@ -78,18 +83,24 @@ func (c *EntityColumn) IsMarked() bool { return c.typed+c.untyped > 0 }
 
 // HoldsSpans reports whether the column marks entities or chunks.
 func (c *EntityColumn) HoldsSpans() bool {
-	if c.IsMarked() {
-		return 2*(c.outside+c.zeros+c.typed+c.untyped) > c.total
+	outside := c.outside
+	if c.hasOtherForO() {
+		outside = c.others
 	}
-	return 3*c.outside > c.total // types without prefixes may outnumber O
+	if c.IsMarked() {
+		return 2*(outside+c.zeros+c.typed+c.untyped) > c.total
+	}
+	return 3*outside > c.total // types without prefixes may outnumber O
 }
+
+func (c *EntityColumn) hasOtherForO() bool { return c.others > 0 && c.outside == 0 }
 
 // HoldsEntities is HoldsSpans, but for chunks.
 func (c *EntityColumn) HoldsEntities() bool { return c.HoldsSpans() && !c.chunks.Holds() }
 
 // Scheme returns the scheme that the tags follow.
 func (c *EntityColumn) Scheme() Scheme {
-	if !c.IsMarked() && c.HoldsSpans() && c.bare > 0 {
+	if !c.IsMarked() && c.HoldsSpans() && (c.bare > 0 || c.others > 0 && c.outside > 0) {
 		return bare
 	}
 	return c.schemes.scheme()
@@ -101,7 +112,7 @@ func (c *EntityColumn) Read(tags []string) {
 	for i, tag := range tags {
 		usual, as := respell(tag)
 		switch {
-		case isBare && strings.EqualFold(usual, Outside):
+		case isBare && strings.EqualFold(usual, Outside), c.hasOtherForO() && strings.EqualFold(tag, Other):
 			tags[i] = Outside
 		case isBare && i > 0 && (tags[i-1] == "B-"+tag || tags[i-1] == "I-"+tag):
 			tags[i] = "I-" + tag
@@ -123,6 +134,8 @@ func (c *EntityColumn) Write(tags []string) []string {
 		switch prefix, entityType := SplitTag(tag); {
 		case prefix == 'O' && c.zeros > c.outside && c.IsMarked():
 			written[i] = "0"
+		case prefix == 'O' && c.hasOtherForO():
+			written[i] = Other
 		case prefix == 'O' || prefix == 0:
 		case entityType == Unnamed && c.untyped > 0:
 			written[i] = tag[:1]

@@ -28,14 +28,46 @@ func shapeOf(lines []input.Line) shape {
 	if 4*len(outside) > len(lines) && !s.tabs {
 		s.width = min(s.width, table.CommonWidth(outside, input.Line.Cells))
 	}
-	decided := slices.DeleteFunc(slices.Clone(lines), func(line input.Line) bool { return strings.HasSuffix(line.Text, tagging.Open) })
-	s.tagged = 2*len(decided) > min(len(lines), input.EnoughLines) && tagging.Share(decided, func(line input.Line) bool { return s.hasTag(line.Cells()) }) > 0.5 ||
-		s.width > 1 && tagging.HoldsSpans(column(lines, -1))
+	s.tagged = s.hasTagColumn(lines)
 	if !s.tabs && !s.tagged && table.IsWordList(lines) {
 		s.width = 1
 	}
 	s.indexed = s.width > 1 && isIndexed(lines, s.width)
 	return s
+}
+
+// hasTagColumn asks for tags at the same place on most lines. O, B, I and X are words and initials
+// too, and U-Bahn has a prefix, so a column of only such tags counts only as the last.
+func (s shape) hasTagColumn(lines []input.Line) bool {
+	decided := slices.DeleteFunc(slices.Clone(lines), func(line input.Line) bool { return strings.HasSuffix(line.Text, tagging.Open) })
+	if 2*len(decided) <= min(len(lines), input.EnoughLines) {
+		return s.width > 1 && tagging.HoldsSpans(column(lines, -1))
+	}
+	known, isSure := map[int]int{}, map[int]bool{}
+	for _, line := range decided {
+		cells := line.Cells()
+		for i := 1; i < len(cells); i++ {
+			tag := cells[i].Text
+			if !tagging.IsKnown(tag) {
+				continue
+			}
+			known[i]++
+			isSure[i] = isSure[i] || s.tabs || tag == tagging.Placeholder || len(tag) > 1 && (tagging.IsUniversal(tag) || strings.ContainsAny(tag[:1], "BI"))
+			if i == len(cells)-1 {
+				known[-1]++
+			}
+		}
+	}
+	isSure[-1] = true
+	for i, count := range known {
+		if isSure[i] && 2*count > len(decided) {
+			return true
+		}
+	}
+	// The ends of a few headings may pass for bare types, or for B and I.
+	last := column(lines, -1)
+	isEnough := s.tabs || len(lines) >= input.EnoughLines || slices.ContainsFunc(last, func(tag string) bool { return len(tag) > 1 && tagging.IsKnown(tag) || tag == tagging.Other })
+	return s.width > 1 && isEnough && tagging.HoldsSpans(last)
 }
 
 func isIndexed(lines []input.Line, width int) bool {
@@ -82,7 +114,7 @@ func recognize(source format.Source) (format.Evidence, error) {
 	case source.File.HasExtension(".conll", ".iob", ".iob2", ".bio") && s.width > 1:
 		return format.Shaped, nil
 	default:
-		return s.spaceSeparated(source.Sample), nil
+		return s.spaceSeparated(source), nil
 	}
 }
 
@@ -102,37 +134,41 @@ func hasPhraseCell(line input.Line) bool {
 }
 
 // spaceSeparated weighs whether the lines are too regular to be prose, which would lose words if it were read as columns.
-func (s shape) spaceSeparated(sample input.Sample) format.Evidence {
-	lines := sample.Body
-	regular := tagging.Share(lines, func(line input.Line) bool {
+// Tags of an unknown set are strong evidence only if they come again and again, or if the user says that the file has tags.
+func (s shape) spaceSeparated(source format.Source) format.Evidence {
+	lines := source.Body
+	isRegular := s.width > 1 && mostOf(lines, func(line input.Line) bool {
 		cells := line.Cells()
 		return len(cells) == s.width || len(cells) > s.width && len(cells[s.width-1].Text) > 1 && tagging.IsEntity(cells[s.width-1].Text)
 	})
 	switch {
-	case s.width == 1 || regular <= 0.6:
+	case !isRegular:
 		return format.Possible.If(s.tagged && len(lines) > 2)
 	case len(lines) == 1:
 		return format.Shaped.If(s.tagged && s.width == 2)
-	case s.tagged || s.indexed && s.width == 2 && regular > 0.9:
+	case s.tagged || s.indexed && s.width == 2:
 		return format.Shaped
 	}
-	// Tags of an unknown set are capitals, or a few strings that come again and again.
 	words, tags := column(lines, 0), column(lines, -1)
-	opensSentences := tagging.Share(words, func(word string) bool { return strings.IndexFunc(word, unicode.IsUpper) == 0 }) > 0.9
-	inCapitals := tagging.Share(tags, isCapitals) > 0.6 && tagging.Share(words, isCapitals) < 0.6
-	known := tagging.Share(tags, func(tag string) bool { return tagging.IsKnown(strings.ToUpper(tag)) }) > 0.6
-	isPunctuation := tagging.Share(tags, func(tag string) bool {
+	endsSentences := mostOf(tags, func(tag string) bool {
 		return !strings.ContainsFunc(tag, unicode.IsLetter) || strings.HasSuffix(tag, ".")
-	}) > 0.6
-	repeats := !isPunctuation && len(lines) >= input.EnoughLines && 2*len(slices.Compact(slices.Sorted(slices.Values(tags)))) <= len(lines)
+	})
+	opensSentences := !slices.ContainsFunc(words, func(word string) bool { return strings.IndexFunc(word, unicode.IsLower) == 0 }) && mostOf(words, isCapitalized)
+	looksLikeTags := mostOf(tags, isCapitals) && !mostOf(words, isCapitals) || mostOf(tags, func(tag string) bool { return tagging.IsKnown(strings.ToUpper(tag)) })
+	hasSentences := source.HasBreaks() && !opensSentences && !endsSentences
+	repeats := len(lines) >= input.EnoughLines && 2*len(slices.Compact(slices.Sorted(slices.Values(tags)))) <= len(lines)
 	switch {
-	case opensSentences && s.width > 2 && !known:
-		return format.None
-	case inCapitals || repeats && (known || sample.HasBreaks() && !opensSentences):
+	case looksLikeTags && source.NeedsTags, repeats && (hasSentences || looksLikeTags && !opensSentences):
 		return format.Shaped
+	case opensSentences && s.width > 2:
+		return format.Possible.If(looksLikeTags && repeats)
 	}
-	return format.Possible.If(known || repeats || s.width == 2 && regular > 0.9 && sample.HasBreaks() && !opensSentences && !isPunctuation)
+	return format.Possible.If(looksLikeTags || repeats && !endsSentences || hasSentences && s.width == 2)
 }
+
+func mostOf[T any](items []T, test func(T) bool) bool { return tagging.Share(items, test) > 0.5 }
+
+func isCapitalized(word string) bool { return strings.IndexFunc(word, unicode.IsUpper) == 0 }
 
 func isCapitals(text string) bool {
 	return tagging.OtherPOS.MatchString(text) && text == strings.ToUpper(text) && !strings.HasSuffix(text, ".")

@@ -14,12 +14,13 @@ type example struct {
 	Text   string   `json:"text"`
 	Label  [][3]any `json:"label"`
 	Tokens []string `json:"tokens"`
+	Guess  string   `json:"guess_checksum,omitempty"`
 }
 
 func write(_ int, record format.Record) string {
 	record = record.Alone()
-	e := example{Text: record.Text, Label: [][3]any{}, Tokens: record.Words}
-	for _, span := range spans.Of(record.Text, []format.Record{record}, true) {
+	e := example{Text: record.Text, Label: [][3]any{}, Tokens: record.Words, Guess: record.Guess}
+	for _, span := range spans.Of(record.Text, []format.Record{record}, spans.UTF16) {
 		e.Label = append(e.Label, [3]any{span.Start, span.End, span.Type})
 	}
 	return format.JSON(e) + "\n"

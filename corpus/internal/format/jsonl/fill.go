@@ -6,7 +6,6 @@ import (
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
-	"github.com/polyview/polyview/corpus/internal/objects"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
@@ -17,10 +16,10 @@ func (l *line) setLists(filling format.Filling) (edits []input.Cell) {
 			written = quoted(written)
 		}
 		// A list that already has the items stays as it is written.
-		old, count, err := objects.List(l.Get(key), l.words)
+		old, count, err := l.list(key)
 		isChanged := err != nil || count != l.words || !slices.Equal(old, change.Values)
 		if isChanged {
-			edits = append(edits, l.Set(key, l.Array(written...)))
+			edits = append(edits, l.Set(key, l.Array(l.withRanges(key, written)...)))
 		}
 		if key == labelsKey && l.reader.words == "words" && len(filling.Records) == 1 {
 			edits = append(edits, l.refresh(filling.Records[0], isChanged)...)

@@ -16,6 +16,7 @@ type line struct {
 	reader  *reader
 	records []format.Record
 	words   int
+	isRange []bool // for each item of its lists, if any is no word
 }
 
 func (r *reader) newLine(o *objects.Object, records []format.Record) *line {
@@ -40,6 +41,11 @@ func (r *reader) listed(o *objects.Object) (format.Block, error) {
 		}
 	}
 	words, count, err := objects.List(o.Get(r.words), most)
+	var isRange []bool
+	if len(starts) == 1 && count <= most {
+		isRange = rangesOf(o, count)
+		words, count = withoutRanges(words, count, isRange)
+	}
 	bounds := append(starts, count)
 	switch {
 	case !o.Get(r.words).Exists():
@@ -59,6 +65,7 @@ func (r *reader) listed(o *objects.Object) (format.Block, error) {
 		}
 	}
 	l := r.newLine(o, records)
+	l.isRange = isRange
 	return format.Block{Records: records, Values: l.values, Fill: func(filling format.Filling) string { return l.Edited(l.setLists(filling)...) }}, nil
 }
 
@@ -66,11 +73,18 @@ func (l *line) values(field format.Field) ([]string, error) {
 	if !l.Get(field.Name).Exists() {
 		return nil, missingKey{l.reader.file, l.Number, field.Name}
 	}
-	items, count, err := objects.List(l.Get(field.Name), l.words)
+	items, count, err := l.list(field.Name)
 	if err != nil {
 		return nil, l.reader.file.BadRow(l.Number, "%q %w; give a list with an item for each word", field.Name, err)
 	}
 	return format.OnePerWord(l.reader.file, l.Number, field, items, count, l.words)
+}
+
+// list returns the items under a key, but for those that are of no word.
+func (l *line) list(key string) (items []string, count int, err error) {
+	items, count, err = objects.List(l.Get(key), max(l.words, len(l.isRange)))
+	items, count = withoutRanges(items, count, l.isRange)
+	return items, count, err
 }
 
 // missingKey spells its message only on demand, since most lines lack most keys.

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,85 +19,99 @@ import (
 // textLine is a line with running text.
 type textLine struct {
 	*line
-	text  string
-	spans []spans.Span // under the first key that has any
-	shape spans.Shape
+	text   string
+	placed map[string]spans.Placed // by key
+	marked string                  // the first key that has any spans
+}
+
+func (r *reader) textOf(o *objects.Object) spans.Text {
+	text := spans.Text{Text: o.Get(r.text).Str, Line: o.Number, Tokens: o.Get(r.words), Starts: o.Get(startsKey)}
+	if !text.Starts.Exists() {
+		text.Starts = o.Get("sents") // in spaCy
+	}
+	return text
 }
 
 func (r *reader) running(o *objects.Object) (format.Block, error) {
-	switch value, answer := o.Get(r.text), o.Get("answer").Str; {
+	switch value := o.Get(r.text); {
 	case !value.Exists():
 		return format.Block{}, r.lacksError(o, r.text)
 	case !isText(value):
 		return format.Block{}, r.file.BadRow(o.Number, "%q is not a string, as it is on the first line; put the text in quotes", r.text)
-	case o.Get("_input_hash").Exists() && (answer == "reject" || answer == "ignore"): // in Prodigy
-		return format.Block{}, nil
 	}
-	l := &textLine{line: r.newLine(o, nil), text: o.Get(r.text).Str}
+	text := r.textOf(o)
+	passage, err := text.Split(r.file, r.splitter)
+	if err != nil {
+		return format.Block{}, err
+	}
+	l := &textLine{text: text.Text, placed: map[string]spans.Placed{}}
 	for _, key := range r.spanKeys {
+		placed := r.place(o, key, passage)
 		// A mistake in the spans is for those to hear of who read them, unless there are no words to read them for.
-		found, shape, err := l.spansIn(key)
-		if err != nil && !errors.Is(err, format.ErrOther) && strings.TrimSpace(l.text) == "" {
+		if placed.Err != nil && !errors.Is(placed.Err, format.ErrOther) && strings.TrimSpace(l.text) == "" {
 			return format.Block{}, r.file.BadRow(o.Number, "the line has spans but no text; remove it")
 		}
-		if err == nil && len(found) > 0 && l.spans == nil {
-			l.spans, l.shape = found, shape
-			if _, isKnown := r.shapes[key]; !isKnown {
-				r.shapes[key] = shape
-			}
+		l.placed[key] = placed
+		if len(placed.Spans) > 0 {
+			l.marked = cmp.Or(l.marked, key)
 		}
 	}
-	records, err := spans.Text{Text: l.text, Line: o.Number, Tokens: o.Get(r.words), Starts: o.Get(startsKey)}.Sentences(r.file, r.splitter, l.spans)
+	records, err := passage.Sentences(l.placed[l.marked].Spans)
 	l.line = r.newLine(o, records)
 	return format.Block{Records: records, Values: l.values, Fill: l.fill}, err
 }
 
-func (l *textLine) spansIn(key string) (found []spans.Span, shape spans.Shape, err error) {
-	list := l.Get(key)
-	if !list.IsArray() && list.Exists() && list.Raw != "null" {
-		return nil, shape, format.ErrOther
+func (r *reader) place(o *objects.Object, key string, passage *spans.Passage) spans.Placed {
+	list, err := parseSpans(o, key)
+	_, hasSpans := r.shapes[key]
+	switch {
+	case errors.Is(err, format.ErrOther) && hasSpans:
+		return spans.Placed{Err: errors.New("is not a list of spans, as it is on other lines")}
+	case err != nil:
+		return spans.Placed{Err: err}
+	case list.Shape.String != "" && !hasSpans && (o.Get(key).IsObject() || !list.IsIn(o.Get(r.text).Str)):
+		return spans.Placed{Err: format.ErrOther} // such as the topics of a text
+	case isYesOrNo(o) && len(list.Spans) > 0:
+		return spans.Placed{Err: errYesOrNo}
 	}
-	for _, item := range list.Array() {
-		var span spans.Span
-		span, shape, err = spans.Item(item)
-		if err != nil {
-			return nil, shape, err
-		}
-		found = append(found, span)
+	return passage.Place(list, &r.habits)
+}
+
+func parseSpans(o *objects.Object, key string) (spans.List, error) {
+	list, err := spans.Parse(o.Get(key))
+	if key == "entities" && list.Shape.Start == "" { // lists of three under this key are spaCy's
+		list.Shape.Unit = spans.CodePoints
 	}
-	if len(found) > 0 {
-		// Triples under "entities" are spaCy's, which counts as Python does.
-		found, shape.InUTF16, err = spans.Place(l.text, found, shape.InUTF16 && (shape.Start != "" || key != "entities"))
-	}
-	return found, shape, err
+	return list, err
 }
 
 func (l *textLine) values(field format.Field) ([]string, error) {
-	if field.Role == format.Confidence && l.spans != nil {
-		_, scores, err := spans.Values(l.records, l.spans)
-		return scores, err
-	}
-	if field.Role == format.Confidence {
+	isThere := l.Get(field.Name).Exists()
+	switch {
+	case field.Role == format.Confidence && l.marked == "":
 		return make([]string, l.words), nil
-	}
-	// Prodigy leaves out "spans" where there are none.
-	if field.Role != format.Spans || !l.Get(field.Name).Exists() && (field.Name != "spans" || !l.Get("_input_hash").Exists()) {
+	case field.Role == format.Confidence:
+		_, scores := l.placed[l.marked].Values(l.records)
+		return scores, nil
+	case field.Role != format.Spans && !isThere && l.hasTokenValues(field):
+		return l.tokenValues(field)
+	case field.Role != format.Spans || !isThere && !l.omitsEmpty(field.Name):
 		return l.line.values(field)
 	}
-	var tags []string
-	found, _, err := l.spansIn(field.Name)
-	if err == nil {
-		tags, _, err = spans.Values(l.records, found)
-	}
-	if err != nil {
-		return nil, l.reader.file.BadRow(l.Number, "%q %w; correct or remove it", field.Name, err)
+	placed := l.placed[field.Name]
+	tags, _ := placed.Values(l.records)
+	switch {
+	case errors.Is(placed.Err, errYesOrNo):
+		return nil, l.reader.file.ErrorAt(l.Number, "%w", placed.Err)
+	case placed.Err != nil:
+		return tags, l.reader.file.BadRow(l.Number, "%q %w; correct or remove it", field.Name, placed.Err)
 	}
 	return tags, nil
 }
 
 func (l *textLine) fill(filling format.Filling) string {
 	var edits []input.Cell
-	if !l.Get(l.reader.words).Get("0").IsObject() {
+	if !l.firstToken().IsObject() {
 		edits = l.listWords()
 	}
 	if field := filling.Changes[0].Field; field.Role == format.Spans {
@@ -119,27 +134,28 @@ func (l *textLine) listWords() []input.Cell {
 
 // usualShapes are for a key under which the file has no span yet.
 var usualShapes = map[string]spans.Shape{
-	"label":    {InUTF16: true},
-	labelsKey:  {InUTF16: true},
-	"entities": {Start: "start_offset", End: "end_offset", Type: "label", InUTF16: true},
+	"label":    {Unit: spans.UTF16},
+	labelsKey:  {Unit: spans.UTF16},
+	"entities": {Start: "start_offset", End: "end_offset", Type: "label", Unit: spans.UTF16},
 }
 
-func (l *textLine) shapeOf(key string) spans.Shape {
-	if l.spans != nil {
-		return l.shape
+// shapeOf gives offsets to entities that the file has as strings.
+func (r *reader) shapeOf(key string) spans.Shape {
+	shape, found := r.shapes[key]
+	if !found {
+		shape, found = usualShapes[key]
 	}
-	for _, shapes := range []map[string]spans.Shape{l.reader.shapes, usualShapes} {
-		if shape, found := shapes[key]; found {
-			return shape
-		}
+	if !found || shape.String != "" {
+		shape.Start, shape.End, shape.Type = "start", "end", cmp.Or(shape.Type, "label")
 	}
-	return spans.Shape{Start: "start", End: "end", Type: "label"}
+	shape.Unit = r.habits.Best(shape.Unit)[0]
+	return shape
 }
 
 func (l *textLine) spellSpans(key string, records []format.Record) string {
 	var items []string
-	shape, tokens := l.shapeOf(key), l.Get(l.reader.words).Array()
-	for _, span := range spans.Of(l.text, records, shape.InUTF16) {
+	shape, tokens := l.reader.shapeOf(key), l.Get(l.reader.words).Array()
+	for _, span := range spans.Of(l.text, records, shape.Unit) {
 		start, end, name := strconv.Itoa(span.Start), strconv.Itoa(span.End), format.JSON(span.Type)
 		if shape.Start == "" {
 			items = append(items, l.Array(start, end, name))
@@ -149,6 +165,9 @@ func (l *textLine) spellSpans(key string, records []format.Record) string {
 			name = l.Array(name)
 		}
 		members := []string{shape.Start, start, shape.End, end, shape.Type, name}
+		if shape.String != "" {
+			members = append(members, shape.String, format.JSON(span.Text))
+		}
 		if len(tokens) > 0 && tokens[0].IsObject() { // Prodigy needs these too
 			first, _ := slices.BinarySearchFunc(tokens, span.Start+1, endsBefore)
 			last, _ := slices.BinarySearchFunc(tokens, span.End, endsBefore)

@@ -20,6 +20,7 @@ type sentence struct {
 	File        string            `json:"file,omitempty"`
 	Line        int               `json:"line,omitempty"`
 	Offsets     [][2]int          `json:"offsets,omitempty"`
+	Guess       string            `json:"guess_checksum,omitempty"`
 }
 
 type entity struct {
@@ -31,7 +32,7 @@ type entity struct {
 // write gives one task's labels the key "labels", and several tasks' the keys of data sets.
 func write(_ int, record format.Record) string {
 	task, labels := record.Only()
-	s := sentence{Words: record.Words, Labels: labels.Tags, Confidences: labels.Confidences, Offsets: record.Offsets(), File: record.File}
+	s := sentence{Words: record.Words, Labels: labels.Tags, Confidences: labels.Confidences, Offsets: record.Offsets(), File: record.File, Guess: record.Guess}
 	if task == "" {
 		s.POS, s.NER, s.Relations = record.Labels[tagging.POS].Tags, record.Labels[tagging.NER].Tags, record.Labels[tagging.Dep].Tags
 	}

@@ -23,14 +23,14 @@ var Format = format.Format{
 	Write: write, Opening: func(format.Record) string { return "[" }, Closing: "\n]\n",
 }
 
-// What a person labelled comes before what was pre-filled.
-const annotations, predictions = "annotations", "predictions"
+// The keys of a task's results: submitted by a person, begun by one, and pre-filled.
+const annotations, drafts, predictions = "annotations", "drafts", "predictions"
 
 func recognize(source format.Source) (format.Evidence, error) {
 	if len(source.Head) == 0 || strings.IndexAny(strings.TrimSpace(source.Head[0].Text), "[{") != 0 {
 		return format.None, nil
 	}
-	first, _ := objects.First(source) // another format reports a mistake
+	first, _ := objects.In(source).First() // another format reports a mistake
 	isTask := first != nil && first.Get("data").IsObject() && first.KeyWhere(slices.Concat(format.WordKeys, format.TextKeys), gjson.Result.Exists) == ""
 	return format.Declared.If(isTask), nil
 }
@@ -38,28 +38,42 @@ func recognize(source format.Source) (format.Evidence, error) {
 type reader struct {
 	file     input.File
 	splitter split.Splitter
-	text     string // its key in a task's data
+	text     string   // its key in a task's data
+	keys     []string // of the results to read, the preferred first
+	habits   spans.Habits
 }
 
 func read(source format.Source) (format.Layout, error) {
-	first, err := objects.First(source)
+	file := objects.In(source)
+	sample, err := file.Sample()
 	if err != nil {
 		return format.Layout{}, err
 	}
-	r := reader{file: source.File, splitter: split.New(source.File.Splitting)}
+	r := &reader{file: source.File, splitter: split.New(source.File.Splitting), keys: []string{annotations, drafts, predictions}}
 	_, keys, _ := format.Keys(r.file)
-	data := first.Get("data").Map()
+	data := sample[0].Get("data").Map()
 	if len(data) == 1 && r.file.Columns == "" {
 		keys = slices.Collect(maps.Keys(data))
 	}
 	at := slices.IndexFunc(keys, func(key string) bool { return data[key].Type == gjson.String })
 	if at < 0 {
-		return format.Layout{}, r.file.ErrorAt(first.Number, `the task's "data" has no text in %q; name its key with --columns KEY`, keys[0])
+		return format.Layout{}, r.file.ErrorAt(sample[0].Number, `the task's "data" has no text in %q; name its key with --columns KEY`, keys[0])
 	}
 	r.text = keys[at]
+	has := func(key string) bool {
+		return slices.ContainsFunc(sample, func(o *objects.Object) bool { return resultIn(o, key).Exists() })
+	}
+	if source.WantsGuesses && has(predictions) {
+		r.keys, r.habits.AreGuesses = []string{predictions}, true
+	}
+	for _, o := range sample {
+		t := r.newTask(o)
+		list, _ := t.spans() // a mistake is reported with its line
+		r.habits.Add(t.text, list)
+	}
 	return format.Layout{
-		Blocks: objects.Blocks(source, r.task), Words: format.Column{Name: r.text}, RawText: !data["tokens"].IsArray(), Declared: true,
-		Fields: []format.Field{format.Key(annotations, format.Reviewed), format.Key(predictions, format.Spans), format.Key("score", format.Confidence)},
+		Blocks: file.Blocks(r.block), Words: format.Column{Name: r.text}, RawText: !data["tokens"].IsArray(), Declared: true,
+		Fields: []format.Field{format.Key(r.keys[max(0, slices.IndexFunc(r.keys, has))], format.Reviewed), format.Key("score", format.Confidence)},
 		Spares: []format.Field{format.Key(predictions, format.Entity)},
 	}, nil
 }
@@ -67,41 +81,62 @@ func read(source format.Source) (format.Layout, error) {
 type task struct {
 	*objects.Object
 	file    input.File
-	text    string
+	text    spans.Text
+	key     string // of its result, or nothing
+	result  gjson.Result
+	placed  spans.Placed
 	records []format.Record
 }
 
-func (r reader) task(o *objects.Object) (format.Block, error) {
+func (r *reader) newTask(o *objects.Object) *task {
 	data := o.Get("data").Map()
-	t := &task{Object: o, file: r.file, text: data[r.text].Str}
+	t := &task{Object: o, file: r.file, text: spans.Text{Text: data[r.text].Str, Line: o.Number, Tokens: data["tokens"]}}
+	for _, key := range r.keys {
+		if result := resultIn(o, key); result.Exists() {
+			t.key, t.result = key, result
+			break
+		}
+	}
+	return t
+}
+
+func (r *reader) block(o, _ *objects.Object) (format.Block, error) {
+	t, data := r.newTask(o), o.Get("data").Map()
 	if data[r.text].Type != gjson.String {
 		return format.Block{}, r.file.BadRow(o.Number, `task %s has no text in %q, as the first has; remove it`, t.id(), r.text)
 	}
-	if len(o.Get(annotations).Array()) > 0 && !t.result(annotations).Exists() { // the annotator skipped it
+	if len(o.Get(annotations).Array()) > 0 && !resultIn(o, annotations).Exists() { // the annotator skipped it
 		return format.Block{}, nil
 	}
+	passage, err := t.text.Split(r.file, r.splitter)
+	if err != nil {
+		return format.Block{}, err
+	}
+	list, err := t.spans()
+	t.placed = spans.Placed{Err: err}
+	if err == nil {
+		t.placed = passage.Place(list, &r.habits)
+	}
 	// A mistake in the spans is for those to hear of who read them, unless there are no words to read them for.
-	found, err := t.spansIn(t.preferred())
-	if err != nil && strings.TrimSpace(t.text) == "" {
+	if t.placed.Err != nil && strings.TrimSpace(t.text.Text) == "" {
 		return format.Block{}, r.file.BadRow(o.Number, "task %s has regions but no text; remove it", t.id())
 	}
-	records, err := spans.Text{Text: t.text, Line: o.Number, Tokens: data["tokens"]}.Sentences(r.file, r.splitter, found)
-	t.records = records
-	return format.Block{Records: records, Values: t.values, Fill: t.fill}, err
+	t.records, err = passage.Sentences(t.placed.Spans)
+	for i := range t.records {
+		t.records[i].Unreviewed = t.key != annotations
+		if len(t.records) == 1 {
+			t.records[i].Guess = data[format.GuessKey].Str
+		}
+	}
+	return format.Block{Records: t.records, Values: t.values, Fill: t.fill, Unread: t.unread}, err
 }
 
 func (t *task) id() string { return cmp.Or(t.Get("id").Raw, "without an id") }
 
-func (t *task) preferred() string {
-	if t.result(annotations).Exists() {
-		return annotations
-	}
-	return predictions
-}
-
-// result returns the items of the annotation that is marked as right, or else of the last one that was submitted.
-func (t *task) result(key string) (result gjson.Result) {
-	for _, annotation := range t.Get(key).Array() {
+// resultIn returns the items of the result that is marked as right, or else of the last one that was not cancelled.
+// An export has only the numbers of drafts and predictions, unless more was asked for.
+func resultIn(o *objects.Object, key string) (result gjson.Result) {
+	for _, annotation := range o.Get(key).Array() {
 		if annotation.Get("ground_truth").Bool() {
 			return annotation.Get("result")
 		}
@@ -112,42 +147,52 @@ func (t *task) result(key string) (result gjson.Result) {
 	return result
 }
 
-func (t *task) spansIn(key string) ([]spans.Span, error) {
-	var found []spans.Span
-	for _, item := range t.result(key).Array() {
-		// Choices and notes are no entities, even where they are about one.
-		if kind := item.Get("type").Str; !item.Get("value.labels").Exists() && !strings.HasSuffix(kind, "labels") && kind != "taxonomy" {
-			continue
+// isEntity is false for choices and notes, even where they are about an entity.
+func isEntity(item gjson.Result) bool {
+	kind := item.Get("type").Str
+	return item.Get("value.labels").Exists() || strings.HasSuffix(kind, "labels") || kind == "taxonomy"
+}
+
+func (t *task) spans() (spans.List, error) {
+	var values, scores []gjson.Result
+	for _, item := range t.result.Array() {
+		if isEntity(item) {
+			values, scores = append(values, item.Get("value")), append(scores, item.Get("score"))
 		}
-		span, _, err := spans.Item(item.Get("value"))
-		if err != nil {
-			return nil, errors.New(`has a region without "start", "end" and one of "labels"`)
-		}
-		span.Score = cmp.Or(item.Get("score").Raw, span.Score)
-		found = append(found, span)
 	}
-	found, _, err := spans.Place(t.text, found, false)
-	return found, err
+	list, err := spans.ParseItems(values)
+	if err != nil {
+		return list, errors.New(`has a region without "start", "end" and one of "labels"`)
+	}
+	for i, score := range scores {
+		list.Spans[i].Score = cmp.Or(score.Raw, list.Spans[i].Score)
+	}
+	return list, nil
+}
+
+// unread names the controls whose results are no entities, and the results of old versions.
+func (t *task) unread() (fields []format.Field) {
+	for _, item := range t.result.Array() {
+		if !isEntity(item) {
+			fields = append(fields, format.Key(cmp.Or(item.Get("from_name").Str, item.Get("type").Str), format.NoRole))
+		}
+	}
+	if resultIn(t.Object, "completions").Exists() {
+		fields = append(fields, format.Key("completions", format.NoRole))
+	}
+	return fields
 }
 
 func (t *task) values(field format.Field) ([]string, error) {
-	key := field.Name
-	if field.Role == format.Confidence {
-		key = t.preferred()
+	if t.key == "" {
+		return nil, t.file.BadRow(t.Number, "task %s: %s %w; submit or skip every task, or export only the annotated ones", t.id(), field.Column, format.ErrMissing)
 	}
-	if !t.result(key).Exists() {
-		return nil, t.file.BadRow(t.Number, "task %s: %q %w; submit or skip every task, or export only the annotated ones", t.id(), key, format.ErrMissing)
-	}
-	var tags, scores []string
-	found, err := t.spansIn(key)
-	if err == nil {
-		tags, scores, err = spans.Values(t.records, found)
-	}
-	if err != nil {
-		return nil, t.file.BadRow(t.Number, "task %s %w; correct it, and export again", t.id(), err)
-	}
+	values, scores := t.placed.Values(t.records)
 	if field.Role == format.Confidence {
 		return scores, nil
 	}
-	return tags, nil
+	if t.placed.Err != nil {
+		return values, t.file.BadRow(t.Number, "task %s %w; correct it, and export again", t.id(), t.placed.Err)
+	}
+	return values, nil
 }

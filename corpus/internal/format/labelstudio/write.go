@@ -28,6 +28,7 @@ type newTask struct {
 	Data struct {
 		Text   string   `json:"text"`
 		Tokens []string `json:"tokens"` // come back in the export, so that the words stay as they were
+		Guess  string   `json:"guess_checksum,omitempty"`
 	} `json:"data"`
 	Predictions []prediction `json:"predictions,omitempty"`
 }
@@ -55,7 +56,7 @@ type value struct {
 
 func predicted(text string, records []format.Record, from, to string) []prediction {
 	regions := []region{}
-	for i, span := range spans.Of(text, records, false) {
+	for i, span := range spans.Of(text, records, spans.CodePoints) {
 		regions = append(regions, region{fmt.Sprint("r", i+1), from, to, "labels", json.Number(span.Score), value{span.Start, span.End, span.Text, []string{span.Type}}})
 	}
 	return []prediction{{"polyview", regions}}
@@ -64,7 +65,7 @@ func predicted(text string, records []format.Record, from, to string) []predicti
 func write(number int, record format.Record) string {
 	var t newTask
 	record = record.Alone()
-	t.Data.Text, t.Data.Tokens = record.Text, record.Words
+	t.Data.Text, t.Data.Tokens, t.Data.Guess = record.Text, record.Words, record.Guess
 	if _, isLabeled := record.Labels[tagging.NER]; isLabeled {
 		t.Predictions = predicted(record.Text, []format.Record{record}, labelsName, textName)
 	}
@@ -74,9 +75,9 @@ func write(number int, record format.Record) string {
 	return ",\n" + format.JSON(t)
 }
 
-// fill keeps the names that the task's project gives to its parts.
+// fill leaves a person's annotations as they are. It keeps the names that the task's project gives to its parts.
 func (t *task) fill(filling format.Filling) string {
-	old := t.result(t.preferred()).Get(`#(type=="labels")`)
+	old := t.result.Get(`#(type=="labels")`)
 	from, to := cmp.Or(old.Get("from_name").Str, labelsName), cmp.Or(old.Get("to_name").Str, textName)
-	return t.Edited(t.Set(filling.Changes[0].Field.Name, format.JSON(predicted(t.text, filling.Records, from, to))))
+	return t.Edited(t.Set(predictions, format.JSON(predicted(t.text.Text, filling.Records, from, to))))
 }

@@ -1,4 +1,4 @@
-// Package parquet reads data sets as the Hugging Face hub ships them: a row has a list of words and lists of labels, or a text.
+// Package parquet reads data sets as the Hugging Face hub ships them. A row is read as the line of JSON that has the same columns.
 package parquet
 
 import (
@@ -8,15 +8,14 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/tidwall/gjson"
 
 	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/format/jsonl"
 	"github.com/polyview/polyview/corpus/internal/input"
-	"github.com/polyview/polyview/corpus/internal/prose"
-	"github.com/polyview/polyview/corpus/internal/split"
+	"github.com/polyview/polyview/corpus/internal/objects"
 )
 
 var Format = format.Format{Name: "parquet", Recognize: recognize, Read: read}
@@ -28,13 +27,12 @@ func recognize(source format.Source) (format.Evidence, error) {
 type reader struct {
 	*input.Document
 	table    *parquet.File
-	splitter split.Splitter
-	leaves   []*parquet.Column // the words or the text, and then each field
-	fields   []format.Field
+	features map[string]gjson.Result // what the datasets library says of each column
+	columns  []column                // that are read
 }
 
 func read(source format.Source) (layout format.Layout, err error) {
-	r := &reader{Document: source.Document, splitter: split.New(source.File.Splitting)}
+	r := &reader{Document: source.Document}
 	if source.Gzipped {
 		return layout, r.File.Errorf("a Parquet file can't be read while it is gzipped; unpack it")
 	}
@@ -49,27 +47,41 @@ func read(source format.Source) (layout format.Layout, err error) {
 	if err != nil {
 		return layout, err
 	}
-	lists, texts, fields := format.Keys(r.File)
-	words := r.find(lists, true)
-	if words == nil {
-		words, layout.RawText = r.find(texts, false), true
-	}
-	if words == nil {
+	metadata, _ := r.table.Lookup("huggingface")
+	r.features = gjson.Get(metadata, "info.features").Map()
+	unread := r.chooseColumns()
+	if len(r.columns) == 0 {
+		lists, texts, _ := format.Keys(r.File)
 		return layout, r.File.Errorf("the data set has neither a list of words in %q nor raw text in %q; name the columns with --columns WORDS,TAGS", lists[0], texts[0])
 	}
-	r.leaves = append(r.leaves, words)
-	for _, field := range fields {
-		if leaf := r.find([]string{field.Name}, true); leaf != nil && !layout.RawText {
-			if !slices.Contains(r.leaves, leaf) {
-				field.Names = r.tagNames(leaf.Path()[0])
-				r.leaves, r.fields = append(r.leaves, leaf), append(r.fields, field)
-			}
-		} else if field.Role == format.Named {
-			return layout, r.File.Errorf("the data set has no list of tags in %q beside a list of words; check --columns", field.Name)
+	layout, err = jsonl.Layout(objects.File{File: r.File, Pieces: r.lines}, source.Purpose)
+	for i, field := range layout.Fields {
+		if at := slices.IndexFunc(r.columns, func(c column) bool { return strings.EqualFold(c.name, field.Name) }); at >= 0 {
+			layout.Fields[i].Names = namesIn(r.features[r.columns[at].name])
 		}
 	}
-	layout.Blocks, layout.Words.Name, layout.Fields, layout.Declared, layout.ReadOnly = r.blocks, words.Path()[0], r.fields, true, true
-	return layout, nil
+	layout.Unread, layout.ReadOnly = unread, true
+	return layout, err
+}
+
+// chooseColumns takes those whose names are known, since others may be large. It returns the other lists.
+func (r *reader) chooseColumns() (unread []format.Field) {
+	lists, texts, fields := format.Keys(r.File)
+	known := slices.Concat(lists, texts, format.WordKeys, format.SpanKeys, []string{"sentence_starts", "tokenized_text"})
+	for _, field := range fields {
+		known = append(known, field.Name)
+	}
+	for _, top := range r.table.Root().Columns() {
+		c := column{name: top.Name(), leaves: leavesOf(top, "", r.features[top.Name()])}
+		switch {
+		case len(c.leaves) == 0:
+		case slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, c.name) }):
+			r.columns = append(r.columns, c)
+		case slices.ContainsFunc(c.leaves, leaf.isList):
+			unread = append(unread, format.Key(c.name, format.NoRole))
+		}
+	}
+	return unread
 }
 
 // guarded runs the library, which trusts a file more than a damaged one deserves.
@@ -85,50 +97,23 @@ func (r *reader) guarded(work func() error) (err error) {
 	return work()
 }
 
-// find returns the values of the first of some columns that is a plain list, or no list.
-func (r *reader) find(names []string, isList bool) *parquet.Column {
-	columns := r.table.Root().Columns()
-	for _, name := range names {
-		at := slices.IndexFunc(columns, func(column *parquet.Column) bool { return strings.EqualFold(column.Name(), name) })
-		if at < 0 {
-			continue
-		}
-		leaf := columns[at]
-		for len(leaf.Columns()) == 1 {
-			leaf = leaf.Columns()[0]
-		}
-		if depth := leaf.MaxRepetitionLevel(); leaf.Leaf() && (isList && depth == 1 || !isList && depth == 0) {
-			return leaf
-		}
-	}
-	return nil
-}
-
-// tagNames returns what the datasets library says that a column's numbers stand for.
-func (r *reader) tagNames(column string) (names []string) {
-	metadata, _ := r.table.Lookup("huggingface")
-	feature := gjson.Get(metadata, "info.features").Map()[column]
-	for _, name := range slices.Concat(feature.Get("feature.names").Array(), feature.Get("0.names").Array()) {
-		names = append(names, name.String())
-	}
-	return names
-}
-
-// blocks numbers each row as a line.
-func (r *reader) blocks(yield func(format.Block, error) bool) {
+// lines numbers each row as a line.
+func (r *reader) lines(yield func(input.Line, error) bool) {
 	number := 0
 	for _, group := range r.table.RowGroups() {
 		var rows parquet.RowReadSeekCloser
 		err := r.guarded(func() error {
-			chunks := make([]parquet.ColumnChunk, len(r.leaves))
-			for i, leaf := range r.leaves {
-				chunks[i] = group.ColumnChunks()[leaf.Index()]
+			var chunks []parquet.ColumnChunk
+			for _, c := range r.columns {
+				for _, l := range c.leaves {
+					chunks = append(chunks, group.ColumnChunks()[l.Index()])
+				}
 			}
 			rows = parquet.NewColumnChunkRowReader(chunks)
 			return nil
 		})
 		if err != nil {
-			yield(format.Block{}, err)
+			yield(input.Line{}, err)
 			return
 		}
 		goOn := r.yieldRows(rows, &number, yield)
@@ -139,10 +124,8 @@ func (r *reader) blocks(yield func(format.Block, error) bool) {
 	}
 }
 
-func (r *reader) yieldRows(rows parquet.RowReader, number *int, yield func(format.Block, error) bool) (goOn bool) {
-	row := make([]parquet.Row, 1)
-	for empty := 0; ; {
-		var block format.Block
+func (r *reader) yieldRows(rows parquet.RowReader, number *int, yield func(input.Line, error) bool) (goOn bool) {
+	for row := make([]parquet.Row, 1); ; {
 		var count int
 		err := r.guarded(func() (err error) {
 			count, err = rows.ReadRows(row)
@@ -155,41 +138,12 @@ func (r *reader) yieldRows(rows parquet.RowReader, number *int, yield func(forma
 			return true
 		}
 		*number++
+		line := input.Line{Number: *number}
 		if err == nil {
-			block, err = r.block(row[0], *number)
+			line.Text, err = r.object(row[0], *number)
 		}
-		empty++
-		if len(block.Records) > 0 {
-			empty = 0
-		}
-		if !yield(block, cmp.Or(err, r.File.CheckFiller(*number, empty))) {
+		if !yield(line, err) {
 			return false
 		}
 	}
-}
-
-func (r *reader) block(row parquet.Row, number int) (block format.Block, err error) {
-	lists := map[int][]string{} // by leaf
-	for _, value := range row {
-		if !value.IsNull() {
-			text := strings.Clone(value.String())
-			lists[value.Column()], block.Size = append(lists[value.Column()], text), block.Size+len(text)
-		}
-	}
-	words := lists[r.leaves[0].Index()]
-	switch {
-	case len(words) == 0:
-	case slices.ContainsFunc(words, func(word string) bool { return !utf8.ValidString(word) }):
-		err = r.File.BadRow(number, "the text is not UTF-8; correct or remove the row")
-	case r.leaves[0].MaxRepetitionLevel() == 0:
-		block.Records, err = prose.Cut(r.File, r.splitter, number, words[0])
-	default:
-		block.Records, err = []format.Record{{Words: words, Line: number}}, format.CheckWords(r.File, number, words)
-	}
-	block.Values = func(field format.Field) ([]string, error) {
-		at := slices.IndexFunc(r.fields, func(other format.Field) bool { return other.Name == field.Name })
-		items := slices.Clone(lists[r.leaves[1+at].Index()])
-		return format.OnePerWord(r.File, number, field, items, len(items), len(words))
-	}
-	return block, err
 }

@@ -6,6 +6,9 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
@@ -43,8 +46,32 @@ func recognize(source format.Source) (format.Evidence, error) {
 		return format.None, source.File.ErrorAt(source.FirstLine(), "the file has tags, such as %.40q, but in no layout that is known; give a word and its tag on each line, or read it all as raw text with --format text", example)
 	case source.NeedsTags:
 		return format.None, untaggedError(source)
+	case isWrapped(source.Body):
+		return format.Possible, source.File.ErrorAt(source.FirstLine(), "the lines seem to be wrapped, since they are of one length and end inside sentences; join them with --format paragraphs, or end a sentence at each with --format text")
 	}
 	return format.Possible, nil
+}
+
+// innerStop matches the end of a sentence with another after it. A short word before a stop may be an abbreviation.
+var innerStop = regexp.MustCompile(`[\pL\pM]{4}[.!?।።] +[\p{Lu}\p{Lo}]`)
+
+// isWrapped reports whether most lines end in the middle of a sentence, and about where the others do.
+func isWrapped(lines []input.Line) bool {
+	var lengths []int // of the lines that go on
+	for i := 0; i+1 < len(lines); i++ {
+		text := strings.TrimSpace(lines[i].Text)
+		last, _ := utf8.DecodeLastRuneInString(text)
+		if lines[i+1].Number == lines[i].Number+1 && (unicode.In(last, unicode.L, unicode.M) || last == ',' || last == '-') {
+			lengths = append(lengths, utf8.RuneCountInString(text))
+		}
+	}
+	if 2*len(lengths) <= len(lines) || len(lengths) < 3 {
+		return false
+	}
+	slices.Sort(lengths)
+	quarter := len(lengths) / 4
+	isEven := 6*lengths[quarter] >= 5*lengths[len(lengths)-1-quarter]
+	return isEven && slices.ContainsFunc(lines, func(line input.Line) bool { return innerStop.MatchString(line.Text) })
 }
 
 func untaggedError(source format.Source) error {
