@@ -20,21 +20,24 @@ import (
 
 // The values of File.Format, and the formats that a Writer writes.
 const (
-	FormatCoNLLU      = "conllu"       // CoNLL-U, CoNLL-U Plus and CoNLL-X
-	FormatColumns     = "columns"      // a word a line, a blank line after each sentence
-	FormatCSV         = "csv"          // a spreadsheet's export, with commas, semicolons or tabs
-	FormatJSONL       = "jsonl"        // JSON Lines, with a list of words, or a text and its spans, on each
-	FormatLabelStudio = "label-studio" // Label Studio's tasks
-	FormatDoccano     = "doccano"      // only written: it is read as JSON Lines
-	FormatParquet     = "parquet"      // only read, as are the following
-	FormatInline      = "inline"       // a sentence a line, each word joined to its tags
-	FormatText        = "text"         // raw text, a sentence or paragraph a line
-	FormatParagraphs  = "paragraphs"   // raw text whose paragraphs are wrapped over lines
-	FormatTokens      = "tokens"       // a sentence a line, already split at spaces
+	FormatCoNLLU           = "conllu"        // CoNLL-U, CoNLL-U Plus and CoNLL-X
+	FormatColumns          = "columns"       // a word a line, a blank line after each sentence
+	FormatCSV              = "csv"           // a spreadsheet's export, with commas, semicolons or tabs
+	FormatWorkbook         = "xlsx"          // a spreadsheet as its program saves it
+	FormatJSONL            = "jsonl"         // JSON Lines, with a list of words, or a text and its spans, on each
+	FormatLabelStudio      = "label-studio"  // Label Studio's tasks
+	FormatDoccano          = "doccano"       // only written: it is read as JSON Lines
+	FormatEntities         = "entities"      // only written: CSV with a row for each entity
+	FormatEntitiesWorkbook = "entities-xlsx" // the same as a workbook
+	FormatParquet          = "parquet"       // only read, as are the following
+	FormatInline           = "inline"        // a sentence a line, each word joined to its tags
+	FormatText             = "text"          // raw text, a sentence or paragraph a line
+	FormatParagraphs       = "paragraphs"    // raw text whose paragraphs are wrapped over lines
+	FormatTokens           = "tokens"        // a sentence a line, already split at spaces
 )
 
 var formats = []format.Format{
-	columns.Format, conllu.Format, sheet.Format, jsonl.Format, labelstudio.Format, doccano.Format,
+	columns.Format, conllu.Format, sheet.Format, sheet.Workbook, jsonl.Format, labelstudio.Format, doccano.Format, sheet.Entities, sheet.EntitiesWorkbook,
 	parquet.Format, inline.Format, text.Raw, text.Paragraphs, text.Tokens, foreign.Format,
 }
 
@@ -64,6 +67,8 @@ func formatOf(source format.Source) (format.Format, error) {
 			return found, source.File.Errorf("unknown --format %q; use %s", name, names)
 		case source.IsParquet && name != FormatParquet:
 			return found, source.File.Errorf("this is a Parquet file; leave out --format")
+		case source.IsZip && name != FormatWorkbook:
+			return found, source.File.Errorf("this is a workbook or an archive; leave out --format")
 		}
 		return found, nil
 	}

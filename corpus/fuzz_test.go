@@ -17,11 +17,27 @@ func FuzzColumns(f *testing.F) {
 }
 
 func FuzzCoNLLU(f *testing.F) {
-	fuzzReader(f, corpus.FormatCoNLLU, treebank, kinds["CoNLL-U Plus"].content, kinds["key in MISC"].content)
+	fuzzReader(f, corpus.FormatCoNLLU, treebank, kinds["CoNLL-U Plus"].content, kinds["key in MISC"].content, rangeEntities)
 }
 
 func FuzzCSV(f *testing.F) {
-	fuzzReader(f, corpus.FormatCSV, append(slices.Sorted(maps.Values(exports)), "id;text\n1;\"Ana came home. So did I.\"\n", kinds["NumPy lists"].content, treeSheet)...)
+	fuzzReader(f, corpus.FormatCSV, append(slices.Sorted(maps.Values(exports)), "id;text\n1;\"Ana came home. So did I.\"\n", kinds["NumPy lists"].content, treeSheet, sortedSheet)...)
+}
+
+// FuzzWorkbook changes the sheet inside a workbook, since few changes to the archive would pass its checksums.
+func FuzzWorkbook(f *testing.F) {
+	book := selected(f, corpus.FormatWorkbook, guess("Ana 007", "B-PER O"), guess("Sí", "O"))
+	f.Add(partOf(f, book, firstSheet))
+	f.Add(book)
+	f.Fuzz(func(t *testing.T, content string) {
+		if !strings.HasPrefix(content, "PK") {
+			content = withPart(t, book, firstSheet, content)
+		}
+		file := corpus.File{Path: "in", Content: content}
+		if _, err := corpus.ReadPartial(file, corpus.NER); err != nil {
+			wantError(t, err, file.Path)
+		}
+	})
 }
 
 func FuzzJSONL(f *testing.F) {
@@ -69,7 +85,7 @@ func checkAnyInput(t *testing.T, format, content string) {
 		return
 	}
 	equal(t, outcomeOf(partsOf(t, stream)...), outcomeOf(whole))
-	_, _, _ = stream.Convert(t.Context(), io.Discard, outputFormats[len(content)%len(outputFormats)])
+	_, _ = stream.Convert(t.Context(), io.Discard, outputFormats[len(content)%len(outputFormats)], "")
 	check(t, stream.Close())
 	_, _, _ = corpus.ReadScored(file, corpus.NER)
 	_, _, _ = corpus.ReadPredictions(file, tasks[len(content)%len(tasks)])
@@ -78,15 +94,24 @@ func checkAnyInput(t *testing.T, format, content string) {
 
 func checkWritesBack(t *testing.T, whole *corpus.Corpus, content string) {
 	file := whole.File
-	if tagged, err := corpus.ReadLabeled(file, corpus.POS); err == nil && isASCII(content) && whole.Format() != corpus.FormatParquet {
+	if tagged, err := corpus.ReadLabeled(file, corpus.POS); err == nil && isASCII(content) && whole.Format() != corpus.FormatParquet && whole.Format() != corpus.FormatWorkbook {
 		// A spreadsheet's tags come back in capitals and its formulas after an apostrophe. A line of JSON with a text gains its words.
 		bare := func(text string) string {
 			return strings.ToUpper(strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(text)), ""))
 		}
 		switch written := tryWrite(tagged, corpus.POS, tagged.Tags()); {
-		case written == "" || tagged.Format() == corpus.FormatJSONL:
+		case written == "" || strings.Contains(strings.ToLower(content), "guess_checksum") || tagged.Format() == corpus.FormatJSONL:
 		case tagged.Format() == corpus.FormatCSV:
-			equal(t, bare(written), bare(content))
+			rows := func(text string) (rows []string) { // sorted ones come back in order
+				for _, line := range strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' }) {
+					rows = append(rows, bare(line))
+				}
+				slices.Sort(rows)
+				return rows
+			}
+			if bare(written) != bare(content) {
+				equal(t, rows(written), rows(content))
+			}
 		default:
 			equal(t, written, content)
 		}

@@ -34,6 +34,8 @@ func (c *Corpus) labeled(task Task, asked rigor) (*Corpus, error) {
 		return nil, c.File.ErrorAt(c.Sentences[0].Line, `this reads as %s, without trees; give CoNLL-U with HEAD in column 7 and DEPREL in column 8 (if it is that, use --format conllu), or a sheet or JSON Lines with "head" and "deprel"`, c.format)
 	case len(fields) == 0:
 		return nil, c.survey.MissingError(task)
+	case asked != lenient && cmp.Or(fields[0].Doubt, fields[len(fields)-1].Doubt) != nil:
+		return nil, cmp.Or(fields[0].Doubt, fields[len(fields)-1].Doubt)
 	case task == Dep:
 		return c.withTrees(fields[0], fields[1], asked)
 	}

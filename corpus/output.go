@@ -2,14 +2,40 @@ package corpus
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"path/filepath"
+	"strings"
 
-	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/workbook"
 )
+
+var extensionFormats = map[string]string{
+	".conllu": FormatCoNLLU, ".csv": FormatCSV, ".xlsx": FormatWorkbook, ".jsonl": FormatJSONL, ".ndjson": FormatJSONL, ".json": FormatLabelStudio,
+	".tsv": FormatColumns, ".iob": FormatColumns, ".iob2": FormatColumns, ".bio": FormatColumns,
+}
+
+// OutputFormat returns the format that --output-format names or, without that, the
+// extension of --output. It returns nothing if neither decides.
+func OutputFormat(named, path string) string {
+	byExtension := extensionFormats[strings.ToLower(filepath.Ext(path))]
+	if named == FormatEntities && byExtension == FormatWorkbook {
+		return FormatEntitiesWorkbook
+	}
+	return cmp.Or(named, byExtension)
+}
+
+// CheckOutputName refuses a name that promises a binary format other than the one that would be written.
+func CheckOutputName(named, path string) error {
+	file, name := File{Path: path}, OutputFormat(named, path)
+	switch {
+	case file.HasExtension(".parquet", ".xls", ".xlsm", ".ods"):
+		return fmt.Errorf("%s: that format is not written; end the name in .xlsx, .csv or .jsonl", path)
+	case file.HasExtension(".xlsx") && name != FormatWorkbook && name != FormatEntitiesWorkbook:
+		return fmt.Errorf("%s: the name is a workbook's, but the format is %s; choose another name", path, name)
+	}
+	return nil
+}
 
 // Output writes a stream's parts with their predictions.
 type Output struct {
@@ -23,8 +49,11 @@ type Output struct {
 // input's layout, as Corpus.Write does, unless the extension of path asks for another.
 func (s *Stream) NewOutput(out io.Writer, task Task, named, path string) (*Output, error) {
 	name := OutputFormat(named, path)
-	if named == "" && (File{Path: path}).HasExtension(".parquet", ".xlsx", ".xls", ".ods") {
-		return nil, fmt.Errorf("%s: that format is not written; end the name in .csv or .jsonl", path)
+	if err := CheckOutputName(named, path); err != nil {
+		return nil, err
+	}
+	if name == FormatWorkbook && s.WordCount() > workbook.MaxRows {
+		return nil, s.File().Errorf("%d words are more than the %d rows of a workbook; write CSV instead", s.WordCount(), workbook.MaxRows)
 	}
 	if name == "" || named == "" && s.fits(name, task) {
 		return &Output{out: out, task: task}, s.CheckWritable(task)
@@ -34,6 +63,9 @@ func (s *Stream) NewOutput(out io.Writer, task Task, named, path string) (*Outpu
 
 // NewJointOutput takes the parts of several files. By default it writes JSON Lines, in which each sentence names its file.
 func NewJointOutput(out io.Writer, task Task, named, path string) (*Output, error) {
+	if err := CheckOutputName(named, path); err != nil {
+		return nil, err
+	}
 	o, err := newOutput(out, task, cmp.Or(OutputFormat(named, path), FormatJSONL), named == "")
 	o.isJoint = true
 	return o, err
@@ -74,11 +106,16 @@ func (o *Output) Write(part *Corpus, predictions []Prediction) error {
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(records) && o.isJoint; i++ {
+	for i := 0; i < len(records) && (o.isJoint || listsEntities(o.writer.format.Name)); i++ {
 		records[i].File = part.File.Path
+	}
+	if o.writer.format.Name == FormatWorkbook { // which is for correcting
+		return o.writer.WriteGuesses(records...)
 	}
 	return o.writer.Write(records...)
 }
+
+func listsEntities(name string) bool { return name == FormatEntities || name == FormatEntitiesWorkbook }
 
 // Close ends the file. It does not close what the Output writes to.
 func (o *Output) Close() error {
@@ -86,59 +123,4 @@ func (o *Output) Close() error {
 		return nil
 	}
 	return o.writer.Close()
-}
-
-// Convert writes a stream's sentences in a format, as NewWriter takes it, with the labels that the file has.
-// It returns the tasks whose labels it wrote, and those that the format has no place for.
-func (s *Stream) Convert(ctx context.Context, out io.Writer, formatName string) (kept, dropped []Task, err error) {
-	target, _ := formatNamed(formatName, func(f format.Format) bool { return f.Write != nil })
-	d, err := s.describe(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, labels := range d.Labels {
-		switch {
-		case formatName != "" && !slices.Contains(target.Tasks, labels.Task):
-			dropped = append(dropped, labels.Task)
-		case labels.Problem != "":
-			return nil, nil, errors.New(labels.Problem)
-		default:
-			kept = append(kept, labels.Task)
-		}
-	}
-	writer, err := NewWriter(out, formatName, kept...)
-	if err != nil {
-		return nil, nil, err
-	}
-	for part, err := range s.Parts() {
-		var records []Record
-		if err == nil {
-			records, err = part.withOwnLabels(kept)
-		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, nil, err
-		}
-		if err := writer.Write(records...); err != nil {
-			return nil, nil, s.File().Errorf("%w", err)
-		}
-	}
-	return kept, dropped, writer.Close()
-}
-
-func (c *Corpus) withOwnLabels(tasks []Task) ([]Record, error) {
-	records := make([]Record, len(c.Sentences))
-	for i := range records {
-		records[i] = c.record(i)
-		records[i].Labels = map[Task]Prediction{}
-	}
-	for _, task := range tasks {
-		labeled, err := c.Partial(task)
-		if err != nil {
-			return nil, err
-		}
-		for i, sentence := range labeled.Sentences {
-			records[i].Labels[task] = Prediction{Tags: sentence.Tags, Heads: sentence.Heads}
-		}
-	}
-	return records, nil
 }

@@ -30,6 +30,14 @@ func guessChecksum(task Task, labels Prediction) string {
 	return fmt.Sprintf("%s-%08x", task, crc32.ChecksumIEEE(fmt.Appendf(nil, "%q%v", labels.Tags, labels.Heads)))
 }
 
+// renewedGuess keeps a model's new labels from passing for corrections of the old ones.
+func renewedGuess(old string, task Task, labels Prediction) string {
+	if !strings.HasPrefix(old, string(task)+"-") {
+		return ""
+	}
+	return guessChecksum(task, labels)
+}
+
 // CheckReviewed returns an error if some of the labels that were read seem to be
 // a model's guesses that no person has looked at, unless File.Reviewed confirms them.
 func (c *Corpus) CheckReviewed() error {
@@ -48,7 +56,7 @@ func (c *Corpus) unreviewed() (sentences []int) {
 	var isCorrected []bool
 	for i, sentence := range c.Sentences {
 		switch record := c.record(i); {
-		case record.Unreviewed:
+		case record.Unreviewed || c.File.Untouched:
 			sentences = append(sentences, i)
 		case record.Guess != "":
 			task, _, _ := strings.Cut(record.Guess, "-")

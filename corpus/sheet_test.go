@@ -112,8 +112,8 @@ func TestBadExportsNameRowAndRemedy(t *testing.T) {
 		"a sentence a row":    {"text,tags\nAna came home,B-PER O O\n", ":2", "whole sentences"},
 		"no words":            {"sentence_id,tag\n1,O\n1,O\n", ":1", "no column holds words"},
 		"only a header":       {"word,tag\n,\n", ":1", "empty"},
-		"xlsx":                {"PK\x03\x04\x00", "", "CSV UTF-8"},
-		"xls":                 {"\xd0\xcf\x11\xe0\xa1\xb1", "", "CSV UTF-8"},
+		"xlsx":                {"PK\x03\x04\x00", "", "cut short"},
+		"xls":                 {"\xd0\xcf\x11\xe0\xa1\xb1", "", "save it as .xlsx"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := corpus.ReadLabeled(save(t, test.content, corpus.File{}), corpus.NER)

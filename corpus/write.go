@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/polyview/polyview/corpus/internal/format"
-	"github.com/polyview/polyview/corpus/internal/format/jsonl"
 	"github.com/polyview/polyview/corpus/internal/survey"
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
@@ -64,7 +63,11 @@ func (c *Corpus) WriteJSONL(w io.Writer, task Task, predictions []Prediction) er
 	if err != nil {
 		return err
 	}
-	return (&Writer{out: w, format: jsonl.Format, tasks: []Task{task}}).Write(records...)
+	writer, err := NewWriter(w, FormatJSONL, task)
+	if err != nil {
+		return err
+	}
+	return writer.Write(records...)
 }
 
 // predicted checks the predictions, and gives each sentence its own.
@@ -81,6 +84,7 @@ func (c *Corpus) predicted(task Task, predictions []Prediction) ([]Record, error
 			prediction.Tags = tagging.IOB2.Convert(prediction.Tags)
 		}
 		records[i] = c.record(i)
+		records[i].Guess = renewedGuess(records[i].Guess, task, prediction)
 		records[i].Labels = map[Task]Prediction{task: prediction}
 	}
 	return records, nil

@@ -1,11 +1,11 @@
 package corpus
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,39 +29,25 @@ func (c *Corpus) Record(sentence int) Record {
 	return record
 }
 
-var extensionFormats = map[string]string{
-	".conllu": FormatCoNLLU, ".csv": FormatCSV, ".jsonl": FormatJSONL, ".ndjson": FormatJSONL, ".json": FormatLabelStudio,
-	".tsv": FormatColumns, ".iob": FormatColumns, ".iob2": FormatColumns, ".bio": FormatColumns,
-}
-
-// OutputFormat returns the format that --output-format names or, without that, the
-// extension of --output. It returns nothing if neither decides.
-func OutputFormat(named, path string) string {
-	return cmp.Or(named, extensionFormats[strings.ToLower(filepath.Ext(path))])
-}
-
 // LabelStudioConfig returns the labelling configuration that goes with a label-studio file.
 func LabelStudioConfig(entityTypes []string) string { return labelstudio.Config(entityTypes) }
 
 // Writer writes a new file in UTF-8, a sentence at a time.
 type Writer struct {
-	out    io.Writer
-	format format.Format
-	tasks  []Task
-	count  int
-	isSure bool // the first sentence had no confidences
+	// Labels, if set before the first sentence, are offered in a workbook besides those that its sentences have.
+	Labels []string
+
+	out     *bufio.Writer
+	format  format.Format
+	tasks   []Task
+	count   int
+	encoder format.Encoder // is made for the first sentence
 }
 
 // NewWriter returns a Writer of sentences that each have labels for just the given tasks, which may be none.
 // Without a format, it writes columns for entities or bare words, and otherwise CoNLL-U.
 func NewWriter(out io.Writer, formatName string, tasks ...Task) (*Writer, error) {
-	if formatName == "" {
-		formatName = FormatColumns
-		if slices.Contains(tasks, POS) || slices.Contains(tasks, Dep) {
-			formatName = FormatCoNLLU
-		}
-	}
-	found, names := formatNamed(formatName, func(f format.Format) bool { return f.Write != nil })
+	found, names := formatNamed(cmp.Or(formatName, defaultFormat(tasks)), isWritten)
 	if found.Name == "" {
 		return nil, fmt.Errorf("unknown --output-format %q; use %s", formatName, names)
 	}
@@ -71,33 +57,54 @@ func NewWriter(out io.Writer, formatName string, tasks ...Task) (*Writer, error)
 			return nil, fmt.Errorf("%s can't hold %s labels; choose %s with --output-format", found.Name, task, names)
 		}
 	}
-	return &Writer{out: out, format: found, tasks: tasks}, nil
+	return &Writer{out: bufio.NewWriter(out), format: found, tasks: tasks}, nil
 }
+
+func defaultFormat(tasks []Task) string {
+	if slices.Contains(tasks, POS) || slices.Contains(tasks, Dep) {
+		return FormatCoNLLU
+	}
+	return FormatColumns
+}
+
+func isWritten(f format.Format) bool { return f.Write != nil || f.Encode != nil }
 
 // Write writes some sentences. Their labels may be Open, and either all or none of them have confidences.
 func (w *Writer) Write(records ...Record) error {
-	var text strings.Builder
 	for _, record := range records {
-		if err := w.check(record); err != nil {
+		if err := w.write(record); err != nil {
 			return fmt.Errorf("the sentence from line %d: %w", record.Line, err)
 		}
-		if entities, found := record.Labels[NER]; found {
-			entities.Tags, record.Labels = tagging.IOB2.Convert(entities.Tags), maps.Clone(record.Labels)
-			record.Labels[NER] = entities
-		}
-		if w.count == 0 && w.format.Opening != nil {
-			text.WriteString(w.format.Opening(record))
-		}
-		w.count++
-		text.WriteString(w.format.Write(w.count, record))
 	}
-	_, err := io.WriteString(w.out, text.String())
-	return err
+	return w.out.Flush()
+}
+
+func (w *Writer) write(record Record) error {
+	if err := w.check(record); err != nil {
+		return err
+	}
+	if entities, found := record.Labels[NER]; found {
+		entities.Tags, record.Labels = tagging.IOB2.Convert(entities.Tags), maps.Clone(record.Labels)
+		record.Labels[NER] = entities
+	}
+	w.count++
+	return w.started().Write(w.count, record)
+}
+
+func (w *Writer) started() format.Encoder {
+	switch {
+	case w.encoder != nil:
+	case w.format.Encode != nil:
+		w.encoder = w.format.Encode(w.out, w.Labels)
+	default:
+		w.encoder = &textEncoder{Format: w.format, out: w.out}
+	}
+	return w.encoder
 }
 
 func (w *Writer) check(record Record) error {
-	isJSON := w.format.Name != FormatColumns && w.format.Name != FormatCoNLLU && w.format.Name != FormatCSV
-	if at := slices.IndexFunc(record.Words, func(word string) bool { return word == "" || !isJSON && strings.ContainsAny(word, "\t\r\n") }); at >= 0 {
+	hasWordRows := slices.Contains([]string{FormatColumns, FormatCoNLLU, FormatCSV, FormatWorkbook}, w.format.Name)
+	if at := slices.IndexFunc(record.Words, func(word string) bool { return word == "" || hasWordRows && strings.ContainsAny(word, "\t\r\n") }); at >= 0 {
 		return fmt.Errorf("the word %.40q can't stand in a column; correct it, or use --output-format jsonl", record.Words[at])
 	}
 	if len(record.Words) == 0 || len(record.Labels) != len(w.tasks) {
@@ -108,22 +115,38 @@ func (w *Writer) check(record Record) error {
 			return err
 		}
 	}
-	_, labels := record.Only()
-	if w.count == 0 {
-		w.isSure = len(labels.Confidences) == 0
-	}
-	if w.isSure != (len(labels.Confidences) == 0) && w.format.Name == FormatCSV {
-		return fmt.Errorf("only some sentences have confidences")
-	}
 	return nil
 }
 
 // Close ends the file. It does not close what the Writer writes to.
 func (w *Writer) Close() error {
-	text := w.format.Closing
-	if w.count == 0 && w.format.Opening != nil {
-		text = w.format.Opening(Record{}) + text
+	if err := w.started().Close(); err != nil {
+		return err
 	}
-	_, err := io.WriteString(w.out, text)
+	return w.out.Flush()
+}
+
+// textEncoder serves the formats in which each sentence is a text of its own.
+type textEncoder struct {
+	format.Format
+	out    io.Writer
+	isOpen bool
+}
+
+func (e *textEncoder) Write(number int, record Record) error {
+	_, err := io.WriteString(e.out, e.opening(record)+e.Format.Write(number, record))
 	return err
+}
+
+func (e *textEncoder) Close() error {
+	_, err := io.WriteString(e.out, e.opening(Record{})+e.Closing)
+	return err
+}
+
+func (e *textEncoder) opening(first Record) string {
+	if e.isOpen || e.Opening == nil {
+		return ""
+	}
+	e.isOpen = true
+	return e.Opening(first)
 }

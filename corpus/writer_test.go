@@ -16,7 +16,7 @@ import (
 
 var (
 	tasks         = []corpus.Task{corpus.NER, corpus.POS, corpus.Dep}
-	outputFormats = []string{"columns", "conllu", "csv", "jsonl", "label-studio", "doccano"}
+	outputFormats = []string{"columns", "conllu", "csv", "xlsx", "jsonl", "label-studio", "doccano"}
 )
 
 // drawRecord starts with plain words, since a file of nothing but tags and numbers is rightly doubted.
@@ -49,7 +49,7 @@ func TestEveryWrittenFormatReadsBack(t *testing.T) {
 	for _, format := range outputFormats {
 		for _, task := range tasks {
 			if _, err := corpus.NewWriter(io.Discard, format, task); err != nil {
-				wantError(t, err, "can't hold", "conllu, csv or jsonl")
+				wantError(t, err, "can't hold", "conllu, csv, xlsx or jsonl")
 				continue
 			}
 			t.Run(format+" "+string(task), rapid.MakeCheck(func(r *rapid.T) {
@@ -148,8 +148,8 @@ func TestTheOutputsExtensionChoosesItsFormat(t *testing.T) {
 	}
 	_, err := corpus.NewWriter(io.Discard, "xml")
 	wantError(t, err, "--output-format", "label-studio")
-	_, err = openStream(t, save(t, clean, corpus.File{})).NewOutput(io.Discard, corpus.NER, "", "out.xlsx")
-	wantError(t, err, "out.xlsx: ", ".csv")
+	_, err = openStream(t, save(t, clean, corpus.File{})).NewOutput(io.Discard, corpus.NER, "", "out.parquet")
+	wantError(t, err, "out.parquet: ", ".csv")
 }
 
 func TestASheetMarksDoubtAndHasNoFormulas(t *testing.T) {
@@ -173,11 +173,11 @@ func TestLabelStudioConfigKeepsTypesAsText(t *testing.T) {
 func TestConvertKeepsWhatTheFormatCanHold(t *testing.T) {
 	for format, want := range map[string]string{"": "[pos dep] []", "csv": "[pos dep] []", "jsonl": "[pos dep] []", "columns": "[pos] [dep]", "doccano": "[] [pos dep]"} {
 		var out strings.Builder
-		kept, dropped, err := openStream(t, save(t, treebank, corpus.File{})).Convert(t.Context(), &out, format)
+		done, err := openStream(t, save(t, treebank, corpus.File{})).Convert(t.Context(), &out, format, "")
 		check(t, err)
-		equal(t, fmt.Sprint(kept, dropped), want)
+		equal(t, fmt.Sprint(done.Kept, done.Dropped), want)
 		equal(t, summary(readWords(t, out.String(), corpus.File{})), "de|el|_|26 000")
-		for _, task := range kept {
+		for _, task := range done.Kept {
 			original, err := corpus.ReadLabeled(save(t, treebank, corpus.File{}), task)
 			check(t, err)
 			again, err := corpus.ReadLabeled(save(t, out.String(), corpus.File{}), task)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -20,6 +21,7 @@ type Convert struct {
 	Splitter
 	// OutputFormat is one that [corpus.NewWriter] takes. Without it, the extension of OutputName
 	// decides, and otherwise it is CoNLL-U for parts of speech and trees, and columns for the rest.
+	// A file that is in that format already is copied.
 	OutputFormat, OutputName string
 }
 
@@ -35,14 +37,27 @@ func (c Convert) Run(ctx context.Context, output io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, input.Close()) }()
-	user, format := host.New(c.Options), corpus.OutputFormat(c.OutputFormat, c.OutputName)
+	user := host.New(c.Options)
 	dataset.Describe(user, "input", c.Input, input.Sentences(), input.WordCount(), input.Format())
-	kept, dropped, err := input.Convert(ctx, output, format)
-	for _, task := range kept {
-		user.Say("the %s labels are kept", task)
-	}
-	for _, task := range dropped {
-		user.Say("the %s labels are left out, since %s has no place for them", task, format)
+	done, err := input.Convert(ctx, output, c.OutputFormat, c.OutputName)
+	if err == nil {
+		reportConversion(user, done)
 	}
 	return err
+}
+
+func reportConversion(user host.Host, done corpus.Conversion) {
+	if done.IsCopy {
+		user.Say("the file is in the format %s already, so all of it is kept", done.Format)
+		return
+	}
+	for _, task := range done.Kept {
+		user.Say("the %s labels are kept", task)
+	}
+	for _, task := range done.Dropped {
+		user.Say("the %s labels are left out, since %s has no place for them", task, done.Format)
+	}
+	if len(done.LeftOut) > 0 {
+		user.Say("left out, since only words and labels are carried over: %s", strings.Join(done.LeftOut, ", "))
+	}
 }

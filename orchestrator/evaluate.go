@@ -119,6 +119,9 @@ func (e Evaluate) readFiles(files []corpus.File) (test eval.Test, systems []syst
 		gold, err = corpus.ReadLabeled(e.Gold, e.Task)
 	}
 	if err == nil {
+		err = gold.CheckReviewed()
+	}
+	if err == nil {
 		test, err = eval.NewTest(e.Task, gold, e.Strict)
 	}
 	systems = make([]system, len(files))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,6 +30,7 @@ func evalCommand(screen *display) *cli.Command {
 			boolFlag("strict", &job.Strict, "count only entities that open with B-"),
 			boolFlag("json", &asJSON, "print one JSON object"),
 			textFlag("report", &report, "write a page with examples and every error to this HTML `FILE`"),
+			reviewedFlag(),
 		}, modelFlags(&job.ModelOptions, screen), corpusFlags()),
 		Action: func(c *cli.Context) error {
 			job.Sources = c.StringSlice("source")
@@ -75,10 +77,10 @@ func analyze(ctx context.Context, job orchestrator.Evaluate, report string) (ana
 	if report == "-" {
 		return analysis, usagef("--report needs a file, since the scores go to standard output")
 	}
-	if err := checkNotInput(report, job.Gold.Path, job.Predicted.Path, job.SecondPredicted.Path, job.LabelMap); err != nil {
+	if err := cmp.Or(checkOutputName("HTML", report), checkNotInput(report, "-", job.Gold.Path, job.Predicted.Path, job.SecondPredicted.Path, job.LabelMap)); err != nil {
 		return analysis, err
 	}
-	err = writeOutput(report, "-", func(page io.Writer) (err error) {
+	err = writeOutput(ctx, report, byEval, func(page io.Writer) (err error) {
 		analysis, err = job.Analyze(ctx, page)
 		return err
 	})

@@ -13,7 +13,7 @@ import (
 
 func corpusFlags() []cli.Flag {
 	return []cli.Flag{
-		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, jsonl, label-studio, parquet, inline, text, paragraphs or tokens (default: by content)"),
+		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, xlsx, jsonl, label-studio, parquet, inline, text, paragraphs or tokens (default: by content)"),
 		listFlag("columns", "find words and tags in `[GLOB=]WORD,TAG`: numbers from 1, header names or JSON keys (default: by content)"),
 		listFlag("encoding", "decode files as `[GLOB=]NAME`, such as latin1 (default: UTF-8)"),
 		listFlag("tag-names", "read the tags 0, 1, 2… of JSON Lines as `[GLOB=]O,B-PER,I-PER…`"),
@@ -62,6 +62,9 @@ func applyCorpusFlags(c *cli.Context, oneCorpus bool, files ...*corpus.File) err
 				return usagef("--%s %s matches none of the files", flag, setting)
 			}
 		}
+	}
+	for _, file := range files {
+		file.Untouched = bySelect.made(file.Path)
 	}
 	return confirmReviewed(c.StringSlice("reviewed"), files)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,26 +14,25 @@ import (
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/runtime/scratch"
 )
 
-// writeOutput replaces the file at path only once write has succeeded. A name that ends in .gz is compressed.
-func writeOutput(path, inputPath string, write func(io.Writer) error) error {
+// writeOutput replaces the file at path only once write has succeeded, and never if it may hold a person's labels.
+// A name that ends in .gz is compressed.
+func writeOutput(ctx context.Context, path string, by maker, write func(io.Writer) error) error {
 	if strings.HasSuffix(path, ".gz") {
 		write = compressed(write)
-	}
-	if err := checkNotInput(path, inputPath); err != nil {
-		return err
 	}
 	existing, err := statOr(os.Stdout, path)
 	descriptor, isOpen := descriptorAt(path)
 	switch {
 	case path == "-" || isOpen && descriptor == unix.Stdout:
-		return write(os.Stdout)
+		return by.stamping(os.Stdout, write)
 	case isOpen:
 		return writeToDescriptor(descriptor, path, write)
 	case err != nil:
-		return replace(path, write)
+		return replace(path, by, write)
 	case !existing.Mode().IsRegular():
 		return writeToDevice(path, write)
 	}
@@ -40,7 +40,7 @@ func writeOutput(path, inputPath string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return replace(target, write)
+	return replace(target, by, by.protecting(ctx, path, existing, write))
 }
 
 // checkNotInput refuses to write over a file that is being read, or at its end.
@@ -51,6 +51,14 @@ func checkNotInput(path string, inputPaths ...string) error {
 		if input, err := statOr(os.Stdin, inputPath); isFile && err == nil && os.SameFile(input, existing) {
 			return usagef("the output is the input %s, which would be lost; write to another file", inputPath)
 		}
+	}
+	return nil
+}
+
+// checkOutputName refuses a name such as out.parquet before any work is done.
+func checkOutputName(format, path string) error {
+	if err := corpus.CheckOutputName(format, uncompressedName(path)); err != nil {
+		return usagef("%v", err)
 	}
 	return nil
 }
@@ -113,7 +121,7 @@ func writeToDevice(path string, write func(io.Writer) error) error {
 	return errors.Join(write(device), device.Close())
 }
 
-func replace(path string, write func(io.Writer) error) error {
+func replace(path string, by maker, write func(io.Writer) error) error {
 	began := false
 	err := scratch.In(filepath.Dir(path), func(dir string) error {
 		file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
@@ -122,7 +130,7 @@ func replace(path string, write func(io.Writer) error) error {
 		}
 		defer func() { _ = file.Cleanup() }()
 		began = true
-		if err := write(file); err != nil {
+		if err := by.stamping(file.File, write); err != nil {
 			return err
 		}
 		return file.CloseAtomicallyReplace()

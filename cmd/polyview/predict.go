@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,7 +15,10 @@ import (
 	"github.com/polyview/polyview/orchestrator"
 )
 
-const outputFormats = "columns, conllu, csv, jsonl, label-studio or doccano"
+const (
+	corpusFormats = "columns, conllu, csv, xlsx, jsonl, label-studio or doccano"
+	outputFormats = corpusFormats + "; or entities, for a row for each"
+)
 
 func predictCommand(screen *display) *cli.Command {
 	var job orchestrator.Predict
@@ -43,16 +47,23 @@ func predictCommand(screen *display) *cli.Command {
 				job.Input, job.Documents = job.Documents[0], nil
 			}
 			job.Sources, job.OutputName, job.Follow = c.StringSlice("source"), uncompressedName(output), isReadAsWritten(output)
+			if err := checkOutputName(job.OutputFormat, output); err != nil {
+				return err
+			}
 			if job.OutputFormat == "same" {
 				if job.Documents != nil {
-					return usagef("several files go into one output, so --output-format must be %s", outputFormats)
+					return usagef("several files go into one output, so --output-format must be %s", corpusFormats)
 				}
 				job.OutputFormat, job.OutputName = "", ""
 			}
 			if err := checkNotInput(output, append(paths, job.SplitLike.Path)...); err != nil {
 				return err
 			}
-			return writeOutput(output, "", func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
+			by := byPredict
+			if job.KeepLabels {
+				by = by.from(paths...)
+			}
+			return writeOutput(c.Context, output, by, func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
 		},
 	}
 }
@@ -74,11 +85,11 @@ func convertCommand(screen *display) *cli.Command {
 			if err := applyCorpusFlags(c, false, &job.Input, &job.SplitLike); err != nil {
 				return err
 			}
-			if err := checkNotInput(output, job.SplitLike.Path); err != nil {
+			if err := cmp.Or(checkOutputName(job.OutputFormat, output), checkNotInput(output, job.Input.Path, job.SplitLike.Path)); err != nil {
 				return err
 			}
 			job.OutputName, job.KeepWhole = uncompressedName(output), keptWhole(c)
-			return writeOutput(output, job.Input.Path, func(w io.Writer) error { return job.Run(c.Context, w) })
+			return writeOutput(c.Context, output, byConvert.from(job.Input.Path), func(w io.Writer) error { return job.Run(c.Context, w) })
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ func selectCommand(screen *display) *cli.Command {
 	return &cli.Command{
 		Name:      "select",
 		Usage:     "choose the sentences that are most worth labelling, and fill in the sources' labels",
-		UsageText: "polyview select --task ner --source models/es --source models/en --unlabeled text.txt --output to-label.csv",
+		UsageText: "polyview select --task ner --source models/es --source models/en --unlabeled text.txt --output round1.xlsx",
 		Flags: slices.Concat([]cli.Flag{
 			textFlag("task", &job.Task, "ner, pos or dep"),
 			sourceFlag(),
@@ -30,7 +31,7 @@ func selectCommand(screen *display) *cli.Command {
 			&cli.IntFlag{Name: "count", Value: job.Count, Destination: &job.Count, Usage: "choose `N` sentences"},
 			&cli.IntFlag{Name: "words", Destination: &job.Words, Usage: "with at most `N` words in all", DefaultText: "as many as random sentences have"},
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
-			textFlag("output-format", &job.Format, outputFormats+" (default: by the extension of --output)"),
+			textFlag("output-format", &job.Format, corpusFormats+" (default: by the extension of --output)"),
 			labelsFlag(), labelMapFlag(&job.LabelMap), reviewedFlag(),
 		}, splittingFlags(&job.Splitter), corpusFlags(),
 			settingFlags(append(settings.Of(&job.Learning), settings.Of(&job.Teaching)...).Named(
@@ -39,13 +40,15 @@ func selectCommand(screen *display) *cli.Command {
 			if err := readTransferLists(c, &job.Transfer); err != nil {
 				return err
 			}
-			// A file of that name may hold hours of somebody's corrections.
-			if info, err := os.Stat(output); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.HasPrefix(output, "/dev/") {
-				return usagef("%s exists, and may hold labels; remove it, or choose another --output", output)
+			if strings.HasPrefix(job.Format, corpus.FormatEntities) {
+				return usagef("a list of entities can't be corrected and read back, so --output-format must be %s", corpusFormats)
+			}
+			if err := cmp.Or(checkOutputName(job.Format, output), checkNotInput(output, slices.Concat(c.StringSlice("unlabeled"), c.StringSlice("labeled"), []string{job.Splitter.SplitLike.Path})...)); err != nil {
+				return err
 			}
 			job.Format = corpus.OutputFormat(job.Format, uncompressedName(output))
 			var tags []string
-			err := writeOutput(output, "", func(w io.Writer) (err error) {
+			err := writeOutput(c.Context, output, bySelect, func(w io.Writer) (err error) {
 				tags, err = job.Run(c.Context, screen.aboveBar(w))
 				return err
 			})

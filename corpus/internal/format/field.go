@@ -41,6 +41,7 @@ type Field struct {
 	Role   Role
 	Names  []string // of its numbers
 	Remedy string   // for a word that lacks its value, where the usual advice won't do
+	Doubt  error    // why its values may not be the labels that a person meant
 }
 
 // Values wraps these.

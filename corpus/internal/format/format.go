@@ -3,6 +3,7 @@
 package format
 
 import (
+	"io"
 	"iter"
 
 	"github.com/polyview/polyview/corpus/internal/input"
@@ -22,8 +23,16 @@ type Format struct {
 	// Opening and Closing stand around the sentences of a new file. Either may be unset.
 	Opening func(first Record) string
 	Closing string
+	// Encode stands in for Write where a sentence is no text of its own. The labels are those for a person to pick from.
+	Encode func(out io.Writer, labels []string) Encoder
 	// Tasks are those whose labels a new file can hold.
 	Tasks []tagging.Task
+}
+
+// Encoder writes the sentences of one new file, numbered from 1.
+type Encoder interface {
+	Write(number int, record Record) error
+	Close() error
 }
 
 // Evidence is how sure a format is of a file.
@@ -70,6 +79,7 @@ type Layout struct {
 	Indexed  bool  // the words are numbered
 	Typed    bool  // into cells, so that a tag's case may have slipped
 	ReadOnly bool  // its blocks have no Fill
+	IsUsual  bool  // it is laid out as a new file would be
 	Untagged error // why the file can hold no tags
 }
 
@@ -83,6 +93,8 @@ type Block struct {
 	Values func(Field) ([]string, error)
 	// Fill returns the block's text with new labels in it.
 	Fill func(Filling) string
+	// Extras names what the block holds besides the columns that are read. It may be nil.
+	Extras func(read []Column) []string
 }
 
 // Filling is new labels for a block.

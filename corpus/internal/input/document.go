@@ -20,6 +20,7 @@ import (
 const (
 	gzipMagic     = "\x1f\x8b"
 	parquetMagic  = "PAR1\x15"
+	zipMagic      = "PK\x03\x04"
 	magicBytes    = 6
 	byteOrderMark = "\ufeff"
 
@@ -27,12 +28,9 @@ const (
 	damageSearchBytes = 64 * megabyte
 )
 
-const saveAsCSV = `a workbook or an archive, not text; in the spreadsheet program, choose Save As and "CSV UTF-8", or unpack the archive`
-
 // unreadable says what a file is that starts with certain bytes.
 var unreadable = map[string]string{
-	"PK\x03\x04":       saveAsCSV,
-	"\xd0\xcf\x11\xe0": saveAsCSV,
+	"\xd0\xcf\x11\xe0": "an old or an encrypted Office file; save it as .xlsx, without a password",
 	"BZh91A":           "compressed with bzip2; unpack it",
 	"\xfd7zXZ":         "compressed with xz; unpack it",
 	"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it",
@@ -54,6 +52,7 @@ type Document struct {
 	File      File
 	Gzipped   bool
 	IsParquet bool // and so not text
+	IsZip     bool // as a workbook is
 
 	Encoding encoding.Encoding
 	Mark     string // the byte order mark, or nothing
@@ -107,7 +106,7 @@ func (d *Document) inspect() error {
 			return d.File.Errorf("this is %s", kind)
 		}
 	}
-	d.IsParquet = strings.HasPrefix(start, parquetMagic)
+	d.IsParquet, d.IsZip = strings.HasPrefix(start, parquetMagic), strings.HasPrefix(start, zipMagic)
 	for mark, marked := range markedEncodings {
 		if strings.HasPrefix(start, mark) {
 			d.Encoding, d.Mark = marked, byteOrderMark

@@ -25,6 +25,8 @@ type File struct {
 
 	// Reviewed confirms that a person has checked the labels, even those that seem to be a model's.
 	Reviewed bool `json:"-"`
+	// Untouched says that the file is known to be just as a model filled it in for correcting.
+	Untouched bool `json:"-"`
 
 	// Content, if set, is read in place of Path, which only names it. LinesBefore are left out of it.
 	Content     string `json:"-"`

@@ -3,7 +3,8 @@ package input
 import "strings"
 
 const (
-	sampleLines = 1000
+	// SampleLines show how a file is laid out.
+	SampleLines = 1000
 	sampleBytes = 1 << 18
 
 	// EnoughLines make a pattern in them more than chance.
@@ -38,7 +39,7 @@ type lineQuota struct {
 	bytes int
 }
 
-func (q *lineQuota) isFull() bool { return len(q.lines) == sampleLines || q.bytes >= sampleBytes }
+func (q *lineQuota) isFull() bool { return len(q.lines) == SampleLines || q.bytes >= sampleBytes }
 
 func (q *lineQuota) add(line Line) {
 	if !q.isFull() {
@@ -49,7 +50,7 @@ func (q *lineQuota) add(line Line) {
 
 // Sample stops early at input that is past the limits, which its format then refuses.
 func (d *Document) Sample() (Sample, error) {
-	if d.IsParquet {
+	if d.IsParquet || d.IsZip {
 		return Sample{}, nil
 	}
 	var plain, hashed, head lineQuota

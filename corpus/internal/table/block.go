@@ -1,10 +1,13 @@
 package table
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // Block is a sentence, and the lines between it and the one before.
@@ -16,6 +19,7 @@ type Block struct {
 	record    format.Record
 	text      []byte
 	wordBytes int
+	holds     []string // in its rows without words
 }
 
 func (b *Block) add(row Row) error {
@@ -26,6 +30,10 @@ func (b *Block) add(row Row) error {
 	}
 	for _, piece := range []string{row.Mark, row.Text, row.End} {
 		b.text = append(b.text, piece...)
+	}
+	b.record.Guess = cmp.Or(b.record.Guess, row.Guess)
+	if row.Holds != "" && !slices.Contains(b.holds, row.Holds) {
+		b.holds = append(b.holds, row.Holds)
 	}
 	if row.IsWord {
 		word := b.table.Slot(b.table.Words, row.Cells).Text
@@ -41,7 +49,7 @@ func (b *Block) add(row Row) error {
 }
 
 func (b *Block) finished() format.Block {
-	block := format.Block{Size: len(b.text), Values: b.values, Fill: b.fill}
+	block := format.Block{Size: len(b.text), Values: b.values, Fill: b.fill, Extras: b.extras}
 	if len(b.Rows) > 0 {
 		b.record.Line = b.record.Lines[0]
 		block.Records = []format.Record{b.record}
@@ -54,7 +62,26 @@ func (b *Block) values(field format.Field) ([]string, error) {
 	for i, cells := range b.Rows {
 		values[i] = b.table.Slot(field, cells).Text
 	}
+	if b.table.Inherit != nil {
+		b.table.Inherit(b, field, values)
+	}
 	return values, nil
+}
+
+func (b *Block) extras(read []format.Column) []string {
+	extras := slices.Clone(b.holds)
+	for _, cells := range b.Rows {
+		for column, cell := range cells {
+			if b.table.Extra == nil || tagging.IsMissing(strings.TrimSpace(cell.Text)) {
+				continue
+			}
+			isRead := slices.ContainsFunc(read, func(other format.Column) bool { return other.Number == column+1 })
+			if extra := b.table.Extra(column, cell.Text, isRead); extra != "" && !slices.Contains(extras, extra) {
+				extras = append(extras, extra)
+			}
+		}
+	}
+	return extras
 }
 
 func (b *Block) fill(filling format.Filling) string {

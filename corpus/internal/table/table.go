@@ -25,7 +25,17 @@ type Table struct {
 	Spell func(value string, field format.Field, old input.Cell) string
 	// Adjust, if set, gives the edits that new labels need elsewhere in a block.
 	Adjust func(*Block, format.Filling) []input.Cell
+	// Inherit, if set, fills in the values that a block's words have from its other rows.
+	Inherit func(block *Block, field format.Field, values []string)
+	// Extra, if set, names what a filled cell holds besides what is read from it, if anything. Columns count from 0.
+	Extra func(column int, text string, isRead bool) string
 }
+
+// What rows without words may hold.
+const (
+	Comments       = "comments"
+	DocumentStarts = "the starts of documents"
+)
 
 // Slot is the place of a value.
 type Slot struct {
@@ -38,7 +48,9 @@ type Row struct {
 	input.Line
 	Cells  []input.Cell // in the line's text; nil for a line that Adjust need not see
 	IsWord bool
-	Breaks bool // a sentence ends above it
+	Breaks bool   // a sentence ends above it
+	Holds  string // what a row without a word has that is worth naming, such as Comments
+	Guess  string // the sentence's Record.Guess
 }
 
 // Rows parses each line that is not blank.

@@ -30,7 +30,7 @@ func read(source format.Source) (format.Layout, error) {
 		r.wordColumn = 1
 	}
 	r.indexed = r.indexed && r.wordColumn > 0
-	t := &table.Table{File: r.file, Words: table.Field(r.wordColumn, format.Word), Indexed: r.indexed && named == nil, Slot: r.slot, Spell: r.spell}
+	t := &table.Table{File: r.file, Words: table.Field(r.wordColumn, format.Word), Indexed: r.indexed && named == nil, Slot: r.slot, Spell: r.spell, Extra: r.extra}
 	layout := format.Layout{
 		Blocks: t.Blocks(table.Rows(source.Document, r.parse)), Words: t.Words.Column, Spares: table.Spares(r.width),
 		Guessed: named == nil, Indexed: t.Indexed, Typed: r.tabs,
@@ -55,6 +55,13 @@ func (r reader) slot(field format.Field, cells []input.Cell) table.Slot {
 	return table.Slot{Cell: added, Lead: " "}
 }
 
+func (r reader) extra(column int, _ string, isRead bool) string {
+	if isRead || r.indexed && column == 0 {
+		return ""
+	}
+	return format.Column{Number: column + 1}.String()
+}
+
 // spell keeps a type with spaces from shifting the columns after it.
 func (r reader) spell(tag string, field format.Field, _ input.Cell) string {
 	if !r.tabs && field.Number < r.width {
@@ -67,11 +74,12 @@ func (r reader) parse(line input.Line, inSentence bool) (table.Row, error) {
 	cells := line.Cells()
 	switch first := cells[0].Text; {
 	case first == input.DocumentStart || len(cells) > r.wordColumn && cells[r.wordColumn].Text == input.DocumentStart:
-		return table.Row{Breaks: true}, nil
-	case r.indexed && !tagging.IsNumber(first) && table.NonWordID.MatchString(first),
-		r.indexed && first[0] == '#' && (!line.HasTabs() || len(cells) != r.width || !r.hasTag(cells)),
+		return table.Row{Breaks: true, Holds: table.DocumentStarts}, nil
+	case r.indexed && !tagging.IsNumber(first) && table.NonWordID.MatchString(first):
+		return table.Row{Holds: "multiword tokens and empty nodes"}, nil
+	case r.indexed && first[0] == '#' && (!line.HasTabs() || len(cells) != r.width || !r.hasTag(cells)),
 		r.isComment(cells) && (!inSentence || strings.Contains(line.Text, " = ")):
-		return table.Row{}, nil
+		return table.Row{Holds: table.Comments}, nil
 	}
 	cells = r.fit(line, cells)
 	if len(cells) != r.width {

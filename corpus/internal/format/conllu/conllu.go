@@ -74,8 +74,11 @@ func read(source format.Source) (format.Layout, error) {
 		return format.Layout{}, t.File.ErrorAt(1, "global.columns must have FORM, and any ID first; correct that line")
 	}
 	t.isNumbered, t.entityKey = t.column("ID") == 0, t.findEntityKey(source.Body)
-	rows := &table.Table{File: t.File, Words: table.Field(t.column("FORM"), format.Word), Indexed: t.isNumbered, FirstIndex: "1", Slot: t.slot, Adjust: t.dropEnhancedGraph}
-	layout := format.Layout{Declared: true}
+	rows := &table.Table{
+		File: t.File, Words: table.Field(t.column("FORM"), format.Word), Indexed: t.isNumbered, FirstIndex: "1",
+		Slot: t.slot, Adjust: t.adjust, Inherit: t.inheritEntities, Extra: t.extra,
+	}
+	layout := format.Layout{Declared: true, IsUsual: slices.Equal(t.names, usualNames)}
 	layout.Fields, layout.Spares = t.fields()
 	t.entityKey = cmp.Or(t.entityKey, usualEntityKey)
 	named, err := table.Named(t.File, len(t.names), t.names)
@@ -88,8 +91,12 @@ func read(source format.Source) (format.Layout, error) {
 
 func (t *treebank) findEntityKey(lines []input.Line) string {
 	counts, misc := map[string]int{}, t.column("MISC")
+	tokens := len(lines) // a multiword token may have one tag for all of its words
 	for _, line := range lines {
 		cells := line.Cells()
+		if first, last, isRange := rangeOf(cells[0].Text); isRange {
+			tokens -= min(last-first+1, len(lines))
+		}
 		if misc < 0 || len(cells) != len(t.names) {
 			continue
 		}
@@ -101,7 +108,7 @@ func (t *treebank) findEntityKey(lines []input.Line) string {
 		}
 	}
 	// A key on a few words is for something else, such as a gloss.
-	if keys := tagging.CommonestFirst(counts); len(keys) > 0 && 2*counts[keys[0]] > len(lines) {
+	if keys := tagging.CommonestFirst(counts); len(keys) > 0 && 2*counts[keys[0]] > tokens {
 		return keys[0]
 	}
 	return ""
@@ -123,6 +130,17 @@ func (t *treebank) fields() (fields, spares []format.Field) {
 	return fields, spares
 }
 
+func (t *treebank) extra(column int, text string, isRead bool) string {
+	switch name := t.names[column]; {
+	case name == "MISC" && isRead && strings.Contains(text, "|"):
+		return "the rest of MISC"
+	case isRead || name == "ID":
+		return ""
+	default:
+		return cmp.Or(name, format.Column{Number: column + 1}.String())
+	}
+}
+
 func (t *treebank) parse(line input.Line, inSentence bool) (table.Row, error) {
 	cells, width := line.Cells(), len(t.names)
 	if len(cells) == width-1 {
@@ -131,10 +149,17 @@ func (t *treebank) parse(line input.Line, inSentence bool) (table.Row, error) {
 		}
 	}
 	switch id := cells[0].Text; {
-	case id[0] == '#' && (t.isNumbered || len(cells) != width || !inSentence && table.IsComment(id)) || id == input.DocumentStart:
-		return table.Row{}, nil
+	case id[0] == '#' && (t.isNumbered || len(cells) != width || !inSentence && table.IsComment(id)):
+		if guess, isGuess := strings.CutPrefix(line.Text, guessComment); isGuess {
+			return table.Row{Guess: strings.TrimSpace(guess), Cells: []input.Cell{{Text: line.Text, End: len(line.Text)}}}, nil
+		}
+		return table.Row{Holds: table.Comments}, nil
+	case id == input.DocumentStart:
+		return table.Row{Holds: table.DocumentStarts}, nil
+	case t.isNumbered && strings.Contains(id, "-") && table.NonWordID.MatchString(id):
+		return table.Row{Cells: cells, Holds: "multiword tokens"}, nil
 	case t.isNumbered && !tagging.IsNumber(id) && table.NonWordID.MatchString(id):
-		return table.Row{Cells: cells}, nil
+		return table.Row{Cells: cells, Holds: "empty nodes"}, nil
 	case len(cells) != width:
 		return table.Row{}, t.File.BadRow(line.Number, "%d columns, but this CoNLL-U has %d; separate them with tabs and write _ in empty ones, or use --format columns", len(cells), width)
 	case t.isNumbered && !tagging.IsNumber(id):

@@ -14,6 +14,8 @@ import (
 // emptyNodeComment keeps the line of an empty node.
 const emptyNodeComment = "# empty_node = "
 
+const guessComment = "# " + format.GuessKey + " = "
+
 func (t *treebank) slot(field format.Field, cells []input.Cell) table.Slot {
 	cell := cells[field.Number-1]
 	if field.Role != format.Entity || t.names[field.Number-1] != "MISC" {
@@ -30,6 +32,16 @@ func (t *treebank) slot(field format.Field, cells []input.Cell) table.Slot {
 		start += len(attribute) + len("|")
 	}
 	return table.Slot{Cell: input.Cell{Start: cell.End, End: cell.End}, Lead: "|" + t.entityKey}
+}
+
+func (t *treebank) adjust(block *table.Block, filling format.Filling) []input.Cell {
+	edits := append(t.dropEnhancedGraph(block, filling), t.retagRanges(block, filling)...)
+	for _, row := range block.Others {
+		if row.Guess != "" && len(filling.Records) > 0 && filling.Records[0].Guess != "" {
+			edits = append(edits, row.Cells[0].With(guessComment+filling.Records[0].Guess))
+		}
+	}
+	return edits
 }
 
 // dropEnhancedGraph blanks DEPS, which belongs to the old tree. The format allows no empty
@@ -61,6 +73,9 @@ func write(number int, record format.Record) string {
 	var out strings.Builder
 	record = record.Alone()
 	fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", number, oneLine.Replace(record.Text))
+	if record.Guess != "" {
+		out.WriteString(guessComment + oneLine.Replace(record.Guess) + "\n")
+	}
 	offsets, tree := record.Offsets(), record.Labels[tagging.Dep]
 	heads, entities := tree.WrittenHeads(tagging.Placeholder), record.Labels[tagging.NER].Tags
 	for i, word := range record.Words {

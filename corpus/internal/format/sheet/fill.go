@@ -22,6 +22,7 @@ func looksLikeFormula(text string) bool {
 }
 
 func (s *sheet) slot(field format.Field, cells []input.Cell) table.Slot {
+	field.Number = s.corrected(field.Number-1, cells) + 1
 	if lacking := field.Number - len(cells); lacking > 0 {
 		end := cells[len(cells)-1].End
 		return table.Slot{Cell: input.Cell{Start: end, End: end}, Lead: strings.Repeat(s.delimiter, lacking)}
@@ -56,12 +57,15 @@ func asCell(value, delimiter string, quotes bool) string {
 	return value
 }
 
-// adjust disarms the words that are commands, and gives the rows without words a cell in an added column.
+// adjust disarms the words that are commands, renews the checksum of a guess, and gives the rows without words a cell in an added column.
 func (s *sheet) adjust(block *table.Block, filling format.Filling) (edits []input.Cell) {
 	words := table.Field(s.words, format.Word)
 	for _, cells := range block.Rows {
 		if slot := s.slot(words, cells); command.MatchString(strings.TrimSpace(cells[s.words].Text)) {
 			edits = append(edits, slot.With(s.spell(slot.Text, words, slot.Cell)))
+		}
+		if guess := filling.Records[0].Guess; guess != "" && s.guessColumn < len(cells) {
+			edits = append(edits, cells[s.guessColumn].With(guess))
 		}
 	}
 	for _, other := range block.Others {

@@ -28,7 +28,7 @@ func (s *sheet) listLayout() format.Layout {
 		filler := 0
 		for r, err := range s.rows() {
 			l := &listRow{sheet: s, row: r, model: model}
-			block := format.Block{Size: r.Size(), Values: l.valuesOf, Fill: l.fill}
+			block := format.Block{Size: r.Size(), Values: l.valuesOf, Fill: l.fill, Extras: s.sampledExtras}
 			if err == nil && r.Number >= s.firstLine && !s.isHeader(r) && !r.isComment() && !s.isEmpty(r) {
 				l.words, err = l.items(s.columns[s.words])
 				err = cmp.Or(s.checkWidth(r), err, format.CheckWords(s.File, r.Number, l.words))

@@ -11,8 +11,6 @@ import (
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
-	"github.com/polyview/polyview/corpus/internal/prose"
-	"github.com/polyview/polyview/corpus/internal/split"
 	"github.com/polyview/polyview/corpus/internal/table"
 )
 
@@ -21,7 +19,7 @@ var formulaError = regexp.MustCompile(`^(#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!|N/A)
 
 // wordLayout is for a sheet with a word in each row.
 func (s *sheet) wordLayout() format.Layout {
-	t := &table.Table{File: s.File, Words: table.Field(s.words, format.Word), Slot: s.slot, Spell: s.spell, Adjust: s.adjust}
+	t := &table.Table{File: s.File, Words: table.Field(s.words, format.Word), Slot: s.slot, Spell: s.spell, Adjust: s.adjust, Extra: s.extra}
 	layout := format.Layout{
 		Blocks: t.Blocks(s.wordRows), Words: s.columns[s.words].Column, Delimiter: s.delimiter, Fields: s.named,
 		Spares: table.Spares(len(s.columns)), Guessed: s.header == nil && s.File.Columns == "", Typed: true,
@@ -34,15 +32,22 @@ func (s *sheet) wordLayout() format.Layout {
 		case i == s.counterColumn:
 			field.Holds = "word numbers"
 			layout.Markers = append(layout.Markers, field.Column)
-		case i != s.words && !s.isMarker[i] && s.named == nil:
+		case i != s.words && !s.isMarker[i] && s.named == nil && !s.isCorrection(i) && !s.isAid(i):
 			layout.Fields = append(layout.Fields, field)
 		}
 	}
 	return layout
 }
 
+func (s *sheet) extra(column int, _ string, isRead bool) string {
+	if isRead || column >= len(s.columns) || s.isAid(column) || s.isCorrection(column) || column == s.positionColumn {
+		return ""
+	}
+	return s.columns[column].Column.String()
+}
+
 func (s *sheet) rows() iter.Seq2[row, error] {
-	return rowsOf(s.File, s.delimiter, s.Lines(input.MaxRowBytes))
+	return rowsOf(s.File, s.delimiter, s.lines)
 }
 
 func (s *sheet) wordRows(yield func(table.Row, error) bool) {
@@ -51,15 +56,22 @@ func (s *sheet) wordRows(yield func(table.Row, error) bool) {
 		next := table.Row{Line: r.Line, Cells: r.cells}
 		switch word := r.value(s.words); {
 		case err != nil:
-		case r.Number < s.firstLine || r.isComment() || s.isHeader(r):
-			next.Breaks = s.isHeader(r)
-		case word == input.DocumentStart || r.value(0) == input.DocumentStart:
+		case s.isWord(r):
+			next.IsWord, next.Breaks = true, s.startsSentence(r, ids)
+			err = cmp.Or(s.checkWord(r, word), s.checkSpelling(r), s.checkCorrections(r))
+			if s.guessColumn != noColumn {
+				next.Guess = r.value(s.guessColumn)
+			}
+		case s.isHeader(r):
 			next.Breaks = true
+		case r.Number < s.firstLine || r.isComment():
+			if r.filled() > 0 && !separatorLine.MatchString(r.Text) {
+				next.Holds = "titles and comments"
+			}
 		case s.isEmpty(r):
 			next.Breaks = s.startsSentence(r, ids) || !s.idsGovern
 		default:
-			next.IsWord, next.Breaks = true, s.startsSentence(r, ids)
-			err = s.checkWord(r, word)
+			next.Breaks, next.Holds = true, table.DocumentStarts
 		}
 		if next.Breaks {
 			position = 0
@@ -76,6 +88,11 @@ func (s *sheet) wordRows(yield func(table.Row, error) bool) {
 			return
 		}
 	}
+}
+
+func (s *sheet) isWord(r row) bool {
+	startsDocument := r.value(s.words) == input.DocumentStart || r.value(0) == input.DocumentStart
+	return r.Number >= s.firstLine && !r.isComment() && !s.isHeader(r) && !startsDocument && !s.isEmpty(r)
 }
 
 // isHeader is also true where joined files repeat the header.
@@ -111,7 +128,7 @@ func (s *sheet) startsSentence(r row, ids []string) (starts bool) {
 func (s *sheet) checkWidth(r row) error {
 	for column := len(s.columns); column < len(r.cells); column++ {
 		if r.value(column) != "" {
-			return s.File.BadRow(r.Number, "the row %.60q has %d cells, not %d as the others; put quotes around a cell that holds %q", r.Text, len(r.cells), len(s.columns), s.delimiter)
+			return s.File.BadRow(r.Number, "the row %.60q has %d cells, not %d as the others; put quotes around a cell that holds %q, or give an added column a name in the header", r.Text, len(r.cells), len(s.columns), s.delimiter)
 		}
 	}
 	return nil
@@ -137,29 +154,13 @@ func (s *sheet) isBlankWord(cell input.Cell) bool {
 	return utf8.RuneCountInString(cell.Text) == 1 && strings.TrimSpace(cell.Text) == "" && (s.delimiter == "\t" || isQuoted(cell))
 }
 
-// checkPosition keeps a row that was added or removed from shifting the heads.
+// checkPosition keeps a row that was added or removed from shifting the heads, or going unnoticed.
 func (s *sheet) checkPosition(r row, position int) error {
-	if s.positionColumn == noColumn || r.value(s.positionColumn) == strconv.Itoa(position) {
+	if s.positionColumn == noColumn || strings.TrimSuffix(r.value(s.positionColumn), ".0") == strconv.Itoa(position) {
 		return nil
 	}
+	if s.columnFor(format.Head) < 0 {
+		return s.File.ErrorAt(r.Number, "word %d of its sentence has the number %.20q, so a row is missing or was added; put it right, or number the sentence's words anew from 1", position, r.value(s.positionColumn))
+	}
 	return s.File.ErrorAt(r.Number, "word %d of its sentence has the number %.20q; number the words from 1, and correct the heads to match", position, r.value(s.positionColumn))
-}
-
-// textBlocks yields the sentences in a column of raw text.
-func (s *sheet) textBlocks() iter.Seq2[format.Block, error] {
-	return prose.Blocks(s.File, split.New(s.File.Splitting), func(yield func(input.Line, error) bool) {
-		for r, err := range s.rows() {
-			// The whole row counts toward the limit on what is not words.
-			text := input.Line{Number: r.Number, End: r.Text + r.End}
-			if err == nil && r.Number >= s.firstLine && !s.isHeader(r) {
-				err = s.checkWidth(r)
-				if s.words < len(r.cells) {
-					text.Text = r.cells[s.words].Text
-				}
-			}
-			if !yield(text, err) {
-				return
-			}
-		}
-	})
 }

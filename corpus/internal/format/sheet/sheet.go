@@ -1,7 +1,8 @@
-// Package sheet reads and writes a spreadsheet's export, with commas, semicolons or tabs.
+// Package sheet reads and writes a spreadsheet's export, with commas, semicolons or tabs, and workbooks.
 package sheet
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,13 +12,14 @@ import (
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
-var Format = format.Format{Name: "csv", Recognize: recognize, Read: read, Write: write, Opening: opening, Tasks: tagging.Tasks}
+var Format = format.Format{Name: "csv", Recognize: recognize, Read: read, Encode: encodeCSV, Tasks: tagging.Tasks}
 
 const noColumn = -1
 
 // sheet is the layout of one export.
 type sheet struct {
 	*input.Document
+	lines     iter.Seq2[input.Line, error] // in the order in which they are read
 	delimiter string
 	quotesAll bool
 	firstLine int            // of the rows, after any title and header
@@ -35,18 +37,28 @@ type sheet struct {
 	counterColumn int    // numbers the words of each sentence, or is noColumn
 	counterStart  string // the number of a first word
 
-	positionColumn int // has the numbers that heads refer to, or is noColumn
+	// Each of these may be noColumn.
+	numberColumn   int // orders the words of a sentence
+	positionColumn int // must number them from 1, since heads refer to them or a new sheet did so
+	contextColumn  int // has the word in brackets
+	guessColumn    int
+
+	corrections []correction
 }
 
 func read(source format.Source) (format.Layout, error) {
-	s, err := newSheet(source.Document, bestGrid(source))
+	return layoutOf(source, bestGrid(source), source.Lines(input.MaxRowBytes))
+}
+
+func layoutOf(source format.Source, g grid, lines iter.Seq2[input.Line, error]) (format.Layout, error) {
+	s, err := newSheet(source.Document, g)
 	if err != nil {
 		return format.Layout{}, err
 	}
+	s.lines = lines
 	words, values := s.columns[s.words], filledValues(s.sample, s.words)
 	isNamedText := words.Role == format.Text || words.Role == format.Sentence
 	holdsText := holdsPhrases(s.sample, s.words) || isNamedText && tagging.Share(values, func(value string) bool { return strings.Contains(value, " ") }) > 0.5
-	untagged := s.File.ErrorAt(s.firstLine, "%s holds whole sentences, not words; give a word and its tag in each row, or JSON Lines with tokens and tags", words.Column)
 	switch {
 	case tagging.Share(values, isList) > 0.5:
 		return s.listLayout(), nil
@@ -54,15 +66,19 @@ func read(source format.Source) (format.Layout, error) {
 		rival := s.columns[s.rival()]
 		return format.Layout{}, s.File.ErrorAt(s.firstLine, "the words may be in %s or in %s; choose with --columns %d or --columns %d", words.Column, rival.Column, words.Number, rival.Number)
 	case !holdsText:
-		return s.wordLayout(), nil
+		err := s.undoHandling()
+		return s.wordLayout(), err
 	case !isNamedText && s.File.Columns == "" && len(s.columns) > 1 && !source.NeedsTags:
 		return format.Layout{}, s.File.ErrorAt(s.firstLine, "%s holds whole sentences, not words; read it as raw text with --columns %d, or all of the file with --format text", words.Column, words.Number)
 	}
-	return format.Layout{Blocks: s.textBlocks(), Words: words.Column, Delimiter: s.delimiter, RawText: true, Untagged: untagged}, nil
+	return s.textLayout(), nil
 }
 
 func newSheet(doc *input.Document, g grid) (*sheet, error) {
-	s := &sheet{Document: doc, delimiter: g.delimiter, quotesAll: g.quotesAll(), counterColumn: noColumn, positionColumn: noColumn}
+	s := &sheet{
+		Document: doc, delimiter: g.delimiter, quotesAll: g.quotesAll(),
+		counterColumn: noColumn, numberColumn: noColumn, positionColumn: noColumn, contextColumn: noColumn, guessColumn: noColumn,
+	}
 	s.takeHeading(g)
 	if len(s.sample) == 0 {
 		return nil, input.EmptyError(s.File)
