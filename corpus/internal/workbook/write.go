@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -20,6 +21,8 @@ const (
 	choicesSheet = "labels to pick from"
 	// spareChoices are the rows below the list in which a person can add more.
 	spareChoices = 20
+	// spareColumns are within the filter, so that what a person adds there is sorted with its rows.
+	spareColumns = 3
 	textFormat   = 49 // "@": what is typed stays as it is
 	markColour   = "FFE699"
 	// The widths of columns, in characters. The margin has room for the filter's button.
@@ -68,7 +71,8 @@ func (t Table) Write(out io.Writer) (err error) {
 	marked, markedErr := book.NewStyle(&excelize.Style{NumFmt: textFormat, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{markColour}}})
 	err = cmp.Or(headerErr, textErr, markedErr,
 		book.SetSheetName(book.GetSheetName(0), t.Name),
-		book.AutoFilter(t.Name, "A1:"+cellName(len(t.Columns)-1, len(t.Rows)), nil),
+		book.SetSheetDimension(t.Name, "A1:"+cellName(len(t.Columns)-1, len(t.Rows))),
+		book.AutoFilter(t.Name, "A1:"+cellName(len(t.Columns)-1+spareColumns, len(t.Rows)), nil),
 		t.offerChoices(book, text))
 	if err != nil {
 		return err
@@ -112,7 +116,7 @@ func (t Table) writeRows(book *excelize.File, style styles) error {
 	}
 	err = stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
 	cells := make([]any, len(t.Columns))
-	for i, column := range t.Columns {
+	for i, column := range slices.Backward(t.Columns) { // the file lists the last to be set first
 		cells[i] = excelize.Cell{StyleID: style.header, Value: column.Name}
 		err = cmp.Or(err, stream.SetColWidth(i+1, i+1, t.width(i)))
 		if !column.IsNumber {
