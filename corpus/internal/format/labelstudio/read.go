@@ -128,7 +128,7 @@ func (r *reader) block(o, _ *objects.Object) (format.Block, error) {
 			t.records[i].Guess = data[format.GuessKey].Str
 		}
 	}
-	return format.Block{Records: t.records, Values: t.values, Fill: t.fill, Unread: t.unread}, err
+	return format.Block{Records: t.records, Values: t.values, Fill: t.fill, Unread: t.unread, Extras: t.extras}, err
 }
 
 func (t *task) id() string { return cmp.Or(t.Get("id").Raw, "without an id") }
@@ -181,6 +181,17 @@ func (t *task) unread() (fields []format.Field) {
 		fields = append(fields, format.Key("completions", format.NoRole))
 	}
 	return fields
+}
+
+// extras names what a file of the labels alone would lack.
+func (t *task) extras([]format.Column) (names []string) {
+	for _, field := range t.unread() {
+		names = append(names, field.Column.String())
+	}
+	if len(t.Get(annotations).Array()) > 1 {
+		names = append(names, "a task's other annotations")
+	}
+	return names
 }
 
 func (t *task) values(field format.Field) ([]string, error) {

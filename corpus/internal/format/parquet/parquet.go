@@ -60,8 +60,26 @@ func read(source format.Source) (layout format.Layout, err error) {
 			layout.Fields[i].Names = namesIn(r.features[r.columns[at].name])
 		}
 	}
+	blocks := layout.Blocks
 	layout.Unread, layout.ReadOnly = unread, true
+	layout.Blocks = func(yield func(format.Block, error) bool) {
+		for block, err := range blocks {
+			block.Extras = r.extras
+			if !yield(block, err) {
+				return
+			}
+		}
+	}
 	return layout, err
+}
+
+func (r *reader) extras(read []format.Column) (names []string) {
+	for _, top := range r.table.Root().Columns() {
+		if !slices.ContainsFunc(read, func(c format.Column) bool { return strings.EqualFold(c.Name, top.Name()) }) {
+			names = append(names, format.Column{Name: top.Name()}.String())
+		}
+	}
+	return names
 }
 
 // chooseColumns takes those whose names are known, since others may be large. It returns the other lists.
