@@ -12,23 +12,26 @@ import (
 // compared by its characters. Spans have a say in how their text is split, so two files of spans differ there.
 // A word ends where it does in any of them, and a sentence where it does in all.
 //
-// It returns them as they are if none has spans, or if their texts differ in more than spaces.
-func SplitAlike(corpora ...*Corpus) []*Corpus {
+// It returns them as they are if none has spans, or if their texts differ in more than spaces. One that is nil stays so.
+func SplitAlike(given ...*Corpus) []*Corpus {
+	corpora := slices.DeleteFunc(slices.Clone(given), func(c *Corpus) bool { return c == nil })
 	isSplitOtherwise := func(c *Corpus) bool { return SameWords(corpora[0], c) != nil }
 	if !slices.ContainsFunc(corpora, func(c *Corpus) bool { return c.hasSpans }) || !slices.ContainsFunc(corpora, isSplitOtherwise) {
-		return corpora
+		return given
 	}
 	text := corpora[0].characters()
 	if slices.ContainsFunc(corpora, func(c *Corpus) bool { return c.characters() != text }) {
-		return corpora
+		return given
 	}
 	e := ends{text: text, ofWord: make([]bool, len(text)+1), ofSentence: map[int]int{}, corpora: len(corpora)}
 	for _, c := range corpora {
 		e.add(c)
 	}
-	alike := make([]*Corpus, len(corpora))
-	for i, c := range corpora {
-		alike[i] = e.resplit(c)
+	alike := make([]*Corpus, len(given))
+	for i, c := range given {
+		if c != nil {
+			alike[i] = e.resplit(c)
+		}
 	}
 	return alike
 }
