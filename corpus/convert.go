@@ -104,6 +104,12 @@ func (s *Stream) rewrite(ctx context.Context, out io.Writer, c Conversion) (left
 	if err != nil {
 		return nil, err
 	}
+	writer.hasGuesses = s.survey.HasGuesses
+	if c.Format != FormatJSONL || s.format != FormatJSONL { // which repeats the other keys
+		for _, field := range s.survey.Unread() {
+			leftOut = append(leftOut, field.String())
+		}
+	}
 	read := s.columnsRead(slices.Concat(c.Kept, c.Dropped))
 	for part, err := range s.Parts() {
 		var records []Record
@@ -145,7 +151,7 @@ func (c *Corpus) withOwnLabels(tasks []Task) ([]Record, error) {
 		}
 		for i, sentence := range labeled.Sentences {
 			records[i].Labels[task] = Prediction{Tags: sentence.Tags, Heads: sentence.Heads}
-			if records[i].Unreviewed { // so that guesses don't become gold on the way
+			if records[i].Unreviewed || c.File.Untouched { // so that guesses don't become gold on the way
 				records[i].Guess = guessChecksum(task, records[i].Labels[task])
 			}
 		}
@@ -194,5 +200,6 @@ func MayHoldLabels(ctx context.Context, file File) bool {
 			return true
 		}
 	}
-	return len(stream.describeLayout().Labels) > 0
+	d := stream.describeLayout()
+	return len(d.Labels)+len(d.Unread) > 0
 }

@@ -31,7 +31,7 @@ func FuzzWorkbook(f *testing.F) {
 	f.Add(book)
 	f.Fuzz(func(t *testing.T, content string) {
 		if !strings.HasPrefix(content, "PK") {
-			content = withPart(t, book, firstSheet, content)
+			content = withSheet(t, book, content)
 		}
 		file := corpus.File{Path: "in", Content: content}
 		if _, err := corpus.ReadPartial(file, corpus.NER); err != nil {

@@ -66,3 +66,9 @@ func TestCorrectionsThatStopTooEarlyLeaveTheRestUnreviewed(t *testing.T) {
 		}
 	}
 }
+
+func TestATaskThatNobodySubmittedStaysUnreviewedInASheet(t *testing.T) {
+	const task = `{"data": {"text": "Eva vino"}, %q: [{"result": [{"type": "labels", "value": {"start": 0, "end": 3, "labels": ["PER"]}}]}]}`
+	sheet, _ := converted(t, fmt.Sprintf("["+task+",\n"+task+"]", "annotations", "predictions"), corpus.FormatCSV, "")
+	wantError(t, checkReviewed(t, inMemory(sheet)), "in:4: 1 of the 2")
+}

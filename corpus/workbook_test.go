@@ -78,9 +78,9 @@ func withParts(t rapid.TB, book, name string, add func(*zip.Writer)) string {
 	return out.String()
 }
 
-func withPart(t rapid.TB, book, name, content string) string {
-	return withParts(t, book, name, func(writer *zip.Writer) {
-		part, err := writer.CreateHeader(&zip.FileHeader{Name: name})
+func withSheet(t rapid.TB, book, content string) string {
+	return withParts(t, book, firstSheet, func(writer *zip.Writer) {
+		part, err := writer.CreateHeader(&zip.FileHeader{Name: firstSheet})
 		check(t, err)
 		_, err = io.WriteString(part, content)
 		check(t, err)
@@ -155,9 +155,9 @@ func TestBadWorkbooksAreRefused(t *testing.T) {
 	for name, test := range map[string]struct{ content, cause string }{
 		"gigabytes":         {stated(5 << 30), "unpacks to over"},
 		"more than it says": {stated(10), "damaged"},
-		"far cells":         {withPart(t, book, firstSheet, "<worksheet><sheetData>"+farCells+"</sheetData></worksheet>"), "unpacks to over"},
-		"a changed byte":    {strings.Replace(withPart(t, book, firstSheet, sheet), "B-PER", "B-LOC", 1), "damaged"},
-		"a cut sheet":       {withPart(t, book, firstSheet, sheet[:strings.Index(sheet, `<row r="3"`)]), "damaged"},
+		"far cells":         {withSheet(t, book, "<worksheet><sheetData>"+farCells+"</sheetData></worksheet>"), "unpacks to over"},
+		"a changed byte":    {strings.Replace(withSheet(t, book, sheet), "B-PER", "B-LOC", 1), "damaged"},
+		"a cut sheet":       {withSheet(t, book, sheet[:strings.Index(sheet, `<row r="3"`)]), "damaged"},
 		"cut short":         {book[:len(book)/2], "cut short"},
 		"another archive":   {withParts(t, book, "xl/workbook.xml", func(*zip.Writer) {}), "unpack it"},
 		"gzipped":           {gzipped(t, book), "unpack it"},

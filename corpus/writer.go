@@ -37,11 +37,12 @@ type Writer struct {
 	// Labels, if set before the first sentence, are offered in a workbook besides those that its sentences have.
 	Labels []string
 
-	out     *bufio.Writer
-	format  format.Format
-	tasks   []Task
-	count   int
-	encoder format.Encoder // is made for the first sentence
+	out        *bufio.Writer
+	format     format.Format
+	tasks      []Task
+	hasGuesses bool
+	count      int
+	encoder    format.Encoder // is made for the first sentence
 }
 
 // NewWriter returns a Writer of sentences that each have labels for just the given tasks, which may be none.
@@ -95,7 +96,7 @@ func (w *Writer) started() format.Encoder {
 	switch {
 	case w.encoder != nil:
 	case w.format.Encode != nil:
-		w.encoder = w.format.Encode(w.out, w.Labels)
+		w.encoder = w.format.Encode(w.out, format.Outlook{Labels: w.Labels, HasGuesses: w.hasGuesses})
 	default:
 		w.encoder = &textEncoder{Format: w.format, out: w.out}
 	}

@@ -23,10 +23,16 @@ type Format struct {
 	// Opening and Closing stand around the sentences of a new file. Either may be unset.
 	Opening func(first Record) string
 	Closing string
-	// Encode stands in for Write where a sentence is no text of its own. The labels are those for a person to pick from.
-	Encode func(out io.Writer, labels []string) Encoder
+	// Encode stands in for Write where a sentence is no text of its own.
+	Encode func(io.Writer, Outlook) Encoder
 	// Tasks are those whose labels a new file can hold.
 	Tasks []tagging.Task
+}
+
+// Outlook is what a new file's first sentence may not show.
+type Outlook struct {
+	Labels     []string // for a person to pick from
+	HasGuesses bool     // some sentence has a Guess
 }
 
 // Encoder writes the sentences of one new file, numbered from 1.

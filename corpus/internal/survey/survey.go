@@ -19,6 +19,7 @@ import (
 type Survey struct {
 	format.Layout
 	Sentences, Words int
+	HasGuesses       bool // some sentence is marked as a model's
 
 	file          input.File
 	fields        []*Field
@@ -54,6 +55,7 @@ func (s *Survey) Add(block format.Block) {
 	var words, before []string
 	for _, record := range block.Records {
 		words = append(words, record.Words...)
+		s.HasGuesses = s.HasGuesses || record.Unreviewed || record.Guess != ""
 	}
 	for _, field := range s.fields {
 		values, err := block.Values(field.Field)

@@ -12,10 +12,10 @@ import (
 
 // Entities and EntitiesWorkbook have a row for each entity. They are results for people, and are not read back.
 var (
-	Entities = format.Format{Name: "entities", Tasks: []tagging.Task{tagging.NER}, Encode: func(out io.Writer, _ []string) format.Encoder {
+	Entities = format.Format{Name: "entities", Tasks: []tagging.Task{tagging.NER}, Encode: func(out io.Writer, _ format.Outlook) format.Encoder {
 		return &entitySheet{sink: &csvSink{out: out}}
 	}}
-	EntitiesWorkbook = format.Format{Name: "entities-xlsx", Tasks: Entities.Tasks, Encode: func(out io.Writer, _ []string) format.Encoder {
+	EntitiesWorkbook = format.Format{Name: "entities-xlsx", Tasks: Entities.Tasks, Encode: func(out io.Writer, _ format.Outlook) format.Encoder {
 		return &entitySheet{sink: newWorkbookSink(out, "entities", nil)}
 	}}
 )

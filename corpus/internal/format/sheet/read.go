@@ -43,7 +43,7 @@ func (s *sheet) extra(column int, _ string, isRead bool) string {
 	if isRead || column >= len(s.columns) || s.isAid(column) || s.isCorrection(column) || column == s.positionColumn {
 		return ""
 	}
-	return s.columns[column].Column.String()
+	return s.columns[column].String()
 }
 
 func (s *sheet) rows() iter.Seq2[row, error] {

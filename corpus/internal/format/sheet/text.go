@@ -24,6 +24,8 @@ func (s *sheet) textLayout() format.Layout {
 			field.Role, layout.Declared = format.Spans, true
 			layout.Fields = []format.Field{field}
 			spansErr = s.File.ErrorAt(s.firstLine, "%s holds spans, as in the CSV that Label Studio exports, which are not read from a sheet; export the labels as JSON", field.Column)
+		} else if format.Entity <= field.Role && field.Role != format.Confidence && column != s.words && len(filledValues(s.sample, column)) > 0 {
+			layout.Unread = append(layout.Unread, field)
 		}
 	}
 	if spansErr == nil {
@@ -45,7 +47,7 @@ func (s *sheet) sampledExtras(read []format.Column) (extras []string) {
 	for column, field := range s.columns {
 		isRead := slices.ContainsFunc(read, func(other format.Column) bool { return other.Number == field.Number })
 		if !isRead && slices.ContainsFunc(s.sample, func(r row) bool { return r.value(column) != "" }) {
-			extras = append(extras, field.Column.String())
+			extras = append(extras, field.String())
 		}
 	}
 	return extras

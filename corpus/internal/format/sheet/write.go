@@ -31,15 +31,16 @@ type wordSheet struct {
 	sink sink
 	// isForPeople adds what lets the sheet be sorted and filtered, and then checked when it comes back.
 	isForPeople bool
+	hasGuesses  bool
 	first       format.Record // decides the columns
 }
 
-func encodeCSV(out io.Writer, _ []string) format.Encoder {
-	return &wordSheet{sink: &csvSink{out: out}}
+func encodeCSV(out io.Writer, outlook format.Outlook) format.Encoder {
+	return &wordSheet{sink: &csvSink{out: out}, hasGuesses: outlook.HasGuesses}
 }
 
-func encodeWorkbook(out io.Writer, labels []string) format.Encoder {
-	return &wordSheet{sink: newWorkbookSink(out, "words", labels), isForPeople: true}
+func encodeWorkbook(out io.Writer, outlook format.Outlook) format.Encoder {
+	return &wordSheet{sink: newWorkbookSink(out, "words", outlook.Labels), hasGuesses: outlook.HasGuesses, isForPeople: true}
 }
 
 // newColumn is a column of a new sheet, with its cells for one sentence.
@@ -50,7 +51,8 @@ type newColumn struct {
 
 func (w *wordSheet) Write(number int, record format.Record) error {
 	if number == 1 {
-		w.first, w.isForPeople = record, w.isForPeople || record.Guess != ""
+		w.first, w.hasGuesses = record, w.hasGuesses || record.Guess != ""
+		w.isForPeople = w.isForPeople || w.hasGuesses
 	}
 	_, labels := record.Only()
 	if _, first := w.first.Only(); (len(first.Confidences) == 0) != (len(labels.Confidences) == 0) {
@@ -101,7 +103,7 @@ func (w *wordSheet) columnsOf(number int, record format.Record) (columns []newCo
 	if w.isForPeople {
 		add(workbook.Column{Name: contextName}, each(record.Words, func(i int, _ string) string { return contextOf(record.Words, i) }))
 	}
-	if w.first.Guess != "" {
+	if w.hasGuesses {
 		add(workbook.Column{Name: format.GuessKey}, forEachWord(record.Guess))
 	}
 	return columns
