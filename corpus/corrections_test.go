@@ -135,6 +135,7 @@ func TestWhatAPersonDidToASheetIsNeverPassedOver(t *testing.T) {
 		"a date":              {strings.Replace(sheet, ",1/2,", ",02-Jan,", 1), "in:6: ", "[1/2]"},
 		"a deleted row":       {strings.Replace(sheet, lines[2], "", 1), "in:3: ", "a row is missing"},
 		"a row added, sorted": {lines[0] + lines[2] + lines[7] + lines[1] + "1,,ya,O\n", "in:5: ", "no place"},
+		"a sorted header":     {strings.Join(lines[1:], "") + strings.TrimPrefix(lines[0], "\ufeff"), "in:8: ", "first row"},
 		"spans in a cell":     {"id,label,text\n1,\"[{\"\"start\"\":0,\"\"end\"\":3}]\",Eva came home.\n", "in:2: ", "Label Studio"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -75,6 +75,14 @@ func (s *sheet) isAid(column int) bool {
 	return column == s.contextColumn || column == s.guessColumn || column == s.columnNamed(doubtfulName)
 }
 
+// checkNotHeader finds a new sheet's header after it was sorted with the other rows.
+func (s *sheet) checkNotHeader(r row) error {
+	if r.value(0) != sentenceName || !slices.Contains(r.values(), wordName) {
+		return nil
+	}
+	return s.File.ErrorAt(r.Number, "this header stands among the words, as after sorting or joining sheets; have one header, in the first row")
+}
+
 // checkSpelling notices a word that a spreadsheet program has taken for a number, a date or a formula.
 func (s *sheet) checkSpelling(r row) error {
 	if s.contextColumn == noColumn {

@@ -58,7 +58,7 @@ func (s *sheet) wordRows(yield func(table.Row, error) bool) {
 		case err != nil:
 		case s.isWord(r):
 			next.IsWord, next.Breaks = true, s.startsSentence(r, ids)
-			err = cmp.Or(s.checkWord(r, word), s.checkSpelling(r), s.checkCorrections(r))
+			err = cmp.Or(s.checkNotHeader(r), s.checkWord(r, word), s.checkSpelling(r), s.checkCorrections(r))
 			if s.guessColumn != noColumn {
 				next.Guess = r.value(s.guessColumn)
 			}
