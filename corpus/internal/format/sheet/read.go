@@ -43,7 +43,7 @@ func (s *sheet) extra(column int, _ string, isRead bool) string {
 	if isRead || column >= len(s.columns) || s.isAid(column) || s.isCorrection(column) || column == s.positionColumn {
 		return ""
 	}
-	return s.columns[column].Column.String()
+	return s.columns[column].String()
 }
 
 func (s *sheet) rows() iter.Seq2[row, error] {
@@ -58,7 +58,7 @@ func (s *sheet) wordRows(yield func(table.Row, error) bool) {
 		case err != nil:
 		case s.isWord(r):
 			next.IsWord, next.Breaks = true, s.startsSentence(r, ids)
-			err = cmp.Or(s.checkWord(r, word), s.checkSpelling(r), s.checkCorrections(r))
+			err = cmp.Or(s.checkNotHeader(r), s.checkWord(r, word), s.checkSpelling(r), s.checkCorrections(r))
 			if s.guessColumn != noColumn {
 				next.Guess = r.value(s.guessColumn)
 			}
