@@ -108,7 +108,7 @@ func (c *Corpus) respell(task Task, field *survey.Field, written [][]string) {
 	for _, tags := range written {
 		field.Entities.Read(tags)
 	}
-	if c.survey.Typed {
+	if c.survey.Typed || field.IsSpans() && c.purpose.WantsGuesses { // a language model spells as freely
 		tagging.MendEntityCase(written, isSheet)
 	}
 }

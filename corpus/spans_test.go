@@ -125,6 +125,7 @@ func TestPiecesGiveTheTagOfEachWordsFirst(t *testing.T) {
 	})
 	for content, want := range map[string]string{
 		`{"text": "Bo Ek wrote", "label": [[0, 2, "B-PER"], [3, 5, "I-PER"]]}`:                                                              "Bo/B-PER|Ek/I-PER|wrote/O",
+		`{"text": "CD4", "label": [["0", "3", "B-cell"]]}` + "\n" + `{"text": "IL2", "label": [[0, 3, "gene"]]}`:                            "CD4/B-B-cell ¶ IL2/B-gene",
 		`{"text": "to a@b.org", "label": [[3, 10, "E-MAIL"]]}`:                                                                              "to/O|a@b.org/B-E-MAIL",
 		`{"text": "Kalina Bo", "entities": [{"entity_group": "PER", "start": 0, "end": 2}, {"entity_group": "PER", "start": 2, "end": 9}]}`: "Kalina/B-PER|Bo/I-PER",
 	} {
@@ -172,11 +173,12 @@ func TestEntitiesAsStringsAreFoundInTheText(t *testing.T) {
 func TestALanguageModelsSlipsCostASourceLittle(t *testing.T) {
 	const answers = `{"text": "Bo left Oslo", "entities": [{"text": "Oslo", "type": "LOC", "start": 3, "end": 7, "confidence": 0.5}]}
 {"text": "Al came", "entities": [{"text": "Al", "type": "PER"}, {"text": "Rome", "type": "LOC"}]}
+{"text": "Di", "entities": [["Di", "per"]]}
 {"text": "Cy ran", "entities": "I am sorry, but I cannot help with that."}`
 	c, predictions, err := corpus.ReadPredictions(save(t, answers, corpus.File{}), corpus.NER)
 	check(t, err)
-	equal(t, fmt.Sprint(predictions), "[{[O O B-LOC] [] [0 0 0.5]} {[B-PER ?] [] [0 0]} {[? ?] [] [0 0]}]")
-	wantError(t, c.Unusable(), `in:2: "entities" has the entity "Rome"`, `in:3: "entities" is not a list of spans`)
+	equal(t, fmt.Sprint(predictions), "[{[O O B-LOC] [] [0 0 0.5]} {[B-PER ?] [] [0 0]} {[B-PER] [] [0]} {[? ?] [] [0 0]}]")
+	wantError(t, c.Unusable(), `in:2: "entities" has the entity "Rome"`, `in:4: "entities" is not a list of spans`)
 }
 
 func TestSpansOnEveryWordMayBePartsOfSpeech(t *testing.T) {

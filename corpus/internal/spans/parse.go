@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/polyview/polyview/corpus/internal/format"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // The keys of a span, the preferred first.
@@ -83,7 +84,7 @@ func parseItem(item gjson.Result) (Span, Shape, error) {
 	switch {
 	case item.IsArray() && isString(start) && isString(end) && !name.Exists():
 		span.Text, name, shape = start.Str, end, stringShape
-	case item.Type != gjson.JSON || !name.Exists() || shape.String == "" && (start.Type != gjson.Number || end.Type != gjson.Number):
+	case item.Type != gjson.JSON || !name.Exists() || shape.String == "" && (!isOffset(start) || !isOffset(end)):
 		return Span{}, shape, format.ErrOther
 	}
 	names := name.Array()
@@ -100,7 +101,7 @@ var stringShape = Shape{Type: "label", String: "text"}
 func shapeOf(item gjson.Result) (shape Shape) {
 	shape.Type = firstKey(item, typeKeys, gjson.Result.Exists)
 	for _, keys := range offsetKeys {
-		if item.Get(keys[0]).Type == gjson.Number {
+		if isOffset(item.Get(keys[0])) {
 			shape.Start, shape.End = keys[0], keys[1]
 			if shape.Start == "start_offset" {
 				shape.Unit = UTF16
@@ -120,6 +121,10 @@ func firstKey(object gjson.Result, keys []string, test func(gjson.Result) bool) 
 }
 
 func isString(value gjson.Result) bool { return value.Type == gjson.String }
+
+func isOffset(value gjson.Result) bool {
+	return value.Type == gjson.Number || tagging.IsNumber(value.Str)
+}
 
 // rowsOf turns {"start": [0, 9], "label": ["PER", "LOC"]}, as data sets keep spans, into an object for each.
 func rowsOf(columns gjson.Result) (rows []gjson.Result) {

@@ -20,6 +20,14 @@ type Habits struct {
 	Misfits
 	// AreGuesses says that they are a system's. Language models quote well and count badly, so a quote then outweighs offsets.
 	AreGuesses bool
+
+	hasPlainTypes bool // so that B-cell is a type too, and no tag
+}
+
+// Add takes in the spans of a text.
+func (h *Habits) Add(text Text, list List) {
+	h.hasPlainTypes = h.hasPlainTypes || slices.ContainsFunc(list.Spans, hasPlainType)
+	h.Misfits.add(text, list)
 }
 
 // Place puts spans on the text. It settles the unit of their offsets or finds their
@@ -43,7 +51,7 @@ func (p *Passage) Place(list List, habits *Habits) Placed {
 	if err != nil {
 		return Placed{Err: err}
 	}
-	if list.Shape.isPieces() || !slices.ContainsFunc(spans, lacksPrefix) {
+	if list.Shape.isPieces() || !habits.hasPlainTypes && slices.ContainsFunc(spans, hasTag) {
 		return Placed{Spans: p.joinPieces(spans)}
 	}
 	if at := slices.IndexFunc(spans, p.seemsShifted); at >= 0 {
@@ -165,11 +173,13 @@ func (p *Passage) widen(spans []Span) (widened []Span) {
 	return widened
 }
 
-// lacksPrefix knows only B- and I-, since E-MAIL is a type.
-func lacksPrefix(s Span) bool {
+// hasTag knows only B- and I-, since E-MAIL is a type.
+func hasTag(s Span) bool {
 	prefix, _ := tagging.SplitTag(s.Type)
-	return prefix != 'B' && prefix != 'I' && prefix != 'O'
+	return prefix == 'B' || prefix == 'I' || prefix == 'O'
 }
+
+func hasPlainType(s Span) bool { return !hasTag(s) && s.Type != tagging.Open }
 
 // joinPieces makes entities of spans that each have a tag. A word has that of its first piece, as in training.
 func (p *Passage) joinPieces(pieces []Span) (entities []Span) {

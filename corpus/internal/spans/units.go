@@ -75,8 +75,7 @@ func (u Unit) inCodePoints(text []rune, spans []Span) []Span {
 // They are summed over the start of a file, since a wrong unit may fit one text by chance.
 type Misfits [unitCount]int
 
-// Add takes in the spans of a text.
-func (m *Misfits) Add(text Text, list List) {
+func (m *Misfits) add(text Text, list List) {
 	if len(list.Spans) == 0 || list.Shape.String != "" {
 		return
 	}

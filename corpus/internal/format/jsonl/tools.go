@@ -4,8 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/polyview/polyview/corpus/internal/objects"
 )
 
@@ -19,7 +17,7 @@ func isGLiNER(o *objects.Object) bool { return o.Get("tokenized_text").IsArray()
 
 // isShortExport is true for Label Studio's JSON-MIN, which has a row for each annotation of a task.
 // A task that nobody has annotated has a row too, in which the annotation's id is null.
-func isShortExport(o *objects.Object) bool { return o.Get("annotation_id").Type == gjson.Number }
+func isShortExport(o *objects.Object) bool { return o.Get("annotation_id").String() != "" }
 
 // isSetAside finds what Prodigy's user turned down, and a task's older annotations, which Label Studio puts after the newest.
 func isSetAside(o, previous *objects.Object) bool {
