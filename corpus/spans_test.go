@@ -159,6 +159,7 @@ func TestEntitiesAsStringsAreFoundInTheText(t *testing.T) {
 		{"Bo left", `[["Bo", "P"], ["Oslo", "L"]]`, `in:1: "entities" has the entity "Oslo", without offsets, which is not in the text`},
 		{"New York", `[["York", "A"], ["New York", "B"]]`, "only inside a longer entity"},
 		{"Paris", `[["Paris", "P"], ["Paris", "L"]]`, "several types"},
+		{"Bo", `[["Bo", "P"], ["` + strings.Repeat("a", 1001) + `", "L"]]`, "over 1000 characters"},
 	} {
 		c, err := corpus.ReadLabeled(save(t, fmt.Sprintf(`{"text": %q, "entities": %s}`, test.text, test.entities), corpus.File{}), corpus.NER)
 		if !strings.Contains(test.want, "/") {

@@ -158,6 +158,9 @@ func (p *Passage) seemsShifted(s Span) bool {
 // widen makes spans whole words. Two types that meet inside a word are evidence for a cut.
 func (p *Passage) widen(spans []Span) (widened []Span) {
 	for i, span := range spans {
+		if i > 0 && span.Start < widened[len(widened)-1].End {
+			return append(widened, span) // they overlap, which is reported
+		}
 		if i+1 == len(spans) || spans[i+1].Start != span.End {
 			span.End = p.reach(span.End, 1, atSeam)
 		}

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxStrings bounds the searches through one text.
-const maxStrings = 1000
+// These bound the searches through one text.
+const maxStrings, maxStringCharacters = 1000, 1000
 
 // mention is a string, with each entity that spells it so.
 type mention struct {
@@ -24,8 +24,8 @@ type mention struct {
 // whole words. Only if it is listed more often than that, it is also looked for in another case, and then with an affix.
 func (p *Passage) find(entities []Span) Placed {
 	mentions := mentionsOf(entities)
-	if len(mentions) > maxStrings {
-		return Placed{Err: fmt.Errorf("has more than %d different entities without offsets", maxStrings)}
+	if len(mentions) > maxStrings || slices.ContainsFunc(mentions, func(m mention) bool { return utf8.RuneCountInString(m.key) > maxStringCharacters }) {
+		return Placed{Err: fmt.Errorf("has more than %d different entities without offsets, or one of over %d characters", maxStrings, maxStringCharacters)}
 	}
 	var placed Placed
 	s := search{Passage: p, isTaken: make([]bool, len(p.text))}
@@ -119,7 +119,7 @@ func (s *search) take(m mention) (places []Span) {
 	}
 	isExact := func(at Span) bool { return spellings[spelling(string(s.text[at.Start:at.End]))] }
 	isWhole := func(at Span) bool { return s.jointAt(at.Start) == atEdge && s.jointAt(at.End) == atEdge }
-	hasAffix := func(at Span) bool { return isExact(at) && max(s.jointAt(at.Start), s.jointAt(at.End)) > inWord }
+	hasAffix := func(at Span) bool { return max(s.jointAt(at.Start), s.jointAt(at.End)) > inWord && isExact(at) }
 	for _, fits := range []func(Span) bool{func(at Span) bool { return isWhole(at) && isExact(at) }, isWhole, hasAffix} {
 		for from := 0; m.key != ""; from++ {
 			distance := strings.Index(s.folded[from:], m.key)
@@ -128,7 +128,7 @@ func (s *search) take(m mention) (places []Span) {
 			}
 			from += distance
 			place := Span{Start: int(s.origins[from][0]), End: int(s.origins[from+len(m.key)-1][1])}
-			if fits(place) && s.claim(&place) {
+			if !s.isTaken[place.Start] && fits(place) && s.claim(&place) {
 				places = append(places, place)
 			}
 		}
