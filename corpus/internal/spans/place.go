@@ -27,7 +27,7 @@ type Habits struct {
 // Add takes in the spans of a text.
 func (h *Habits) Add(text Text, list List) {
 	h.hasPlainTypes = h.hasPlainTypes || slices.ContainsFunc(list.Spans, hasPlainType)
-	h.Misfits.add(text, list)
+	h.add(text, list)
 }
 
 // Place puts spans on the text. It settles the unit of their offsets or finds their

@@ -186,7 +186,7 @@ func (t *task) unread() (fields []format.Field) {
 // extras names what a file of the labels alone would lack.
 func (t *task) extras([]format.Column) (names []string) {
 	for _, field := range t.unread() {
-		names = append(names, field.Column.String())
+		names = append(names, field.String())
 	}
 	if len(t.Get(annotations).Array()) > 1 {
 		names = append(names, "a task's other annotations")

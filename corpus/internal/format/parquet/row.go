@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -64,66 +63,70 @@ func namesIn(feature gjson.Result) (names []string) {
 
 // object spells a row as JSON.
 func (r *reader) object(row parquet.Row, number int) (string, error) {
-	values, size := map[int][]parquet.Value{}, 0 // by leaf
+	size := len(row)
 	for _, value := range row {
-		values[value.Column()] = append(values[value.Column()], value)
-		size++
 		if value.Kind() == parquet.ByteArray {
 			size += len(value.ByteArray())
-			if size <= input.MaxRecordBytes && !utf8.Valid(value.ByteArray()) {
-				return "", r.File.BadRow(number, "the text is not UTF-8; correct or remove the row")
-			}
 		}
-		if size > input.MaxRecordBytes {
+		switch {
+		case size > input.MaxRecordBytes:
 			return "", r.File.ErrorAt(number, "the row is longer than 16 MB; give shorter texts")
+		case value.Kind() == parquet.ByteArray && !utf8.Valid(value.ByteArray()):
+			return "", r.File.BadRow(number, "the text is not UTF-8; correct or remove the row")
 		}
 	}
-	object := map[string]any{}
-	for _, c := range r.columns {
-		members := map[string]any{}
-		for _, l := range c.leaves {
-			members[l.member] = l.value(values[l.Index()])
+	text := make([]byte, 0, 4*size)
+	text = appendEach(text, "{}", r.columns, func(text []byte, c column) []byte {
+		text = appendKey(text, c.name)
+		if len(c.leaves) == 1 {
+			return c.leaves[0].appendValues(text, row)
 		}
-		if own, isPlain := members[""]; isPlain {
-			object[c.name] = own
-		} else {
-			object[c.name] = members
-		}
-	}
-	text, err := json.Marshal(object)
-	return string(text), err
+		return appendEach(text, "{}", c.leaves, func(text []byte, l leaf) []byte { return l.appendValues(appendKey(text, l.member), row) })
+	})
+	return string(text), nil
 }
 
-func (l leaf) value(values []parquet.Value) any {
-	items := []any{}
-	for _, value := range values {
-		items = append(items, l.item(value))
+func appendKey(text []byte, key string) []byte { return append(gjson.AppendJSONString(text, key), ':') }
+
+// appendEach puts items between two brackets, with commas between them.
+func appendEach[Item any](text []byte, brackets string, items []Item, appendItem func([]byte, Item) []byte) []byte {
+	text = append(text, brackets[0])
+	for i, item := range items {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = appendItem(text, item)
+	}
+	return append(text, brackets[1])
+}
+
+// appendValues finds the leaf's values, which stand together in a row.
+func (l leaf) appendValues(text []byte, row parquet.Row) []byte {
+	values := row[max(0, slices.IndexFunc(row, l.has)):]
+	if end := slices.IndexFunc(values, func(value parquet.Value) bool { return !l.has(value) }); end >= 0 {
+		values = values[:end]
 	}
 	switch {
-	case !l.isList() && len(items) == 1:
-		return items[0]
-	case slices.Equal(items, []any{nil}): // which is how an empty list is kept
-		return items[:0]
+	case len(values) == 1 && !l.isList():
+		return l.appendValue(text, values[0])
+	case len(values) == 1 && values[0].IsNull(): // which is how an empty list is kept
+		values = nil
 	}
-	return items
+	return appendEach(text, "[]", values, l.appendValue)
 }
 
-func (l leaf) item(value parquet.Value) any {
-	if value.IsNull() {
-		return nil
+func (l leaf) has(value parquet.Value) bool { return value.Column() == l.Index() }
+
+func (l leaf) appendValue(text []byte, value parquet.Value) []byte {
+	kind, spelt := value.Kind(), value.String()
+	isInteger, isFraction := kind == parquet.Int32 || kind == parquet.Int64, kind == parquet.Float || kind == parquet.Double
+	switch {
+	case value.IsNull() || isFraction && strings.ContainsAny(spelt, "NI"): // NaN and Inf are no JSON
+		return append(text, "null"...)
+	case isInteger && value.Int64() >= 0 && value.Int64() < int64(len(l.names)):
+		return gjson.AppendJSONString(text, l.names[value.Int64()])
+	case isInteger || isFraction:
+		return append(text, spelt...)
 	}
-	switch value.Kind() {
-	case parquet.Int32, parquet.Int64:
-		if number := value.Int64(); number >= 0 && number < int64(len(l.names)) {
-			return l.names[number]
-		}
-		return json.Number(value.String())
-	case parquet.Float, parquet.Double:
-		if text := value.String(); !strings.ContainsAny(text, "NI") { // NaN and Inf are no JSON
-			return json.Number(text)
-		}
-		return nil
-	default:
-		return value.String()
-	}
+	return gjson.AppendJSONString(text, spelt)
 }
