@@ -2,13 +2,8 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -35,7 +30,7 @@ func predictCommand(screen *display) *cli.Command {
 			boolFlag("keep-labels", &job.KeepLabels, "fill in only the labels that the input leaves open with ?"),
 		}, modelFlags(&job.ModelOptions, screen), splittingFlags(&job.Splitter), corpusFlags()),
 		Action: func(c *cli.Context) error {
-			paths, err := filesUnder(c.StringSlice("input"))
+			paths, err := filesUnder(c.StringSlice("input"), screen.notify)
 			if err != nil {
 				return err
 			}
@@ -43,6 +38,7 @@ func predictCommand(screen *display) *cli.Command {
 			if err := applyCorpusFlags(c, job.SplitLike.Path == "", append(pointers(job.Documents), &job.SplitLike)...); err != nil {
 				return err
 			}
+			readAsText(job.Documents, c.StringSlice("input"))
 			if len(paths) == 1 && slices.Equal(paths, c.StringSlice("input")) {
 				job.Input, job.Documents = job.Documents[0], nil
 			}
@@ -63,7 +59,9 @@ func predictCommand(screen *display) *cli.Command {
 			if job.KeepLabels {
 				by = by.from(paths...)
 			}
-			return writeOutput(c.Context, output, by, func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) })
+			var unread error
+			err = writeOutput(c.Context, output, by, keepingPartial(&unread, func(w io.Writer) error { return job.Run(c.Context, screen.aboveBar(w)) }))
+			return cmp.Or(err, unread)
 		},
 	}
 }
@@ -92,34 +90,4 @@ func convertCommand(screen *display) *cli.Command {
 			return writeOutput(c.Context, output, byConvert.from(job.Input.Path), func(w io.Writer) error { return job.Run(c.Context, w) })
 		},
 	}
-}
-
-// filesUnder replaces each folder by the files in and below it, in order, but for hidden ones.
-func filesUnder(paths []string) (files []string, err error) {
-	for _, root := range paths {
-		if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
-			files = append(files, root)
-			continue
-		}
-		before := len(files)
-		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-			isHidden := path != "." && strings.HasPrefix(filepath.Base(path), ".")
-			switch {
-			case err != nil:
-				return fmt.Errorf("%s: %w", root, err)
-			case isHidden && entry.IsDir():
-				return fs.SkipDir
-			case !isHidden && !entry.IsDir():
-				files = append(files, filepath.Join(root, path))
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		if len(files) == before {
-			return nil, fmt.Errorf("the folder %s has no files", root)
-		}
-	}
-	return files, nil
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/runes"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -67,8 +68,9 @@ func normalizerOf(s step) (normalizer, error) {
 
 // normalForm leaves alone the characters that Hugging Face's tables don't have.
 func normalForm(form norm.Form) normalizer {
+	split := byRuns(isInUnicode9)
 	return func(text string) string {
-		runs := splitRuns(text, isInUnicode9)
+		runs := split(text)
 		for i, run := range runs {
 			if first, _ := utf8.DecodeRuneInString(run); isInUnicode9(first) {
 				runs[i] = form.String(run)
@@ -148,13 +150,7 @@ func lowercase(text string) string {
 }
 
 func without(unwanted func(rune) bool) normalizer {
-	keep := func(r rune) rune {
-		if unwanted(r) {
-			return -1
-		}
-		return r
-	}
-	return func(text string) string { return strings.Map(keep, text) }
+	return runes.Remove(runes.Predicate(unwanted)).String
 }
 
 func stripNormalizer(s step) normalizer {

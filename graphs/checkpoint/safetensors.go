@@ -2,9 +2,8 @@ package checkpoint
 
 import (
 	"fmt"
-	"path/filepath"
+	"os"
 
-	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/polyview/polyview/graphs"
@@ -27,29 +26,28 @@ func ReadTensors(path string) (graphs.Tensors, error) {
 func WriteTensors(path string, tensors graphs.Tensors) error {
 	views := map[string]safetensors.TensorView{}
 	for name, tensor := range tensors {
-		shape := make([]uint64, len(tensor.Dims))
-		for axis, size := range tensor.Dims {
-			shape[axis] = uint64(size)
-		}
-		view, err := safetensors.NewTensorView(safetensors.F32, shape, tensor.Bytes)
+		view, err := viewOf(tensor)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		views[name] = view
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	// transformers asks for the format.
-	if err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	if err := seal(file.File); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return file.CloseAtomicallyReplace()
+	return WriteWith(path, func(file *os.File) error {
+		// transformers asks for the format.
+		err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file)
+		if err == nil {
+			err = seal(file)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", path, err)
+		}
+		return nil
+	})
+}
+
+// viewOf shows a float32 tensor as a stored one.
+func viewOf(tensor graphs.Tensor) (safetensors.TensorView, error) {
+	return safetensors.NewTensorView(safetensors.F32, graphs.Convert[uint64](tensor.Dims), tensor.Bytes)
 }
 
 func toFloat32(view safetensors.View) (graphs.Tensor, error) {
@@ -66,10 +64,4 @@ func checkType(view safetensors.View) error {
 	return nil
 }
 
-func dimsOf(view safetensors.View) []int {
-	dims := make([]int, len(view.Shape()))
-	for axis, size := range view.Shape() {
-		dims[axis] = int(size)
-	}
-	return dims
-}
+func dimsOf(view safetensors.View) []int { return graphs.Convert[int](view.Shape()) }
