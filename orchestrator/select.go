@@ -64,7 +64,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 		records[i].Labels, held = map[corpus.Task]corpus.Prediction{s.Task: filled[i]}, held+len(records[i].Words)
 	}
 	writer, _ := corpus.NewWriter(output, s.Format, s.Task) // the format has been checked
-	writer.Labels = append(slices.Clone(spec.Labels), corpus.Open)
+	writer.Labels = append(slices.Clone(c.Labels), corpus.Open)
 	if err := errors.Join(writer.WriteGuesses(records...), writer.Close()); err != nil {
 		return nil, err
 	}

@@ -80,6 +80,7 @@ func TestSelectFindsTheRareWordsThatTheSourcesAreUnsureOf(t *testing.T) {
 		t.Errorf("%d sentences have %d of the rare words, or a second run chose others", len(chosen), len(rare))
 	}
 
+	file.Reviewed = true
 	job.Labeled = []corpus.File{file}
 	if _, second := w.choose(job); len(second) != 10 || corpus.Overlap(chosen, second) > 0 {
 		t.Errorf("the second round has %d sentences, %d of them from the first", len(second), corpus.Overlap(chosen, second))
@@ -88,7 +89,7 @@ func TestSelectFindsTheRareWordsThatTheSourcesAreUnsureOf(t *testing.T) {
 
 func TestWhatSelectWritesInAnyFormatTrainsAModel(t *testing.T) {
 	for task, formats := range map[corpus.Task][]string{
-		corpus.NER: {"csv", "label-studio", "doccano", "jsonl", "conllu", "columns"}, corpus.Dep: {"csv", "conllu"},
+		corpus.NER: {"csv", "xlsx", "label-studio", "doccano", "jsonl", "conllu", "columns"}, corpus.Dep: {"csv", "xlsx", "conllu"},
 	} {
 		t.Run(string(task), func(t *testing.T) {
 			w, gold := newWorld(t, task), map[corpus.Task]tagging{corpus.NER: entity, corpus.Dep: relation}[task]
@@ -104,6 +105,7 @@ func TestWhatSelectWritesInAnyFormatTrainsAModel(t *testing.T) {
 				same := func(a, b corpus.Sentence) bool {
 					return a.Key() == b.Key() && slices.Equal(a.Tags, b.Tags) && slices.Equal(a.Heads, b.Heads)
 				}
+				file.Reviewed = true
 				training := w.finetune(file)
 				training.DryRun = true
 				if _, err := training.Run(t.Context()); err != nil || len(chosen) != 4 || !slices.EqualFunc(chosen, first, same) {
