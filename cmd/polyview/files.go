@@ -13,7 +13,7 @@ import (
 
 func corpusFlags() []cli.Flag {
 	return []cli.Flag{
-		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, jsonl, label-studio, parquet, inline, text, paragraphs or tokens (default: by content)"),
+		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, xlsx, jsonl, label-studio, parquet, inline, text, paragraphs or tokens (default: by content)"),
 		listFlag("columns", "find words and tags in `[GLOB=]WORD,TAG`: numbers from 1, header names or JSON keys (default: by content)"),
 		listFlag("encoding", "decode files as `[GLOB=]NAME`, such as latin1 (default: UTF-8)"),
 		listFlag("tag-names", "read the tags 0, 1, 2… of JSON Lines as `[GLOB=]O,B-PER,I-PER…`"),
@@ -61,6 +61,26 @@ func applyCorpusFlags(c *cli.Context, oneCorpus bool, files ...*corpus.File) err
 			if !matched && len(files) > 0 {
 				return usagef("--%s %s matches none of the files", flag, setting)
 			}
+		}
+	}
+	for _, file := range files {
+		file.Untouched = bySelect.made(file.Path)
+	}
+	return confirmReviewed(c.StringSlice("reviewed"), files)
+}
+
+// reviewedFlag is for the commands that take labels for gold.
+func reviewedFlag() cli.Flag {
+	return listFlag("reviewed", "confirm that a person has checked this `FILE`, although its labels seem to be a model's")
+}
+
+func confirmReviewed(globs []string, files []*corpus.File) error {
+	for _, glob := range globs {
+		if !slices.ContainsFunc(files, func(file *corpus.File) bool { return matches(glob, file.Path) }) {
+			return usagef("--reviewed %s matches none of the files", glob)
+		}
+		for _, file := range files {
+			file.Reviewed = file.Reviewed || matches(glob, file.Path)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@
 package format
 
 import (
+	"io"
 	"iter"
 
 	"github.com/polyview/polyview/corpus/internal/input"
@@ -22,8 +23,22 @@ type Format struct {
 	// Opening and Closing stand around the sentences of a new file. Either may be unset.
 	Opening func(first Record) string
 	Closing string
+	// Encode stands in for Write where a sentence is no text of its own.
+	Encode func(io.Writer, Outlook) Encoder
 	// Tasks are those whose labels a new file can hold.
 	Tasks []tagging.Task
+}
+
+// Outlook is what a new file's first sentence may not show.
+type Outlook struct {
+	Labels     []string // for a person to pick from
+	HasGuesses bool     // some sentence has a Guess
+}
+
+// Encoder writes the sentences of one new file, numbered from 1.
+type Encoder interface {
+	Write(number int, record Record) error
+	Close() error
 }
 
 // Evidence is how sure a format is of a file.
@@ -50,7 +65,13 @@ func (e Evidence) If(holds bool) Evidence {
 type Source struct {
 	*input.Document
 	input.Sample
-	NeedsTags bool
+	Purpose
+}
+
+// Purpose is what a file is read for.
+type Purpose struct {
+	NeedsTags    bool
+	WantsGuesses bool // a system's labels, where the file has a person's too
 }
 
 // Layout is where one file has its words and labels.
@@ -64,12 +85,14 @@ type Layout struct {
 
 	Fields []Field // that may hold labels
 	Spares []Field // that can be added, to write labels in
+	Unread []Field // that look like labels, but are not read
 
 	Declared bool  // the fields' roles are certain, and the preferred ones come first
 	Guessed  bool  // nothing names the words' column, so they may be tags or a title
 	Indexed  bool  // the words are numbered
 	Typed    bool  // into cells, so that a tag's case may have slipped
 	ReadOnly bool  // its blocks have no Fill
+	IsUsual  bool  // it is laid out as a new file would be
 	Untagged error // why the file can hold no tags
 }
 
@@ -79,10 +102,15 @@ type Block struct {
 	Records []Record
 	Size    int // in bytes
 
+	// Unread returns the block's keys that look like labels, whether or not they are among the fields. It may be nil.
+	Unread func() []Field
 	// Values returns what a field holds for each word of the block, valid or not.
+	// Beside an error it may return those that are certain all the same, with the others open.
 	Values func(Field) ([]string, error)
 	// Fill returns the block's text with new labels in it.
 	Fill func(Filling) string
+	// Extras names what the block holds besides the columns that are read. It may be nil.
+	Extras func(read []Column) []string
 }
 
 // Filling is new labels for a block.

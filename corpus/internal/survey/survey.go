@@ -19,9 +19,11 @@ import (
 type Survey struct {
 	format.Layout
 	Sentences, Words int
+	HasGuesses       bool // some sentence is marked as a model's
 
 	file          input.File
 	fields        []*Field
+	unread        []format.Field
 	first         format.Record
 	spacedWords   int
 	unspacedWords int
@@ -31,7 +33,7 @@ type Survey struct {
 
 // New starts a survey.
 func New(file input.File, layout format.Layout) *Survey {
-	s := &Survey{Layout: layout, file: file}
+	s := &Survey{Layout: layout, file: file, unread: slices.Clone(layout.Unread)}
 	for _, field := range layout.Fields {
 		isTags := field.Role != format.Head && field.Role != format.Confidence
 		if layout.Declared && isTags && file.TagNames != "" {
@@ -53,6 +55,7 @@ func (s *Survey) Add(block format.Block) {
 	var words, before []string
 	for _, record := range block.Records {
 		words = append(words, record.Words...)
+		s.HasGuesses = s.HasGuesses || record.Unreviewed || record.Guess != ""
 	}
 	for _, field := range s.fields {
 		values, err := block.Values(field.Field)
@@ -61,6 +64,9 @@ func (s *Survey) Add(block format.Block) {
 		}
 		field.add(values, err, words, before)
 		before = values
+	}
+	if block.Unread != nil {
+		s.addUnread(block.Unread())
 	}
 	s.Sentences, s.Words = s.Sentences+len(block.Records), s.Words+len(words)
 	for _, word := range words {
