@@ -93,7 +93,7 @@ type Corpus struct {
 	isFirst         bool             // of the file's parts
 	sentencesBefore int              // in earlier parts
 	writtenTags     [][]string       // before conversion to IOB2
-	hasSpans        bool             // the tags are of spans, which had a say in where words and sentences end
+	hasSpans        bool             // the entities are spans, which had a say in where words and sentences end
 	unusable        error
 }
 

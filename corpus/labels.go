@@ -81,7 +81,7 @@ func (c *Corpus) withTags(task Task, field *survey.Field, asked rigor) (*Corpus,
 	if err := c.checkTags(task, field, written, asked); err != nil {
 		return nil, err
 	}
-	tagged.writtenTags, tagged.Sentences, tagged.hasSpans = written, slices.Clone(c.Sentences), field.IsSpans()
+	tagged.writtenTags, tagged.Sentences, tagged.hasSpans = written, slices.Clone(c.Sentences), task == NER && field.IsSpans()
 	for i, tags := range written {
 		if task == NER {
 			tags = tagging.IOB2.Convert(tags)
