@@ -121,14 +121,18 @@ func (e Evaluate) readFiles(files []corpus.File) (test eval.Test, systems []syst
 	if err == nil {
 		err = gold.CheckReviewed()
 	}
+	for i, file := range files {
+		if file.Path != "" && err == nil {
+			predicted[i], err = corpus.ReadPredicted(file, e.Task)
+		}
+	}
 	if err == nil {
+		alike := corpus.SplitAlike(append(predicted, gold)...)
+		gold, predicted = alike[len(files)], alike[:len(files)]
 		test, err = eval.NewTest(e.Task, gold, e.Strict)
 	}
 	systems = make([]system, len(files))
-	for i, file := range files {
-		if file.Path != "" && err == nil {
-			predicted[i], err = corpus.ReadLabeled(file, e.Task)
-		}
+	for i := range files {
 		if predicted[i] != nil && err == nil {
 			systems[i].Name = predicted[i].File.Name()
 			systems[i].Predictions, err = test.Predictions(gold, predicted[i])

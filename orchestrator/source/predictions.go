@@ -30,6 +30,8 @@ type predictions struct {
 	file  *match.Labeled
 	// withheld are the keys of sentences that it is to have no say on.
 	withheld map[string]bool
+	// unusable names the lines whose mistakes leave it without a say.
+	unusable error
 }
 
 // IsFile reports whether a source's name is that of a file of predictions, and not of a model.
@@ -67,7 +69,7 @@ func openPredictions(file corpus.File, job corpus.Task) (*predictions, error) {
 			return nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}
 	}
-	return &predictions{about: about, task: job, file: match.NewLabeled(words, said)}, nil
+	return &predictions{about: about, task: job, file: match.NewLabeled(words, said), unusable: read.Unusable()}, nil
 }
 
 func (p *predictions) About() About { return p.about }

@@ -94,6 +94,9 @@ func (p *predictions) checkCoverage(h host.Host, data dataset.Sentences) error {
 		return fmt.Errorf("%s covers only %s; run its system on this job's text, which `polyview convert` writes in any format", p.about.Name, strings.Join(parts, ", "))
 	}
 	h.Say("source %s covers %s", p.about.Name, strings.Join(parts, ", "))
+	if p.unusable != nil {
+		h.Say("it has little or no say on these lines:\n%v", p.unusable)
+	}
 	return nil
 }
 
