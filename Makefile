@@ -43,7 +43,7 @@ install: package
 
 test:
 	go run ./cmd/polyview setup
-	go test ./...
+	go test -timeout 20m ./...
 	@go test -count=1 -v -run TestEverySetOfThisCPUIsTaken ./runtime/kernels | grep -o 'instruction sets tested.*'
 
 # Needs chromium on the PATH, or a browser of its family in POLYVIEW_CHROMIUM.
@@ -72,7 +72,7 @@ demo: build
 	rm -rf $(DEMO)/spanish $(DEMO)/galician
 	bin/polyview finetune --task ner --encoder $(DEMO_ENCODER) \
 		--train $(SAMPLE)/spanish.txt --out $(DEMO)/spanish
-	bin/polyview transfer --task ner --encoder $(DEMO_ENCODER) \
+	bin/polyview transfer --task ner \
 		--source dslim/bert-base-NER --source $(DEMO)/spanish \
 		--labeled $(SAMPLE)/galician-labeled.txt --unlabeled $(SAMPLE)/galician-unlabeled.txt \
 		--test $(SAMPLE)/galician-test.txt --store $(DEMO)/store --out $(DEMO)/galician

@@ -14,15 +14,22 @@ func (v View) complete(sources []graphs.Value, target *graphs.Value) []graphs.Va
 	known := make([][]bool, len(sources))
 	for k, source := range v.Sources {
 		known[k] = source.Mapping.Known(v.Task, v.Labels)
+		for _, label := range source.Unsure {
+			known[k][slices.Index(v.Labels, label)] = false
+		}
 	}
 	guide := v.meanOfKnowing(sources, known)
-	if target != nil {
+	if target != nil && !v.Apart {
 		guide = target.Detach().Softmax()
 	}
 	completed := slices.Clone(sources)
 	for k, source := range sources {
 		if !slices.Contains(known[k], false) {
 			continue
+		}
+		guide := guide
+		if len(v.Sources[k].Unsure) > 0 {
+			guide = v.strongestOfKnowing(sources, known)
 		}
 		filled := guide.Mul(v.perLabel(func(label int) float32 { return indicator(!known[k][label]) }))
 		if v.Task == corpus.NER {
@@ -57,8 +64,22 @@ func (v View) meanOfKnowing(sources []graphs.Value, known [][]bool) graphs.Value
 	if v.Task != corpus.NER {
 		return mean
 	}
-	// The sources mean different things by O, so it gets what the entities leave.
-	entities := mean.Mul(v.isOutside().Complement())
+	return v.withOutside(mean)
+}
+
+// strongestOfKnowing takes the largest probability of each entity label, since a word list is silent on most words.
+func (v View) strongestOfKnowing(sources []graphs.Value, known [][]bool) graphs.Value {
+	strongest := sources[0].Scale(0)
+	for k, source := range sources {
+		said := source.Mul(v.perLabel(func(label int) float32 { return indicator(known[k][label]) }))
+		strongest = strongest.Add(said.Sub(strongest).AtLeast(0))
+	}
+	return v.withOutside(strongest)
+}
+
+// withOutside gives O what the entities leave, since the sources mean different things by it.
+func (v View) withOutside(distribution graphs.Value) graphs.Value {
+	entities := distribution.Mul(v.isOutside().Complement())
 	return entities.Add(entities.SumLast().Complement().AtLeast(0).Mul(v.isOutside()))
 }
 

@@ -26,6 +26,8 @@ type Source struct {
 	IOB2 bool `json:"iob2"`
 	// Reliability is set for a file of predictions. Such a source has no say on a word whose state ends in zero.
 	Reliability *Reliability `json:"reliability,omitempty"`
+	// Unsure are entity labels that it gives, but where it says O, leaves to the sources that know them.
+	Unsure []string `json:"-"`
 	// Biaffine holds a parser's weights for relations.
 	Biaffine graphs.Tensors `json:"-"`
 }

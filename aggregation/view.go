@@ -58,7 +58,9 @@ type View struct {
 	Sources []Source
 	// SharedAttention gives all sources one matrix W. They must then have one hidden size.
 	SharedAttention bool
-	Weights         graphs.Tensors
+	// Apart keeps the target view's opinion out of the labels that a source lacks, so that the two views can be compared.
+	Apart   bool
+	Weights graphs.Tensors
 }
 
 // Aggregated is the view's reading of a batch.

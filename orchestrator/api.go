@@ -30,6 +30,8 @@ type (
 	Splitter = dataset.Splitter
 	// EpochScores are the views' scores on the development set at one step.
 	EpochScores = training.EpochScores
+	// WordList is a file with a word or phrase on each line, all of one entity type or part of speech.
+	WordList = source.WordList
 	// Estimate is what a training job expects to need.
 	Estimate = price.Estimate
 )

@@ -30,9 +30,9 @@ func (j job) writeCard(ctx context.Context, result *Result) (string, error) {
 		source.Weight, source.Scores = row.Weight, row.Scores
 		c.Sources = append(c.Sources, source)
 	}
-	c.Start = dataset.Pick(c.Sources, j.Start.Sources())
+	c.Start = dataset.Pick(c.Sources, j.kept.Sources())
 	if j.Trains() && len(c.Start) == 0 {
-		c.Start = []card.Model{cardEntry(ctx, j.sharedEncoderName(), j.Start.Encoder)}
+		c.Start = []card.Model{cardEntry(ctx, j.sharedEncoderName(), j.kept.Encoder)}
 	}
 	content, err := c.Markdown()
 	if err != nil {

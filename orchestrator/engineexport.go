@@ -49,8 +49,9 @@ func (l located) loadTraining(ctx context.Context) (training.Run, error) {
 	if err != nil {
 		return training.Run{}, err
 	}
-	given := settings.All{Learning: NewFinetune(target.task).Learning}
-	run := training.Run{Network: target.Network, Settings: recipe.Finetune.Method().Make(given, recipe.Measured{Hidden: target.Encoder.Config.Hidden}).Settings}
+	given, bare := settings.All{Learning: NewFinetune(target.task).Learning}, recipe.Candidate{Kind: recipe.Bare, Hidden: target.Encoder.Config.Hidden}
+	given.Settings.Epochs = 1
+	run := training.Run{Network: target.Network, Settings: recipe.Finetune.Method().Make(given, recipe.Measured{Student: bare}).Learners[0].Settings}
 	if l.made != nil && l.made.Settings != nil {
 		run.Settings = *l.made.Settings
 	}

@@ -11,11 +11,11 @@ import (
 
 // finishedResult returns that of a run which had ended, if its folder still has the model.
 func (j job) finishedResult(ctx context.Context) (*Result, error) {
-	if err := j.checkSaved(ctx); err != nil {
-		return nil, err
-	}
 	var result Result
 	if err := j.out.ReadMetrics(&result); err != nil {
+		return nil, err
+	}
+	if err := j.keeping(result.History).checkSaved(ctx); err != nil {
 		return nil, err
 	}
 	for k := range min(len(result.Sources), len(j.Sources)) {
@@ -39,7 +39,11 @@ func (j job) openSaved(ctx context.Context) error {
 	if j.scoresOnly {
 		return nil
 	}
-	for _, file := range append([]string{folder.ManifestFile}, j.run.ModelFiles...) {
+	files := []string{folder.ManifestFile}
+	if j.Trains() {
+		files = append(files, j.kept.Encoder.SavedFiles()...)
+	}
+	for _, file := range files {
 		if !j.out.Has(file) {
 			return fmt.Errorf("%s is missing", file)
 		}

@@ -42,23 +42,30 @@ func (j job) identify(defaulted []string) (folder.Run, error) {
 	for _, data := range j.Data.SourceData {
 		described["source_data"] = folder.Digest(described["source_data"], folder.DigestOf(data.Sentences))
 	}
+	described["word_list"] = ""
+	for _, list := range j.WordLists {
+		described["word_list"] = folder.Digest(described["word_list"], list.About().Fingerprint)
+	}
 	run := folder.Run{Training: described, Test: folder.DigestOf(j.Data.Test), Closing: j.closing()}
 	run.Defaulted = slices.DeleteFunc(defaulted, func(key string) bool { return described[key] == "" })
 	if !j.Trains() {
 		return run, nil
 	}
-	run.Recipe, run.ModelFiles = &j.Recipe, j.Start.Encoder.SavedFiles()
-	if j.Start.Choice != nil {
-		run.Choice, _ = json.Marshal(j.Start.Choice) // its scores are finite
+	run.Recipe = &j.Recipe
+	for learner := range j.Recipe.Learners {
+		run.ModelFiles = append(run.ModelFiles, j.StartOf(learner).Encoder.SavedFiles()...)
 	}
-	if j.Start.Kind == recipe.Soup {
-		described["encoder"] = folder.Digest(j.Start.Choice.Sources) // their fingerprints stand for it
+	if j.Choice != nil {
+		run.Choice, _ = json.Marshal(j.Choice) // its scores are finite
+	}
+	if j.Student.Kind == recipe.Soup {
+		described["encoder"] = folder.Digest(j.Student.Sources()) // their fingerprints stand for it
 		return run, nil
 	}
-	fingerprint, err := j.Start.Encoder.EncoderFingerprint()
+	fingerprint, err := j.Student.Encoder.EncoderFingerprint()
 	described["encoder"] = folder.Digest(fingerprint)
-	if j.Start.Kind == recipe.Continued { // an earlier model counts by its content, not by its name
-		fingerprint, err = j.Start.Encoder.Fingerprint()
+	if j.Student.Kind == recipe.Continued { // an earlier model counts by its content, not by its name
+		fingerprint, err = j.Student.Encoder.Fingerprint()
 		described["start"] = folder.Digest(fingerprint)
 	}
 	return run, err

@@ -45,6 +45,8 @@ type job struct {
 	// run is the job's identity, and recorded that of the run which its folder holds, if any.
 	run      folder.Run
 	recorded *folder.Run
+	// kept is the start of the model that is the result, once that is known.
+	kept start.Start
 }
 
 // carryOut does what the folder lacks. It may be killed at any point.
@@ -62,9 +64,9 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	if j.dryRun {
-		return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.name, Recipe: &j.Recipe, Estimate: estimate}, nil
+		return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.name, Stages: j.Recipe.Describe(j.NameOf), Estimate: estimate}, nil
 	}
-	j.Host.Say("%v\n%v", j.Recipe, estimate)
+	j.Host.Say("%v\n%v", j.Recipe.Describe(j.NameOf), estimate)
 	lock, err := j.out.Claim(j.run)
 	if err != nil {
 		return nil, err
@@ -76,6 +78,7 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
+	j = j.keeping(history)
 	result, err := j.score(ctx, model, history)
 	if err == nil {
 		err = j.addOutlook(ctx, model, result)
@@ -126,30 +129,37 @@ func (o order) course(ctx context.Context, recorded *folder.Run, earlier error) 
 	if o.dryRun { // which must not write to the store
 		judged.Sources = judged.Sources.Unstored()
 	}
-	c.Start, err = start.Find(ctx, judged, o.given.Learning, recordedChoice(c.Inputs, recorded))
+	c.Starts, err = start.Find(ctx, judged, o.method, o.given, recordedChoice(c.Inputs, recorded), !o.scoresOnly) // an experiment's cell must not mix encoders
 	if err != nil {
 		return c, err
 	}
-	c.Recipe = o.method.Make(o.given, measure(c))
+	c.Recipe = o.method.Make(o.given, o.measure(c))
 	if recorded != nil && recorded.Recipe != nil && !recorded.Diverged {
 		c.Recipe = *recorded.Recipe
 	}
-	if c.Recipe.Level != o.method.Level {
+	if len(c.Data.Labeled) == 0 && c.Recipe.Level != o.method.Level {
 		c.Host.Say("no labelled sentences: the sources are weighed equally")
 	}
-	return c, errors.Join(c.CheckEncoder(c.Start.Encoder, o.given.MaxUnknown), c.Check())
+	return c, errors.Join(c.CheckEncoder(c.Student.Encoder, o.given.MaxUnknown), c.Check())
 }
 
-func measure(c training.Course) recipe.Measured {
-	config := c.Start.Encoder.Config
+func (o order) measure(c training.Course) recipe.Measured {
 	m := recipe.Measured{
-		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Parser: c.Task == corpus.Dep,
-		Start: c.Start.Kind, Hidden: config.Hidden, Layers: config.Layers,
+		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Sources: len(c.Sources), WordLists: len(c.WordLists),
+		Parser: c.Task == corpus.Dep, Dev: len(c.Data.Dev) > 0, Student: c.Student.Measure(c.Data.Sentences),
 	}
-	if c.Start.Kind.IsTrained() {
-		m.Lack, m.PiecesPerWord = c.Start.Choice.Lack(), start.Read(c.Start.Encoder, c.Data.Sentences).PiecesPerWord
+	for i := 0; i < len(c.Soups) && o.method.MayAdapt(o.given, dataset.Different(c.Data.Labeled), m.Unlabeled); i++ {
+		m.Soups = append(m.Soups, c.Soups[i].Measure(c.Data.Sentences))
 	}
 	return m
+}
+
+// keeping returns the job once it is known which learner is the result.
+func (j job) keeping(history training.History) job {
+	if j.Trains() {
+		j.kept = j.StartOf(min(max(history.Kept, 0), len(j.Recipe.Learners)-1))
+	}
+	return j
 }
 
 func (j job) crossValidates() bool {

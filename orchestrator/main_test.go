@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	err := scratch.In(os.TempDir(), func(home string) error {
-		if err := errors.Join(os.Setenv("HOME", home), os.Setenv("XDG_CACHE_HOME", home)); err != nil {
+		if err := errors.Join(os.Setenv("HF_HUB_OFFLINE", "1"), os.Setenv("HOME", home), os.Setenv("XDG_CACHE_HOME", home)); err != nil {
 			return err
 		}
 		m.Run()

@@ -9,6 +9,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // rightOnHalf tags its own half of the words rightly, and each of the others wrongly.
@@ -53,7 +54,7 @@ func TestASourceWithARandomHeadDoesNotTakeOver(t *testing.T) {
 	w := newWorld(t, corpus.NER)
 	random := w.model(32, []string{"O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-DATE", "I-DATE"})
 	job := w.transfer(entity, random, w.source(32, entity), w.source(16, entity), w.source(24, entity))
-	job.MultiView.RefineSteps = 0 // which could hide the harm
+	job.Start, job.MultiView.RefineSteps = settings.StartEncoder, 0 // refining could hide the harm
 	for _, method := range []orchestrator.Method{orchestrator.Sub, orchestrator.Sent, orchestrator.Lang} {
 		job.Method = method
 		result, _ := w.run(job)

@@ -21,7 +21,7 @@ func (j job) sharedName(k int) string {
 }
 
 func (j job) sharedEncoderName() string {
-	return cmp.Or(folder.OriginOf(j.Start.Encoder).Name, "a local model")
+	return cmp.Or(folder.OriginOf(j.kept.Encoder).Name, "a local model")
 }
 
 // shared returns the result as the model folder has it.

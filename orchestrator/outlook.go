@@ -28,7 +28,7 @@ func (j job) addOutlook(ctx context.Context, model network.Network, result *Resu
 	for k, predictions := range alone {
 		result.Sources[k].Labeled = new(eval.Test{Task: j.Task, Gold: j.Data.Labeled, SkipsOpen: true}.Score(predictions).Headline())
 	}
-	evidence, err := assess.CrossValidate(ctx, j.Course, model, j.given.Folds, result.Steps, j.given.Settings.Seed)
+	evidence, err := assess.CrossValidate(ctx, j.Course, model, result.History, j.given.Folds, j.given.Settings.Seed)
 	if errors.Is(err, runtime.ErrNotFinite) {
 		j.Host.Say("there is no expected score, since a fold's training diverged")
 		return nil

@@ -132,9 +132,11 @@ func TestTheDefaultRunComputesWhatIsPinned(t *testing.T) {
 			}
 			first, second, stranger := source(w.encoder, 1, 4), source(w.encoder, 2, 4), source(w.model(16, nil), 3, 12)
 			soup := w.transfer(gold, first, second, stranger)
+			soup.Effort, soup.Unlabeled = settings.Standard, []corpus.File{w.corpus(64, gold)}
 			soup.Labeled, soup.Test = []corpus.File{w.corpus(20, gold)}, w.corpus(8, gold)
 			soup.Settings.LearningRate, soup.Settings.HeadRate, soup.MultiView.AggregatorRate = 1e-4, 1e-4, 1e-4
 			zeroShot, continued, bare := soup, soup, soup
+			soup.MultiView.RefineSteps, bare.MultiView.RefineSteps = 12, 12 // at these rates they would never fit
 			zeroShot.Labeled, continued.Start, bare.Sources = nil, first, []string{stranger}
 
 			got, jobs := map[string]outcome{}, map[string]orchestrator.Transfer{"soup": soup, "zero-shot": zeroShot}

@@ -87,7 +87,7 @@ func (r *Result) devCurve() (curve report.Curve) {
 // reportFacts leaves out the device and the threads, which may change on resuming.
 func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	if j.Trains() {
-		facts = append(facts, report.Fact{Name: "start", Value: j.Start.Name(j.sharedEncoderName(), j.sharedName)})
+		facts = append(facts, report.Fact{Name: "start", Value: j.kept.Name(j.sharedEncoderName(), j.sharedName)})
 	}
 	addCount := func(name string, count int) {
 		if count > 0 {
@@ -101,7 +101,9 @@ func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	addCount("labels", len(j.Labels))
 	addCount("steps", result.Steps)
 	chosen := j.given
-	chosen.Settings, chosen.MultiView = j.Recipe.Settings, j.Recipe.MultiView
+	if j.Trains() {
+		chosen.Settings, chosen.MultiView = j.Recipe.Learners[result.Kept].Settings, j.Recipe.Learners[result.Kept].MultiView
+	}
 	for _, row := range settings.Of(&chosen).Affecting(j.method.Scopes...) {
 		if !row.IsAuto() && row.Key != "start" { // which may be a path
 			facts = append(facts, report.Fact{Name: "--" + row.Name, Value: withoutNoise(row.String())})

@@ -11,7 +11,6 @@ import (
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/internal/start"
-	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -20,7 +19,7 @@ type Result struct {
 	FormatVersion int         `json:"format_version"`
 	Task          corpus.Task `json:"task"`
 	Method        Method      `json:"method"`
-	// Start is nil for a run whose settings asked for the bare encoder.
+	// Start is how the student and the soups were chosen. It is nil where the settings named the start.
 	Start *start.Choice `json:"start,omitempty"`
 	training.History
 
@@ -32,14 +31,14 @@ type Result struct {
 	// Expected is what the labelled sentences say of the model, if there are enough of them.
 	Expected *Expected `json:"expected_score,omitempty"`
 
-	// Recipe is set by a dry run.
-	Recipe *recipe.Recipe `json:"-"`
+	// Stages describes the recipe, after a dry run.
+	Stages string `json:"-"`
 	// Estimate is what the checks expected. It is nil for a job that had already finished.
 	Estimate *Estimate `json:"-"`
 }
 
 func (j job) newResult(history training.History) *Result {
-	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.name, Start: j.Start.Choice, History: history}
+	return &Result{FormatVersion: folder.Version, Task: j.Task, Method: j.name, Start: j.Choice, History: history}
 }
 
 // SourceResult describes one source.
@@ -77,7 +76,10 @@ func (r *Result) Table() string {
 		rows = append(rows, "target view\t-\t"+cell(headline(r.Target)))
 	}
 	if r.Target != nil && r.Aggregated != nil {
-		notes = []string{"Your model is the target view. The aggregated view is its teacher: the sources together."}
+		notes = []string{"Your model is the target view. The aggregated view is the sources together, as they came."}
+	}
+	if r.Contest != nil {
+		notes = append(notes, r.Contest.Describe(r.Task))
 	}
 	if len(onLabeled) > 0 {
 		notes = append(notes, "On the labelled sentences the sources have "+strings.Join(onLabeled, ", ")+".")

@@ -38,6 +38,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	if s.MaxUnlabeled == settings.Auto {
 		s.MaxUnlabeled = max(selectionPool, 20*s.Count)
 	}
+	s.Effort = settings.Quick
 	o := s.order()
 	o.inputs.KeepsOriginals, o.given.Start = true, o.method.StartOf(o.given)
 	c, err := o.course(ctx, nil, nil)

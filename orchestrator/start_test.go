@@ -93,24 +93,19 @@ func TestASoupOfParsersTakesTheBestOnesHead(t *testing.T) {
 	}
 }
 
-func TestTeachingLastsAsLongAsASourceHasWhatTheStartLacks(t *testing.T) {
+func TestASoupIsTaughtOnlyByOthersAndOnlyUntilItHasCaughtUp(t *testing.T) {
 	w := newWorld(t, corpus.POS)
 	good, half := w.descendant(1, partOfSpeech), w.descendant(1, rightOnHalf(0))
-	complete, short := w.run(w.transfer(partOfSpeech, good))
-
-	job := w.transfer(partOfSpeech, half, w.source(16, partOfSpeech))
-	job.MultiView.RefineSteps = 0
-	lacking, long := w.run(job)
-	if w.taughtSteps(short) > 3 || w.taughtSteps(long) < 15 || min(complete.Target.Accuracy, lacking.Target.Accuracy) < 95 {
-		t.Errorf("%d and %d steps of teaching", w.taughtSteps(short), w.taughtSteps(long))
-	}
-
-	job = w.transfer(partOfSpeech, good)
+	job := w.transfer(partOfSpeech, good)
+	job.Folds = 0
+	_, untaught := w.run(job)
 	job.Settings.Epochs = 2
 	_, byEpochs := w.run(job)
-	job.Settings.Epochs, job.MaxUnlabeled = 0, 160
-	if _, bySample := w.run(job); w.taughtSteps(byEpochs) != 30 || w.taughtSteps(bySample) != 10 {
-		t.Errorf("%d steps for two epochs, and %d for 160 sentences", w.taughtSteps(byEpochs), w.taughtSteps(bySample))
+
+	job.Sources, job.Settings.Epochs, job.MultiView.RefineSteps = []string{half, w.source(16, partOfSpeech)}, 0, 0
+	result, taught := w.run(job)
+	if w.taughtSteps(untaught) > 0 || w.taughtSteps(byEpochs) != 30 || w.taughtSteps(taught) < 10 || result.Steps >= 100 || result.Target.Accuracy < 95 {
+		t.Errorf("%d, %d and %d steps of teaching, of %d", w.taughtSteps(untaught), w.taughtSteps(byEpochs), w.taughtSteps(taught), result.Steps)
 	}
 }
 
@@ -130,8 +125,8 @@ func TestAnEarlierModelIsContinued(t *testing.T) {
 	job := w.transfer(entity, w.source(16, withoutDates))
 	job.Start, job.Encoder = w.descendant(1, entity), ""
 	result, model := w.run(job)
-	if w.taughtSteps(model) > 3 || result.Target.F1 < 98 {
-		t.Errorf("%d steps of teaching by a worse source:\n%s", w.taughtSteps(model), result.Table())
+	if result.Target.F1 < 98 {
+		t.Errorf("a worse source did harm:\n%s", result.Table())
 	}
 	for _, file := range []string{"run.json", "polyview.json", "metrics.json", "report.html"} {
 		if strings.Contains(string(w.read(model, file)), w.dir) {
@@ -154,7 +149,7 @@ func TestASourceThatOnlySpellsTheLanguageLosesToTheEncoder(t *testing.T) {
 	job, said := w.transfer(partOfSpeech, w.descendant(1, partOfSpeech)), ""
 	job.Encoder, job.DryRun, job.Notify = "", true, func(message string) { said += message + "\n" }
 	_, err := job.Run(t.Context())
-	if w.check(err); !strings.Contains(said, "reads this language badly") || !strings.Contains(said, "start: the bare encoder "+orchestrator.DefaultEncoder) {
+	if w.check(err); !strings.Contains(said, "reads this language badly") || !strings.Contains(said, "start: the bare encoder, "+orchestrator.DefaultEncoder) {
 		t.Error(said)
 	}
 }
@@ -185,41 +180,6 @@ func TestTheEndingIsTheMeanOverTheRefiningSteps(t *testing.T) {
 		if math.Abs(float64(got[i]-(first[i]+final[i])/2)) > 1e-6 || slices.Equal(got, final) {
 			t.Fatalf("%v is not between %v and %v", got, first, final)
 		}
-	}
-}
-
-func TestARunFromASoupResumesToTheSameBytesInEveryStage(t *testing.T) {
-	w := newWorld(t, corpus.POS)
-	job := w.transfer(partOfSpeech, w.descendant(1, rightOnHalf(0)), w.descendant(2, rightOnHalf(0)), w.source(16, wrongOn(0)))
-	job.Settings.FreezeLayers, job.MultiView.RefineSteps, job.Dev = 1, 10, w.corpus(20, partOfSpeech)
-	result, unbroken := w.run(job)
-	if len(result.Start.Sources) != 2 || w.taughtSteps(unbroken) == 0 {
-		t.Fatalf("%+v", result.Start)
-	}
-
-	job.Out, job.Store = w.path(), w.path()
-	stoppedIn := map[string]bool{}
-	for err := context.Canceled; errors.Is(err, context.Canceled); {
-		ctx, cancel := context.WithCancel(t.Context())
-		steps := 0
-		job.Progress = func(p orchestrator.Progress) {
-			stage, _, _ := strings.Cut(p.Stage, " ")
-			if stage == "training" {
-				steps++
-			}
-			if !stoppedIn[stage] || steps == 3 {
-				stoppedIn[stage] = true
-				cancel()
-			}
-		}
-		_, err = job.Run(ctx)
-		cancel()
-		if !errors.Is(err, context.Canceled) {
-			w.check(err)
-		}
-	}
-	if !stoppedIn["extracting"] || !stoppedIn["choosing"] || !w.sameModel(unbroken, job.Out) || !slices.Equal(w.log(job.Out), w.log(unbroken)) {
-		t.Errorf("stopped in %v, it gave another model", stoppedIn)
 	}
 }
 

@@ -22,7 +22,7 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 	if j.out.Has(folder.ManifestFile) {
 		return j.reload(ctx)
 	}
-	model = network.Network{Heads: task.HeadsFor(j.Task), Sources: j.NewView()}
+	model = network.Network{Heads: task.HeadsFor(j.Task), Sources: j.NewView(nil)}
 	if j.Trains() {
 		model, history, err = j.Train(ctx)
 	}
@@ -34,7 +34,13 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 	if err != nil || j.scoresOnly {
 		return model, history, err
 	}
-	return model, history, j.save(model, history)
+	return model, history, j.keeping(history).save(model, history)
+}
+
+// heldOutFile lets a later run find the expected score. It has labels, and no word.
+type heldOutFile struct {
+	FormatVersion int               `json:"format_version"`
+	Predictions   *training.HeldOut `json:"predictions"`
 }
 
 // save writes the model folder. The manifest comes last, so a folder that has one is whole.
@@ -42,11 +48,12 @@ func (j job) save(model network.Network, history training.History) error {
 	dir := string(j.out)
 	m := folder.Manifest{FormatVersion: folder.Version, Task: j.Task, Method: string(j.name), Labels: j.Labels, Splitting: j.Data.Splitting}
 	if model.Target != nil {
-		m.Encoder, m.Settings, m.TrainedIn = new(folder.OriginOf(j.Start.Encoder)), &j.Recipe.Settings, j.TrainedIn(model.Encoder.Config)
+		learner := j.Recipe.Learners[history.Kept]
+		m.Encoder, m.Settings, m.TrainedIn = new(folder.OriginOf(model.Encoder)), &learner.Settings, j.TrainedIn(model.Encoder.Config)
 		if slices.Contains(j.method.Scopes, settings.Refining) {
-			m.MultiView = &j.Recipe.MultiView
+			m.MultiView = &learner.MultiView
 		}
-		if err := j.Start.Encoder.Save(dir, model.Head(), model.Target.Weights, j.Labels); err != nil {
+		if err := model.Encoder.Save(dir, model.Head(), model.Target.Weights, j.Labels); err != nil {
 			return err
 		}
 	}
@@ -63,6 +70,11 @@ func (j job) save(model network.Network, history training.History) error {
 			return err
 		}
 	}
+	if history.HeldOut != nil {
+		if err := checkpoint.WriteJSON(j.out.Path(folder.HeldOutFile), heldOutFile{folder.Version, history.HeldOut}); err != nil {
+			return err
+		}
+	}
 	if err := checkpoint.WriteJSON(j.out.Path(folder.MetricsFile), j.newResult(history)); err != nil {
 		return err
 	}
@@ -76,8 +88,11 @@ func (j job) save(model network.Network, history training.History) error {
 // reload takes up a run that has saved its model. It was stopped while it scored it, or is now to close in another way.
 func (j job) reload(ctx context.Context) (model network.Network, history training.History, err error) {
 	j.Host.Say("resuming after training: the model in %s is complete", j.out)
-	model = network.Network{Heads: task.HeadsFor(j.Task), Encoder: j.Start.Encoder, Sources: j.NewView()}
-	if err := cmp.Or(j.checkSaved(ctx), j.out.ReadMetrics(&history), j.updateSplitting()); err != nil || !j.Trains() {
+	var heldOut heldOutFile
+	err = cmp.Or(j.out.ReadMetrics(&history), j.out.ReadHeldOut(&heldOut))
+	j, history.HeldOut = j.keeping(history), heldOut.Predictions
+	model = network.Network{Heads: task.HeadsFor(j.Task), Encoder: j.kept.Encoder, Sources: j.NewView(j.kept.Encoder)}
+	if err := cmp.Or(err, j.checkSaved(ctx), j.updateSplitting()); err != nil || !j.Trains() {
 		return model, history, err
 	}
 	saved, err := j.Host.Open(ctx, string(j.out))

@@ -20,6 +20,8 @@ type Transfer struct {
 	// SourceFiles may say how to read some of those files.
 	Sources     []string
 	SourceFiles []corpus.File
+	// WordLists teach where they match.
+	WordLists []WordList
 	// SourceData has the sources' training corpora, in their order, for the methods that need them.
 	SourceData []corpus.File
 	// LabelMap, if set, is a YAML file that renames the sources' labels before they are mapped.
@@ -54,7 +56,7 @@ func (t Transfer) order() order {
 	o := t.Training.order(t.Method, t.Teaching)
 	o.inputs.Labeled, o.inputs.Unlabeled, o.inputs.SourceData, o.inputs.Splitter = t.Labeled, t.Unlabeled, t.SourceData, t.Splitter
 	o.inputs.Sources, o.inputs.SourceFiles, o.inputs.LabelMap, o.inputs.Renamings = t.Sources, t.SourceFiles, t.LabelMap, t.Renamings
-	o.scoresOnly = t.ScoresOnly || t.Method.IsOracle()
+	o.inputs.WordLists, o.scoresOnly = t.WordLists, t.ScoresOnly || t.Method.IsOracle()
 	return o
 }
 
@@ -67,8 +69,12 @@ func (t Transfer) Validate() error {
 	} else {
 		p.Add("--method", settings.OneOf(t.Method, slices.DeleteFunc(Methods(), Method.IsOracle)...))
 	}
+	for _, list := range t.WordLists {
+		p.Require(list.Type != "" && list.File.Path != "", "--word-list takes a type and a file, as in DATE=months.txt")
+		p.Require(t.Task != corpus.Dep, "--word-list is for entities and parts of speech, and says nothing of trees")
+	}
 	given := recipe.Inputs{
-		Sources: len(t.Sources), SourceData: len(t.SourceData) + len(t.InMemory.SourceData),
+		Sources: len(t.Sources), WordLists: len(t.WordLists), SourceData: len(t.SourceData) + len(t.InMemory.SourceData),
 		Labeled: len(t.Labeled)+len(t.InMemory.Labeled) > 0, Unlabeled: len(t.Unlabeled)+len(t.InMemory.Unlabeled) > 0,
 	}
 	for _, lacking := range t.Method.Method().Lacks(given, t.MultiView, func(name string) string { return "--" + name }) {

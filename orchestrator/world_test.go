@@ -12,6 +12,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint/checkpointtest"
 	"github.com/polyview/polyview/orchestrator"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 // world is a made-up language of 40 words, each with one tag, and a tiny encoder for it.
@@ -115,7 +116,8 @@ func (w *world) transfer(gold tagging, sources ...string) orchestrator.Transfer 
 	w.prepare(&job.Training)
 	job.Sources, job.Test = sources, w.corpus(60, gold)
 	job.Labeled, job.Unlabeled = []corpus.File{w.corpus(50, gold)}, []corpus.File{w.corpus(240, gold)}
-	job.MultiView.Mu = 0.5 // an encoder that starts from nothing needs more labelled steps
+	job.Effort = settings.Quick // or else each source would be adapted
+	job.MultiView.Mu = 0.5      // an encoder that starts from nothing needs more labelled steps
 	return job
 }
 

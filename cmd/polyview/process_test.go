@@ -79,7 +79,7 @@ func (d *desk) writeCorpus(name string, sentences int) {
 // transfer is the main job, into the folder NAME and the store NAME-store.
 func transfer(name string, more ...string) []string {
 	return slices.Concat(strings.Fields(`transfer --task ner --encoder encoder --source first --source second --labeled labeled.txt
-		--unlabeled unlabeled.txt --dev dev.txt --test test.txt --lr 3e-3 --threads 2`), []string{"--out", name, "--store", name + "-store"}, more)
+		--unlabeled unlabeled.txt --dev dev.txt --test test.txt --lr 3e-3 --threads 2 --effort quick`), []string{"--out", name, "--store", name + "-store"}, more)
 }
 
 type process struct {

@@ -100,7 +100,7 @@ func TestASignalSavesTheVeryStepAndADamagedStateIsNotUsed(t *testing.T) {
 	d.start("", long("stopped")...).expect(0, fmt.Sprintf("resuming after step %d\n", logged))
 	d.expectSame("stopped", "unbroken")
 
-	d.write("damaged/state.safetensors", string(bytes.Replace(state, []byte(`"format_version":"2"`), []byte(`"format_version":"7"`), 1)))
+	d.write("damaged/state.safetensors", string(bytes.Replace(state, []byte(`"format_version":"3"`), []byte(`"format_version":"7"`), 1)))
 	d.start("", long("damaged")...).expect(1, "state.safetensors: it has format version 7")
 	state[len(state)/2] ^= 1
 	d.write("damaged/state.safetensors", string(state))

@@ -26,6 +26,7 @@ func transferCommand(screen *display) *cli.Command {
 			sourceFlag(),
 			listFlag("labeled", "labelled sentences of the target language (`FILE`)"),
 			listFlag("unlabeled", "text of the target language; any tags are ignored (`FILE`)"),
+			listFlag("word-list", "a file with a word or phrase of one type on each line, as `TYPE=FILE`; it teaches where it matches"),
 			textFlag("method", &job.Method, fmt.Sprintf("the paper's sub, sent or lang, or a baseline: one of %v", slices.DeleteFunc(orchestrator.Methods(), orchestrator.Method.IsOracle))),
 			listFlag("source-data", "a source's own training `FILE`, for soft-sim, umm, self-training and tri-training"),
 			labelMapFlag(&job.LabelMap),
@@ -45,7 +46,13 @@ func readTransferLists(c *cli.Context, job *orchestrator.Transfer) error {
 	job.Labeled, job.Unlabeled = filesAt(c.StringSlice("labeled")), filesAt(c.StringSlice("unlabeled"))
 	job.SourceData = filesAt(c.StringSlice("source-data"))
 	job.SourceFiles = filesAt(slices.DeleteFunc(slices.Clone(job.Sources), func(name string) bool { return !source.IsFile(name) }))
-	files := slices.Concat(pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData), pointers(job.SourceFiles))
+	var lists []*corpus.File
+	job.WordLists = make([]orchestrator.WordList, len(c.StringSlice("word-list")))
+	for i, given := range c.StringSlice("word-list") {
+		job.WordLists[i].Type, job.WordLists[i].File.Path, _ = strings.Cut(given, "=")
+		lists = append(lists, &job.WordLists[i].File)
+	}
+	files := slices.Concat(lists, pointers(job.Labeled), pointers(job.Unlabeled), pointers(job.SourceData), pointers(job.SourceFiles))
 	return applyCorpusFlags(c, false, append(files, &job.Dev, &job.Test, &job.Splitter.SplitLike)...)
 }
 
@@ -98,7 +105,7 @@ func train(c *cli.Context, run func(context.Context) (*orchestrator.Result, erro
 		return err
 	}
 	if dry && result.Estimate != nil {
-		_, err = fmt.Printf("%v\n%v\n", result.Recipe, result.Estimate)
+		_, err = fmt.Printf("%v\n%v\n", result.Stages, result.Estimate)
 	} else {
 		_, err = fmt.Print(result.Table())
 	}

@@ -85,3 +85,13 @@ func (s scope) apply(x graphs.Value, layers ...graphs.Dense) []graphs.Value {
 func (s scope) norm(name string, x graphs.Value) graphs.Value {
 	return x.LayerNorm(s.parameter(name+".weight"), s.parameter(name+".bias"), s.epsilon)
 }
+
+// IsFrozen reports whether a weight stays as it is beside that many frozen layers.
+func IsFrozen(name string, layers int) bool {
+	for layer := range layers {
+		if IsEmbedding(name) || strings.HasPrefix(name, layerPrefix(layer)) {
+			return true
+		}
+	}
+	return false
+}

@@ -88,7 +88,7 @@ func (j Job) start(ctx context.Context) (*runner, error) {
 		return nil, err
 	}
 	if version == 1 {
-		s.host.Say("%s is of an earlier release; a run that may have trained in int8, or that now has another start, is kept and done again", j.Out)
+		s.host.Say("%s is of an earlier release; a run that may have trained in int8, or whose recipe has changed, is kept and done again", j.Out)
 	}
 	return &runner{study: s, out: out, atStart: maps.Clone(out.records), extracted: map[string]bool{}}, s.selectDevice(ctx)
 }

@@ -96,10 +96,8 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 	l.write("base.yaml", "extends: first/plan.yaml")
 	before := filesIn(t, l.path("out"))
 
-	results := l.run("title: plan\nsettings: {start: encoder, first-pieces: true, freeze-layers: 0, ending: last, max-unlabeled: 0}", 0, 0)
-	if results.Text() != before["results.txt"] {
-		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
-	}
+	results := l.run("title: plan\nsettings: {start: encoder, first-pieces: true, freeze-layers: 0, ending: last, max-unlabeled: 0}", 0, 1)
+	expectRows(t, before["results.txt"], results.Text(), "finetune")
 	l.run("settings: {start: encoder, first-pieces: true}", 0, 0)
 	l.run("title: by default, sub starts from the sources\nsettings: {first-pieces: true}", 0, 1)
 	if said := l.said.String(); strings.Count(said, "all soft labels are in the store") < 2 {
@@ -107,6 +105,14 @@ func TestAReleasedExperimentOpensWhole(t *testing.T) {
 	}
 
 	expectKept(t, before, filesIn(t, l.path("out")), "results-v1.")
+}
+
+// expectRows compares two tables, but for the row of the method whose recipe has changed.
+func expectRows(t *testing.T, want, got, changed string) {
+	row := regexp.MustCompile(`(?m)^` + changed + ` .*$`)
+	if row.ReplaceAllString(got, "") != row.ReplaceAllString(want, "") {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
 }
 
 func expectKept(t *testing.T, before, after map[string]string, renamed string) {
@@ -198,8 +204,6 @@ func TestTheSecondReleasesExperimentOpensWhole(t *testing.T) {
 	check(t, os.Rename(l.path("first/second/experiment"), l.path("out")))
 	l.write("base.yaml", "extends: first/second/plan.yaml")
 	before := filesIn(t, l.path("out"))
-	if results := l.run("title: plan", 0, 0); results.Text() != before["results.txt"] {
-		t.Errorf("got\n%s\nwant\n%s", results.Text(), before["results.txt"])
-	}
+	expectRows(t, before["results.txt"], l.run("title: plan", 0, 1).Text(), "sub")
 	expectKept(t, before, filesIn(t, l.path("out")), "results-v2.")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -25,7 +26,12 @@ func (r record) storedRecipe(hidden map[string]int) (stored identity, err error)
 	if r.FormatVersion == 1 {
 		stored = fromFirstVersion(stored, r.Recipe, hidden)
 	}
-	if stored.Recipe == "" { // before version 3, whose recipes are still those of today
+	// Before version 3 no recipe was recorded. Today's are the same but for two, and those runs equal no other.
+	fromSources := stored.Method.Trains() && stored.Values["start"] != settings.StartEncoder
+	fitsSentences := stored.Method == recipe.Finetune && stored.Values["epochs"] == "0"
+	if stored.Recipe == "" && (fromSources || fitsSentences) {
+		stored.Recipe = hashOf(stored.Values)
+	} else if stored.Recipe == "" {
 		stored.Recipe = stored.fingerprint()
 	}
 	return stored, err

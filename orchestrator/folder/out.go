@@ -23,13 +23,14 @@ const (
 	LogFile        = "log.jsonl"
 	ReportFile     = "report.html"
 	CardFile       = "README.md"
+	HeldOutFile    = "held-out.json"
 	StateFile      = "state.safetensors"
 	runFile        = "run.json"
 	// unfinishedFile marks a folder whose job has not ended. A running job holds a lock on it.
 	unfinishedFile = ".unfinished"
 )
 
-var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile}
+var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile, HeldOutFile}
 
 const chooseAnotherOut = "remove it, or choose another --out"
 
@@ -52,6 +53,14 @@ func (o Out) Finished() bool { return o.Has(MetricsFile) && o.Has(runFile) && !o
 
 // ReadMetrics reads metrics.json.
 func (o Out) ReadMetrics(into any) error { return readVersioned(o.Path(MetricsFile), Version, into) }
+
+// ReadHeldOut reads held-out.json, if the folder has it.
+func (o Out) ReadHeldOut(into any) error {
+	if !o.Has(HeldOutFile) {
+		return nil
+	}
+	return readVersioned(o.Path(HeldOutFile), Version, into)
+}
 
 // Recorded returns the run that the folder holds, or nil if whatever began here left nothing to continue.
 // It refuses a folder that no run could use.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/recipe"
+	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 const runVersion = 3
@@ -63,6 +64,9 @@ func readRun(path string) (*Run, error) {
 	}
 	if run.FormatVersion == 1 {
 		run.upgrade()
+	}
+	if run.FormatVersion < 3 {
+		run.Training["effort"], run.Defaulted = settings.NoEffort, append(run.Defaulted, "effort")
 	}
 	return &run, nil
 }

@@ -9,13 +9,10 @@ import (
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
-// DefaultEncoder is the model that training starts from unless another is named.
-const DefaultEncoder = "FacebookAI/xlm-roberta-base"
-
 const (
 	// MostUnlabeled sentences are read, unless the settings give another number.
 	MostUnlabeled = 20_000
-	// UsefulShare of the best source's score tells a weak source from a useless one.
+	// UsefulShare of the best source's score lets a source into a soup. One below that teaches as it is.
 	UsefulShare = 0.5
 	// SoupShare is how much of its best member's score a soup must keep. One that is a little behind
 	// before training is ahead after it; one of models that have drifted too far apart is far behind.
@@ -27,23 +24,25 @@ const (
 	defaultEpochs, fewestSteps = 3, 150
 	// sourceSteps make a good source. The command finetune ends with the epoch that reaches them.
 	sourceSteps = 700
-	refineSteps = 60
-	// Teaching reads mostTaught sentences when the start lacks everything: in the paper's table 8, more than 4,000
-	// different ones gain little. It reads leastTaught when it seems to lack nothing, which 50 sentences can't be sure of.
-	mostTaught, leastTaught = defaultEpochs * 4000, 48
-	// parserPace is for a parser from a trained start, which has further to go in its few steps than a tagger.
+	// refineSteps end the paper's course. Refining that ends by itself takes fewestRefining or more.
+	refineSteps, fewestRefining = 60, 48
+	// mostFitting steps are for a bare encoder that learns from a few labelled sentences alone.
+	mostFitting = 400
+	// parserPace is for a parser that has few steps, and further to go in them than a tagger.
 	parserPace = 2.4
-	// With more pieces for a word, a start spells the language out, and its lowest layers have something to learn.
+	// With more pieces for a word, an encoder spells the language out, and its lowest layers have something to learn.
 	mostPieces = 2.1
 )
 
-// draft is a recipe that still lacks its stages.
+// draft is a recipe in the making.
 type draft struct {
-	Recipe
 	Measured
-	rounds int
-	// samplesText is false if the settings say how much of the text to use.
-	samplesText bool
+	method   Method
+	given    settings.All
+	effort   effort
+	level    aggregation.Level
+	mayAdapt bool
+	learners []Learner
 }
 
 // Make returns the method's recipe. Settings that the method doesn't read play no part in it.
@@ -52,45 +51,51 @@ func (m Method) Make(given settings.All, measured Measured) Recipe {
 		return Recipe{Level: m.Level}
 	}
 	given = given.Within(m.Scopes...)
-	d := draft{Measured: measured, rounds: given.Rounds, samplesText: given.MaxUnlabeled == settings.Auto}
-	d.Recipe = Recipe{Level: m.Level, SharedAttention: given.SharedAttention, Engine: given.Engine}
-	learnsWeights := slices.Contains(m.Scopes, settings.Aggregator)
-	if learnsWeights && d.Labeled == 0 {
-		d.Level = aggregation.Uniform
+	d := &draft{Measured: measured, method: m, given: given, effort: efforts[given.Effort], level: m.Level}
+	d.mayAdapt = m.MayAdapt(given, d.Labeled, d.Unlabeled)
+	if d.learnsWeights() && d.Labeled == 0 {
+		d.level = aggregation.Uniform
 	}
-	d.MultiView = refining(given, measured)
-	if learnsWeights {
-		d.MultiView.AggregatorRate = cmp.Or(d.MultiView.AggregatorRate, aggregatorRate(d.Level, d.Hidden))
+	d.addLearner(0)
+	made := Recipe{Stages: m.stages(d), Learners: d.learners, SharedAttention: given.SharedAttention, Engine: given.Engine}
+	if d.Sources > 0 {
+		made.Level = d.level
 	}
-	d.Settings = m.steps(given.Settings, measured)
-	if !m.pacesTeaching(d) {
-		d.Settings.Epochs = cmp.Or(d.Settings.Epochs, m.epochs(d))
-	}
-	d.Stages = m.stages(d)
-	return d.Recipe
+	return made
 }
 
-func refining(given settings.All, measured Measured) settings.MultiView {
-	steps, ending := refineSteps, settings.LastEnding
-	if measured.Start != Bare { // teaching may be too short to show many labelled sentences
-		steps, ending = max(steps, defaultEpochs*measured.Labeled/given.Settings.BatchSize), settings.MeanEnding
+func (d *draft) learnsWeights() bool { return slices.Contains(d.method.Scopes, settings.Aggregator) }
+
+// addLearner adds one that starts from the soup of that number, or with 0 from the student's start, and returns its index.
+func (d *draft) addLearner(soup int) int {
+	from := append([]Candidate{d.Student}, d.Soups...)[soup]
+	learner := Learner{Soup: soup, Settings: d.steps(from), MultiView: d.given.MultiView}
+	if soup > 0 { // --freeze-layers is checked against the student
+		learner.Settings.FreezeLayers = min(learner.Settings.FreezeLayers, from.Layers)
 	}
-	if given.MultiView.RefineSteps == settings.Auto {
-		given.MultiView.RefineSteps = steps
+	if d.learnsWeights() {
+		learner.MultiView.AggregatorRate = cmp.Or(learner.MultiView.AggregatorRate, aggregatorRate(d.level, from.Hidden))
 	}
-	given.MultiView.Ending = cmp.Or(given.MultiView.Ending, ending)
-	return given.MultiView
+	if !d.method.hasDefaultRun(d.given) {
+		learner.Settings.Epochs = cmp.Or(learner.Settings.Epochs, d.epochs())
+		learner.MultiView.Ending = cmp.Or(learner.MultiView.Ending, settings.LastEnding)
+		if learner.MultiView.RefineSteps == settings.Auto {
+			learner.MultiView.RefineSteps = refineSteps
+		}
+	}
+	d.learners = append(d.learners, learner)
+	return len(d.learners) - 1
 }
 
 // steps fills in the settings that depend on the encoder. Narrow ones take and need larger steps.
-func (m Method) steps(given settings.Steps, measured Measured) settings.Steps {
-	rate := 5e-5 * 768 / float64(measured.Hidden)
-	if measured.Start.IsTrained() && measured.Parser {
+func (d *draft) steps(from Candidate) settings.Steps {
+	given, rate := d.given.Settings, 5e-5*768/float64(from.Hidden)
+	if d.Parser && (from.Kind != Bare || d.fitsFewSentences()) {
 		rate *= parserPace
 	}
 	given.LearningRate = cmp.Or(given.LearningRate, rate)
-	if given.FreezeLayers == settings.Auto && (m.makesSource || measured.Start.IsTrained() && measured.PiecesPerWord <= mostPieces) {
-		given.FreezeLayers = measured.Layers / 3
+	if given.FreezeLayers == settings.Auto && (d.method.makesSource || from.Kind != Bare && from.PiecesPerWord <= mostPieces) {
+		given.FreezeLayers = from.Layers / 3
 	}
 	given.FreezeLayers = max(given.FreezeLayers, 0)
 	return given
@@ -109,43 +114,30 @@ func aggregatorRate(level aggregation.Level, hidden int) float64 {
 	}
 }
 
-func (m Method) epochs(d draft) int {
+// fitsFewSentences is for finetune on so few that the usual passes would be over too soon.
+func (d *draft) fitsFewSentences() bool {
+	return d.method.Labeled == Required && d.given.Settings.Epochs == 0 && d.epochsFor(fewestSteps, d.Labeled) > defaultEpochs
+}
+
+func (d *draft) epochs() int {
 	sentences := cmp.Or(d.Unlabeled, d.Labeled)
-	if m.SourceCorpora == Required {
+	if d.method.SourceCorpora == Required {
 		sentences = d.Labeled + d.Borrowed
 	}
 	epochs := max(defaultEpochs, d.epochsFor(fewestSteps, sentences))
-	if m.makesSource {
+	switch {
+	case d.fitsFewSentences():
+		return d.epochsFor(mostFitting, sentences)
+	case d.method.makesSource:
 		return min(epochs, d.epochsFor(sourceSteps, sentences))
+	case d.given.Effort == settings.NoEffort && d.Unlabeled == 0 && d.Student.Kind.IsTrained() && d.given.MultiView.RefineSteps > 0:
+		return 0 // such a run began with its refining steps
+	default:
+		return epochs
 	}
-	return epochs
 }
 
-func (d draft) epochsFor(steps, sentences int) int {
-	batches := (sentences-1)/d.Settings.BatchSize + 1
+func (d *draft) epochsFor(steps, sentences int) int {
+	batches := (sentences-1)/d.given.Settings.BatchSize + 1
 	return (steps-1)/max(batches, 1) + 1
-}
-
-// pacesTeaching reports whether the length of teaching follows from what the start lacks, unless the settings give it.
-func (m Method) pacesTeaching(d draft) bool {
-	refiningSuffices := d.Start.IsTrained() && d.MultiView.RefineSteps > 0
-	return d.Start != Bare && slices.Contains(m.Scopes, settings.Consensus) && (d.Unlabeled > 0 || refiningSuffices)
-}
-
-// taught takes a share of the paper's length: all of it for a bare encoder, and next to none for a start that has what its teachers have.
-func (d draft) taught() (_ Text, epochs int) {
-	whole := Text{Use: Sampled, Count: d.Unlabeled}
-	if d.Unlabeled == 0 {
-		return Text{}, d.Settings.Epochs
-	} else if d.Settings.Epochs > 0 {
-		return whole, d.Settings.Epochs
-	}
-	part := Text{Use: Sampled, Count: min(max(defaultEpochs, d.epochsFor(fewestSteps, d.Unlabeled))*d.Unlabeled, mostTaught)}
-	if d.Start.IsTrained() {
-		part = Text{Use: Disputed, Count: max(int(d.Lack*float64(min(defaultEpochs*d.Unlabeled, mostTaught))), leastTaught)}
-	}
-	if part.Count < d.Unlabeled && d.samplesText {
-		return part, 1
-	}
-	return whole, max((part.Count+d.Unlabeled/2)/d.Unlabeled, 1)
 }

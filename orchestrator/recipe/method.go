@@ -26,7 +26,7 @@ type Method struct {
 	// start is its default for that setting. A baseline has none, and starts from the bare encoder as in the paper.
 	start string
 	// stages, if it trains a target view, says how.
-	stages func(draft) []Stage
+	stages func(*draft) []Stage
 	// makesSource is for the command finetune, which stops sooner and freezes more than the baseline.
 	makesSource bool
 }
@@ -80,8 +80,8 @@ func (m Method) ReadsUnlabeled(given settings.MultiView) bool {
 
 // Inputs counts what a job was given.
 type Inputs struct {
-	Sources, SourceData int
-	Labeled, Unlabeled  bool
+	Sources, WordLists, SourceData int
+	Labeled, Unlabeled             bool
 }
 
 // Lacks returns what the method needs beyond the inputs. spell turns the name of an input or setting into the user's word for it.
@@ -92,7 +92,9 @@ func (m Method) Lacks(in Inputs, given settings.MultiView, spell func(name strin
 		}
 	}
 	learnsFromText := m.Unlabeled == Optional
-	require(m.Sources != Required || in.Sources > 0, spell("source"))
+	require(m.Sources != Required || in.Sources+in.WordLists > 0, spell("source"))
+	require(in.WordLists == 0 || learnsFromText && m.SourceTexts == Unused, "to go without "+spell("word-list")+", which sub, sent, lang and soft-avg take")
+	require(in.WordLists == 0 || in.Unlabeled && m.ReadsUnlabeled(given), spell("unlabeled")+" text for its "+spell("word-list")+" to speak on")
 	require(m.Labeled != Required || in.Labeled, spell("labeled"))
 	require(m.Unlabeled != Required || in.Unlabeled, spell("unlabeled"))
 	require(!learnsFromText || in.Labeled || in.Unlabeled, spell("labeled")+", "+spell("unlabeled")+" or both")

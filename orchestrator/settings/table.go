@@ -42,7 +42,7 @@ type Options struct {
 // Learning are the settings of any training.
 type Learning struct {
 	Options
-	Encoder    string        `json:"encoder" auto:"that of the start, or else FacebookAI/xlm-roberta-base" help:"the pretrained MODEL whose architecture and tokenizer the result has"`
+	Encoder    string        `json:"encoder" auto:"by --effort; for finetune, FacebookAI/xlm-roberta-base" help:"the pretrained MODEL whose architecture and tokenizer the result has"`
 	Start      string        `json:"start" auto:"auto; for a baseline, encoder" affects:"training" help:"start from the sources' weights (auto), from the bare encoder as in the paper (encoder), or from an earlier MODEL"`
 	Engine     Engine        `json:"engine" default:"session" oneof:"session,ort-training" affects:"training" help:"session, or ort-training for ONNX Runtime's training API"`
 	SaveEvery  time.Duration `json:"save_every" default:"5m" range:"0" help:"save the training state every DURATION; with 0, only on a signal"`
@@ -52,7 +52,7 @@ type Learning struct {
 
 // Steps are the hyper-parameters that all training shares.
 type Steps struct {
-	Epochs       int     `json:"epochs" auto:"by the size of the corpus, and what the start lacks" range:"1,10000" affects:"training" help:"make exactly N passes over the text"`
+	Epochs       int     `json:"epochs" auto:"for as long as the model learns; with --start encoder, 3 or more" range:"1,10000" affects:"training" help:"make exactly N passes over the text"`
 	BatchSize    int     `json:"batch_size" default:"16" range:"1" affects:"training" help:"N sentences a step"`
 	LearningRate float64 `json:"lr" auto:"by the size of the encoder" range:"0" affects:"training" help:"the encoder's peak learning RATE"`
 	HeadRate     float64 `json:"head_lr" default:"1e-3" range:"0" affects:"training" help:"the head's peak learning RATE"`
@@ -64,11 +64,12 @@ type Steps struct {
 
 // Teaching are the settings of training with more than the labelled sentences.
 type Teaching struct {
-	MaxUnlabeled    int  `json:"max_unlabeled" default:"-1" auto:"as many as pay, out of 20,000" range:"0" affects:"consensus" help:"teach on a sample of N unlabelled sentences; 0 for all"`
-	SharedAttention bool `json:"shared_attention" affects:"attention" help:"use one attention matrix for all sources"`
-	Rounds          int  `json:"rounds" default:"3" range:"1,100" affects:"bootstrapping" help:"label the text anew N times in self-training and tri-training"`
-	Folds           int  `json:"folds" default:"3" oneof:"0,2,3,4,5,10" help:"find the expected score by N folds of the labelled sentences; 0 for none"`
-	KeepApostrophes bool `json:"keep_apostrophes" default:"true" affects:"refining" help:"in raw text, keep a first apostrophe that the text shows to be a letter, as in 'yan"`
+	Effort          string `json:"effort" default:"standard" oneof:"quick,standard,best" affects:"consensus" help:"the LEVEL of work: quick keeps the sources' encoder; standard also tries XLM-R base, and best XLM-R large"`
+	MaxUnlabeled    int    `json:"max_unlabeled" default:"-1" auto:"20,000" range:"0" affects:"consensus" help:"read a sample of N unlabelled sentences; 0 for all"`
+	SharedAttention bool   `json:"shared_attention" affects:"attention" help:"use one attention matrix for all sources"`
+	Rounds          int    `json:"rounds" default:"3" range:"1,100" affects:"bootstrapping" help:"label the text anew N times in self-training and tri-training"`
+	Folds           int    `json:"folds" default:"3" oneof:"0,2,3,4,5,10" help:"find the expected score by N folds of the labelled sentences; 0 for none"`
+	KeepApostrophes bool   `json:"keep_apostrophes" default:"true" affects:"refining" help:"in raw text, keep a first apostrophe that the text shows to be a letter, as in 'yan"`
 	MultiView       MultiView
 }
 
@@ -82,12 +83,15 @@ type MultiView struct {
 	AggregatorRate    float64               `json:"aggregator_lr" auto:"by method and encoder" range:"0" affects:"aggregator" help:"the aggregator's peak learning RATE"`
 	AggregatorWarmup  float64               `json:"aggregator_warmup" default:"1" range:"0,1" affects:"aggregator" help:"the SHARE of steps in which gold labels alone train the aggregator"`
 	AggregatorEntropy float64               `json:"aggregator_entropy" default:"0.1" range:"0" affects:"attention" help:"the WEIGHT of a reward for spreading attention over the sources; 0 is the paper's method"`
-	RefineSteps       int                   `json:"refine_steps" default:"-1" auto:"60; from a start, three passes if that is more" range:"0,1000000" affects:"refining" help:"end with N steps on gold labels alone; 0 is the paper's method"`
+	RefineSteps       int                   `json:"refine_steps" default:"-1" auto:"twice as many as it takes to fit them; with --start encoder, 60" range:"0,1000000" affects:"refining" help:"end with N steps on gold labels alone; 0 is the paper's method"`
 	Ending            string                `json:"ending" auto:"mean; with --start encoder, last" oneof:"mean,last" affects:"refining" help:"keep the mean of the weights over the refining steps, or the last"`
 }
 
 // Auto leaves FreezeLayers, MaxUnlabeled or RefineSteps to the job. For other settings zero does.
 const Auto = -1
+
+// The values of Effort. NoEffort is that of a run which began before there were efforts: it takes the paper's course from its start.
+const Quick, Standard, Best, NoEffort = "quick", "standard", "best", "none"
 
 // The values of Ending.
 const MeanEnding, LastEnding = "mean", "last"

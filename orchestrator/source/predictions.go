@@ -16,7 +16,6 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
-	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/source/internal/match"
 )
 
@@ -25,9 +24,9 @@ const keyLength = 3
 
 // predictions is a source that is a file of another system's labels. It has no say on a word that the file lacks.
 type predictions struct {
-	about About
-	task  corpus.Task
-	file  *match.Labeled
+	inMemory
+	task corpus.Task
+	file *match.Labeled
 	// withheld are the keys of sentences that it is to have no say on.
 	withheld map[string]bool
 	// unusable names the lines whose mistakes leave it without a say.
@@ -69,14 +68,8 @@ func openPredictions(file corpus.File, job corpus.Task) (*predictions, error) {
 			return nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}
 	}
-	return &predictions{about: about, task: job, file: match.NewLabeled(words, said), unusable: read.Unusable()}, nil
+	return &predictions{inMemory: inMemory{about}, task: job, file: match.NewLabeled(words, said), unusable: read.Unusable()}, nil
 }
-
-func (p *predictions) About() About { return p.about }
-func (p *predictions) Rest() error  { return nil }
-func (p *predictions) Close() error { return nil }
-
-func (p *predictions) Cost(context.Context, host.Clock, [][]string) (Cost, error) { return Cost{}, nil }
 
 func (p *predictions) Label(ctx context.Context, sentences [][]string) ([]aggregation.SoftLabels, error) {
 	soft := make([]aggregation.SoftLabels, len(sentences))
@@ -88,7 +81,7 @@ func (p *predictions) Label(ctx context.Context, sentences [][]string) ([]aggreg
 
 func (p *predictions) project(words []string) corpus.Prediction {
 	said := p.file.Project(p.task, words)
-	if p.withheld[corpus.Sentence{Words: words}.Key()] {
+	if p.withheld[keyOf(words)] {
 		said.Tags = slices.Repeat([]string{corpus.Open}, len(words))
 	}
 	return said

@@ -63,8 +63,14 @@ func Restore(s Source, stored aggregation.Source) Source {
 // Covers reports whether any source has a say on a sentence.
 func (s Set) Covers(words []string) bool {
 	return slices.ContainsFunc(s, func(one Source) bool {
-		file, isFile := one.(*predictions)
-		return !isFile || saidWords(file.project(words)) > 0
+		switch one := one.(type) {
+		case *predictions:
+			return saidWords(one.project(words)) > 0
+		case *wordList:
+			return slices.Contains(one.match(words), opens)
+		default:
+			return true
+		}
 	})
 }
 

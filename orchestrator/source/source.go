@@ -36,6 +36,8 @@ type About struct {
 	Labels []string
 	// Source lacks the Mapping, which depends on the target.
 	aggregation.Source
+	// Listed is a word list's type.
+	Listed string
 	// Model is nil for a source that is no checkpoint.
 	Model *checkpoint.Checkpoint
 }

@@ -5,12 +5,15 @@ package training
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/inputs"
 	"github.com/polyview/polyview/orchestrator/internal/lesson"
@@ -25,24 +28,62 @@ import (
 type Course struct {
 	inputs.Inputs
 	Recipe recipe.Recipe
-	Start  start.Start
+	start.Starts
 
 	LogPath, StatePath string
 	SaveEvery          time.Duration
 }
 
 // Trains reports whether the model has a target view.
-func (c Course) Trains() bool { return len(c.Recipe.Stages) > 0 }
+func (c Course) Trains() bool { return len(c.Recipe.Learners) > 0 }
 
-// NewView returns the model's aggregated view, untrained, or nil if it has none.
-func (c Course) NewView() *aggregation.View {
+// StartOf returns a learner's start.
+func (c Course) StartOf(learner int) start.Start {
+	return append([]start.Start{c.Student}, c.Soups...)[c.Recipe.Learners[learner].Soup]
+}
+
+// NameOf is what messages call a learner.
+func (c Course) NameOf(learner int) string {
+	switch soup := c.Recipe.Learners[learner].Soup; {
+	case soup > 0:
+		return fmt.Sprint("soup ", soup)
+	case c.Recipe.Learners[len(c.Recipe.Learners)-1].Soup > 0:
+		return "the student"
+	default:
+		return "the model"
+	}
+}
+
+// NewLearner returns one with the weights of its start.
+func (c Course) NewLearner(learner int) (network.Network, error) {
+	n, err := c.StartOf(learner).Network(c.Task, c.Labels, c.seed()+uint64(learner))
+	n.Sources = c.NewView(n.Encoder)
+	return n, err
+}
+
+// copyOf returns a learner's target view with its own copy of the weights that training changes.
+func (c Course) copyOf(learner int, n network.Network) network.Network {
+	n.Sources, n.Target = nil, new(*n.Target)
+	n.Target.Weights = maps.Clone(n.Target.Weights)
+	for name, weight := range n.Target.Weights {
+		if !encoder.IsFrozen(name, c.Recipe.Learners[learner].Settings.FreezeLayers) {
+			n.Target.Weights[name] = weight.Clone()
+		}
+	}
+	return n
+}
+
+func (c Course) seed() uint64 { return c.Recipe.Learners[0].Settings.Seed }
+
+// NewView returns the model's aggregated view, untrained, or nil if it has none. The encoder is nil without a target view.
+func (c Course) NewView(encoder *checkpoint.Checkpoint) *aggregation.View {
 	if c.Recipe.Level == "" {
 		return nil
 	}
 	view := c.View(c.Recipe.Level)
 	view.SharedAttention = c.Recipe.SharedAttention
-	if c.Trains() {
-		view.Initialize(c.Start.Encoder.Config.Hidden)
+	if encoder != nil {
+		view.Initialize(encoder.Config.Hidden)
 	}
 	return view
 }
@@ -59,7 +100,7 @@ func (c Course) runs() (runs [][]recipe.Stage) {
 }
 
 func (c Course) lessons() lesson.Finder {
-	return lesson.Finder{Inputs: c.Inputs, Seed: c.Recipe.Settings.Seed}
+	return lesson.Finder{Inputs: c.Inputs, Seed: c.seed()}
 }
 
 // sentences returns what a stage trains on, with the labelled ones first.
@@ -73,11 +114,15 @@ func (c Course) sentences(stage recipe.Stage, ofLesson []corpus.Sentence) []corp
 // plan returns the run of that number. The sources read the sentences if the network has their view.
 func (c Course) plan(ctx context.Context, number int, stages []recipe.Stage, n network.Network, sentences []corpus.Sentence) (Run, error) {
 	examples, err := c.Examples(ctx, n, sentences)
+	if err != nil {
+		return Run{}, err
+	}
 	for i := len(c.Data.Labeled); i < len(examples); i++ {
 		examples[i].Borrowed = examples[i].Gold != nil
 	}
+	learner := c.Recipe.Learners[stages[0].Learner]
 	run := Run{
-		Network: n, Examples: Divide(examples), Stages: stages, Settings: c.Recipe.Settings, MultiView: c.Recipe.MultiView,
+		Network: n, Examples: Divide(examples), Stages: stages, Settings: learner.Settings, MultiView: learner.MultiView,
 		Runtime: c.TrainedOn, Engine: c.Engine, Precision: c.TrainedIn(n.Encoder.Config),
 	}
 	run.Settings.Seed += uint64(number) << 32
@@ -85,46 +130,12 @@ func (c Course) plan(ctx context.Context, number int, stages []recipe.Stage, n n
 		run.Continued = c.Labels
 	}
 	run.Steps = run.Plan()
-	return run, err
-}
-
-// Work is what a course expects to do.
-type Work struct {
-	Runs, Steps int
-	// Pieces are those of all steps, and LargestBatch those of one.
-	Pieces, LargestBatch int
-	// SourcesRead and LearnersRead are the sentences that those run on outside the steps.
-	SourcesRead, LearnersRead []corpus.Sentence
-}
-
-// Work plans each stage with its expected lesson. It runs no model.
-func (c Course) Work(ctx context.Context) (w Work) {
-	for number, stages := range c.runs() {
-		expected, sourcesRead, learnersRead := c.lessons().Expect(stages[0].Text, c.Recipe.Learners())
-		sentences := c.sentences(stages[0], expected)
-		run, _ := c.plan(ctx, number, stages, network.Network{Heads: task.HeadsFor(c.Task), Encoder: c.Start.Encoder}, sentences) // only a source can fail
-		sizes := network.Sizes(run.Examples)
-		for _, step := range run.Steps {
-			batch := 0
-			for _, example := range step.Examples {
-				batch += sizes[example]
-			}
-			w.Pieces, w.LargestBatch = w.Pieces+batch, max(w.LargestBatch, batch)
-		}
-		if stages[0].Loss != nil {
-			sourcesRead = slices.Concat(sentences, c.Data.Dev)
-		}
-		w.Runs, w.Steps = w.Runs+1, w.Steps+len(run.Steps)
-		w.SourcesRead, w.LearnersRead = append(w.SourcesRead, sourcesRead...), append(w.LearnersRead, learnersRead...)
-	}
-	scorings := min(max(c.Recipe.Settings.Epochs, 1), w.Steps/devInterval) + 1
-	w.LearnersRead = append(w.LearnersRead, slices.Repeat(c.Data.Dev, scorings)...)
-	return w
+	return run, nil
 }
 
 // Check refuses a recipe that the encoder, the sources or the engine can't follow.
 func (c Course) Check() error {
-	config, frozen := c.Start.Encoder.Config, c.Recipe.Settings.FreezeLayers
+	config, frozen := c.Student.Encoder.Config, c.Recipe.Learners[0].Settings.FreezeLayers
 	otherWidth := func(s aggregation.Source) bool { return s.Hidden != c.Aligned[0].Hidden }
 	switch {
 	case c.Recipe.SharedAttention && c.Recipe.Level.Attends() && slices.ContainsFunc(c.Aligned, otherWidth):
@@ -132,7 +143,7 @@ func (c Course) Check() error {
 	case c.Engine == settings.ORTTraining && frozen <= config.Layers:
 		return orttraining.CheckSize(TrainedWeights(config, frozen))
 	}
-	return CheckFrozen(c.Start.Encoder, frozen)
+	return CheckFrozen(c.Student.Encoder, frozen)
 }
 
 // CheckFrozen refuses more frozen layers than the encoder has.

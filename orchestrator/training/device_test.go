@@ -46,6 +46,9 @@ func testNetwork(job corpus.Task, level aggregation.Level) network.Network {
 	view := &aggregation.View{Task: job, Labels: labels, Level: level, Sources: []aggregation.Source{
 		{Hidden: sourceHidden, Mapping: labels}, {Hidden: sourceHidden, Mapping: labels[:3]},
 	}}
+	if job == corpus.NER { // as an adapted soup is beside a specialist
+		view.Sources[0].Unsure = labels[1:3]
+	}
 	view.Initialize(testHidden)
 	head, weights := task.HeadFor(job), checkpointtest.Weights(config, 0, 1)
 	maps.Copy(weights, head.New(testHidden, len(labels), 1))
@@ -97,7 +100,7 @@ func testExamples(n network.Network) (examples []network.Example) {
 
 // planned gives a run one stage, which teaches if it has unlabelled examples.
 func planned(run Run) Run {
-	stage := recipe.Stage{Epochs: run.Settings.Epochs, Loss: recipe.Teaching(run.MultiView)}
+	stage := recipe.Stage{Epochs: run.Settings.Epochs, Mu: run.MultiView.Mu, Loss: recipe.Teaching(run.MultiView)}
 	if slices.ContainsFunc(run.Examples, func(example network.Example) bool { return example.Gold == nil }) {
 		stage.Text.Use = recipe.Sampled
 	}

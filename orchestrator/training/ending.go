@@ -14,7 +14,11 @@ const meanInterval = 3
 // ever more of what is chance, and no development set says where to stop.
 func (l *loop) addToMean() error {
 	place, length := l.within(l.done - 1)
-	if !l.Stages[l.Steps[l.done-1].Stage].Averages || (length-1-place)%meanInterval != 0 {
+	stage, phase := l.Stages[l.Steps[l.done-1].Stage], length-1
+	if stage.Until != "" { // it takes the second half, whose end may not be known yet
+		place, phase = place-length/2, 0
+	}
+	if !stage.Averages || place < 0 || (phase-place)%meanInterval != 0 {
 		return nil
 	}
 	if err := l.trainer.Fetch(); err != nil {

@@ -58,7 +58,7 @@ func TestBothEnginesGiveTheSameLosses(t *testing.T) {
 		var names [2][]string
 		for i, engine := range []settings.Engine{settings.Session, settings.ORTTraining} {
 			run := engineRun(t, c.task, engine, c.dropout, &losses[i])
-			run.Settings.FreezeLayers, run.SaveAtEnd = c.frozen, true
+			run.Settings.FreezeLayers, run.SaveEvery = c.frozen, 1
 			run.Save = func(state *State) error {
 				names[i] = slices.DeleteFunc(slices.Sorted(maps.Keys(state.Tensors)), func(name string) bool { return strings.HasPrefix(name, "rounding/") })
 				return nil

@@ -82,7 +82,7 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 		g.feedGold(inputs, h, examples, chosen)
 	}
 	if g.later {
-		feedLater(inputs, network.Pieces(dataset.Pick(examples, chosen)))
+		feedLater(inputs, network.Pieces(dataset.Pick(examples, chosen)), terms)
 	}
 	terms.Feed(inputs)
 	g.network.Target.Dropout.Feed(inputs, step)

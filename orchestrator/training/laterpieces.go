@@ -1,6 +1,7 @@
 package training
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -17,11 +18,12 @@ import (
 // laterWeight is what all of a word's later pieces count, beside its first.
 const laterWeight = 1.0
 
-const laterRows, laterWords, laterWeights = "later.rows", "later.words", "later.weights"
+const laterRows, laterWords, laterWeights, laterGold = "later.rows", "later.words", "later.weights", "later.gold"
 
 // laterLoss takes a word's gold label, [words, labels], or for a word without one the tagger's own distribution.
 func laterLoss(tagged task.Tagged, gold graphs.Value, labels []string) graphs.Value {
 	later := graphs.Free("later")
+	gold = gold.Mul(graphs.ScalarInput(laterGold))
 	ofWords := gold.Add(gold.SumLast().Complement().Mul(tagged.Logits.Softmax())).Detach()
 	wanted := ofWords.MatMul(graphs.Constant(continuations(labels))).Rows(graphs.Input(laterWords, graphs.Int64, later))
 	return aggregation.TargetLoss(aggregation.Distribution{
@@ -42,7 +44,9 @@ func continuations(labels []string) graphs.Tensor {
 	return aggregation.OneHot(next, len(labels))
 }
 
-func feedLater(inputs graphs.Tensors, sentences []subword.Sentence) {
+// feedLater withholds the gold labels where the first pieces don't learn from them either.
+func feedLater(inputs graphs.Tensors, sentences []subword.Sentence, terms aggregation.Terms) {
+	inputs[laterGold] = graphs.Vector(float32(math.Ceil(min(terms.Target, 1))))
 	pieces, words, weights := []int64{0}, []int64{0}, []float32{0} // an input can't be empty
 	for word, later := range subword.LaterPieces(sentences) {
 		for _, piece := range later {

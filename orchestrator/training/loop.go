@@ -19,16 +19,17 @@ const keptPrefix = "kept/"
 // loop is a run in progress.
 type loop struct {
 	Run
+	// planned keeps the steps that an early end takes from Run.
+	planned Run
 	graph   Graph
 	used    encoder.UsedRows
 	slots   []graphs.Slot
 	trainer trainer
 
-	done    int            // steps
-	kept    graphs.Tensors // empty if the latest weights are to be the result
-	mean    graphs.Tensors // over the steps so far of a stage that averages
-	saved   int            // the steps in the last saved state
-	savedAt time.Time
+	done  int            // steps
+	kept  graphs.Tensors // empty if the latest weights are to be the result
+	mean  graphs.Tensors // over the steps so far of a stage that averages
+	saved int            // the steps in the last saved state
 }
 
 // Train takes all the steps that Resume lacks, and leaves the network with the weights of the best epoch.
@@ -45,9 +46,6 @@ func (r Run) Train(ctx context.Context) (err error) {
 	if err == nil {
 		err = l.run(ctx)
 	}
-	if err == nil && l.SaveAtEnd {
-		err = l.save()
-	}
 	if err == nil {
 		return l.finish()
 	}
@@ -60,7 +58,7 @@ func (r Run) Train(ctx context.Context) (err error) {
 }
 
 func (r Run) open(ctx context.Context) (_ *loop, err error) {
-	l, target := &loop{Run: r, kept: graphs.Tensors{}, mean: graphs.Tensors{}, savedAt: time.Now()}, *r.Network.Target
+	l, target := &loop{Run: r, planned: r, kept: graphs.Tensors{}, mean: graphs.Tensors{}}, *r.Network.Target
 	l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
 	target.Weights = maps.Clone(target.Weights)
 	target.Weights[encoder.PieceTable] = l.used.Table
@@ -95,18 +93,29 @@ func (l *loop) resume() error {
 	if err := state.Close(); err != nil {
 		return err
 	}
-	return l.judge(l.record(l.done-1, 0)) // which the interruption may have cut short
+	return l.judge(0) // which the interruption may have cut short
 }
 
+var errEnded = errors.New("the run has ended before the last step of its plan")
+
 func (l *loop) run(ctx context.Context) error {
-	first := l.done
+	first, planned := l.done, l.planned
 	prepare := func(batch int) graphs.Tensors {
 		step := first + batch
-		inputs := l.graph.Feed(l.Examples, l.Steps[step].Examples, step, l.terms(step))
+		inputs := l.graph.Feed(l.Examples, planned.Steps[step].Examples, step, planned.terms(step))
 		l.used.Renumber(inputs)
 		return inputs
 	}
-	return network.Pipeline(ctx, len(l.Steps)-first, prepare, func(_ int, inputs graphs.Tensors) error { return l.step(inputs) })
+	err := network.Pipeline(ctx, len(l.Steps)-first, prepare, func(_ int, inputs graphs.Tensors) error {
+		if l.done == len(l.Steps) {
+			return errEnded
+		}
+		return l.step(inputs)
+	})
+	if errors.Is(err, errEnded) {
+		return nil
+	}
+	return err
 }
 
 func (l *loop) step(inputs graphs.Tensors) error {
@@ -114,17 +123,16 @@ func (l *loop) step(inputs graphs.Tensors) error {
 	if err != nil {
 		return fmt.Errorf("step %d: %w", l.done+1, err)
 	}
-	record := l.record(l.done, loss)
 	l.done++
 	if l.AfterStep != nil {
-		if err := l.AfterStep(record); err != nil {
+		if err := l.AfterStep(l.record(l.done-1, loss)); err != nil {
 			return err
 		}
 	}
 	if err := l.addToMean(); err != nil {
 		return err
 	}
-	if err := l.judge(record); err != nil {
+	if err := l.judge(loss); err != nil {
 		return err
 	}
 	if l.SaveEvery > 0 && time.Since(l.savedAt) >= l.SaveEvery {
@@ -133,8 +141,16 @@ func (l *loop) step(inputs graphs.Tensors) error {
 	return nil
 }
 
-// judge keeps a copy of the trained weights if they are the best so far.
-func (l *loop) judge(record Record) error {
+// judge cuts off the steps that are not needed, and keeps a copy of the trained weights if they are the best so far.
+func (l *loop) judge(loss float64) error {
+	if l.Length != nil && l.done < len(l.Steps) {
+		length, err := l.Length(l.done, l.fetch)
+		if err != nil {
+			return err
+		}
+		l.Steps = l.Steps[:min(cmp.Or(length, len(l.Steps)), len(l.Steps))]
+	}
+	record := l.record(l.done-1, loss)
 	if l.AfterEpoch == nil || !record.EndsEpoch {
 		return nil
 	}

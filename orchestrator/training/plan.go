@@ -50,16 +50,22 @@ func (r Run) Plan() (steps []Step) {
 		for range stage.Epochs {
 			epoch++
 			if stage.Text.Use.IsTaught() {
-				d.mixedPass(r.MultiView.Mu, add)
+				d.mixedPass(stage.Mu, add)
 				continue
 			}
 			for _, batch := range d.pass(slices.Concat(d.labeled, d.borrowed)) {
 				add(batch)
 			}
 		}
-		for range stage.Steps {
+		end := len(steps) + stage.Steps
+		for len(steps) < end && !stage.Text.Use.IsTaught() {
 			add(d.nextLabeled())
 		}
+		for len(steps) < end && len(d.unlabeled) > 0 {
+			epoch++
+			d.mixedPass(stage.Mu, add)
+		}
+		steps = steps[:min(len(steps), end)]
 	}
 	return steps
 }
@@ -102,10 +108,17 @@ func (r Run) within(step int) (place, length int) {
 	return step - firstOf(stage), firstOf(stage+1) - firstOf(stage)
 }
 
+// longestWarmup is for a stage that may end long before its last step.
+const longestWarmup = 10
+
 // share returns a step's share of the peak learning rates.
 func (r Run) share(step int) float64 {
 	place, length := r.within(step)
-	return graphs.Schedule{Warmup: length / 10, Steps: length}.At(place)
+	warmup := length / 10
+	if r.Stages[r.Steps[step].Stage].Until != "" {
+		warmup = min(warmup, longestWarmup)
+	}
+	return graphs.Schedule{Warmup: warmup, Steps: length}.At(place)
 }
 
 func ceilDiv(a, b int) int { return (a-1)/b + 1 }

@@ -1,25 +1,35 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
-	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/internal/lesson"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
 // History is what a course has done.
 type History struct {
 	Steps int `json:"steps"`
-	// KeptStep is the step whose weights the model has.
+	// Kept is the learner that is the result, and KeptStep the step whose weights it has.
+	Kept     int           `json:"kept,omitempty"`
 	KeptStep int           `json:"kept_step"`
+	Contest  *Contest      `json:"contest,omitempty"`
 	Dev      []EpochScores `json:"dev,omitempty"`
+	// HeldOut is set after a contest.
+	HeldOut *HeldOut `json:"-"`
 }
 
 // EpochScores are the views' scores on the development set after an epoch, or at the end of a stage.
@@ -32,47 +42,47 @@ type EpochScores struct {
 // progress is all that changes while a course runs.
 type progress struct {
 	Course
-	at       position
-	history  History
+	at      position
+	history History
+	// learners have no Target until a stage needs it.
 	learners []network.Network
-	view     *aggregation.View
-	saved    int // the steps in the state on disk
+	folded   map[int]folded // by learner
+	saved    int            // the steps in the state on disk
+	savedAt  time.Time
 }
 
 // position is how far the course has come.
 type position struct {
 	Run int `json:"stage"`
-	// StepsBefore counts the steps of the earlier runs.
-	StepsBefore int `json:"steps_before"`
+	// StepsBefore counts the steps of the earlier runs, and Ended has each learner's last.
+	StepsBefore int         `json:"steps_before"`
+	Ended       map[int]int `json:"ended,omitempty"`
 	lesson.Lesson
+	watch
 }
 
-// Train runs the stages that the saved state lacks, and returns the last one's network.
+// Train runs the stages that the saved state lacks, and returns the model.
 func (c Course) Train(ctx context.Context) (network.Network, History, error) {
-	p := &progress{Course: c, view: c.NewView()}
-	for learner := range c.Recipe.Learners() {
-		started, err := c.Start.Network(c.Task, c.Labels, c.Recipe.Settings.Seed+uint64(learner))
-		if err != nil {
-			return network.Network{}, History{}, err
-		}
-		p.learners = append(p.learners, started)
+	p := &progress{Course: c, at: position{Ended: map[int]int{}}, learners: make([]network.Network, len(c.Recipe.Learners)), folded: map[int]folded{}, savedAt: time.Now()}
+	err := p.run(ctx)
+	if err != nil && p.saved > 0 {
+		c.Host.Say("%s has the state after step %d, from which the next run goes on", filepath.Dir(c.StatePath), p.saved)
 	}
-	if err := p.run(ctx); err != nil {
-		if p.saved > 0 {
-			c.Host.Say("%s has the state after step %d, from which the next run goes on", filepath.Dir(c.StatePath), p.saved)
-		}
-		return network.Network{}, History{}, err
+	if err == nil {
+		err = p.begin(p.history.Kept) // which is as it started, if no stage had anything to do
 	}
-	if p.history.KeptStep < p.history.Steps {
+	if err == nil && p.history.Kept == 0 && p.history.KeptStep < p.history.Steps {
 		c.Host.Say("keeping the weights of step %d, the best on the development set", p.history.KeptStep)
 	}
-	return p.network(), p.history, nil
+	return p.learners[p.history.Kept], p.history, err
 }
 
-func (p *progress) network() network.Network {
-	n := p.learners[p.runs()[p.at.Run][0].Learner]
-	n.Sources = p.view
-	return n
+// begin gives a learner its first weights, unless it has some.
+func (p *progress) begin(learner int) (err error) {
+	if p.learners[learner].Target == nil {
+		p.learners[learner], err = p.NewLearner(learner)
+	}
+	return err
 }
 
 func (p *progress) run(ctx context.Context) (err error) {
@@ -89,46 +99,112 @@ func (p *progress) run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
 
-	for {
-		if !knowsLesson {
-			p.at.Lesson, err = p.lessons().Find(ctx, p.runs()[p.at.Run][0], p.learners, p.view, p.at.Lesson)
-			if err != nil {
+	for ; p.at.Run < len(p.runs()); state, knowsLesson = nil, false {
+		if err := p.train(ctx, state, knowsLesson, json.NewEncoder(log)); err != nil {
+			if ctx.Err() != nil && p.saved < p.at.StepsBefore { // it was stopped before this run's first step
+				err = errors.Join(err, p.save(&State{Tensors: graphs.Tensors{}}))
+			}
+			return err
+		}
+		if stage := p.runs()[p.at.Run][0]; stage.Rivals != nil {
+			if err := p.contest(context.WithoutCancel(ctx), stage); err != nil || p.history.Kept != stage.Learner {
 				return err
 			}
 		}
-		if err := p.train(ctx, state, json.NewEncoder(log)); err != nil || p.isLast() {
-			return err
-		}
-		p.at.Run, p.at.StepsBefore = p.at.Run+1, p.history.Steps
-		state, knowsLesson = nil, false
+		p.at.Run, p.at.StepsBefore, p.at.watch = p.at.Run+1, p.history.Steps, watch{}
 	}
+	return nil
 }
 
-func (p *progress) isLast() bool { return p.at.Run == len(p.runs())-1 }
-
 // train takes the steps of the present run that the state lacks.
-func (p *progress) train(ctx context.Context, state *State, log *json.Encoder) error {
-	stages := p.runs()[p.at.Run]
-	ofLesson := p.at.Sentences(p.Data.Unlabeled, stages[0].Learner)
-	sentences := p.sentences(stages[0], ofLesson)
-	run, err := p.plan(ctx, p.at.Run, stages, p.network(), sentences)
+func (p *progress) train(ctx context.Context, state *State, knowsLesson bool, log *json.Encoder) (err error) {
+	stages := slices.Clone(p.runs()[p.at.Run])
+	c, model, err := p.setUp(ctx, stages[0])
+	if err == nil && !knowsLesson {
+		p.at.Lesson, err = c.lessons().Find(ctx, stages[0], p.learners, model.Sources, p.at.Lesson)
+	}
 	if err != nil {
 		return err
 	}
-	run.Resume, run.Save, run.SaveEvery, run.SaveAtEnd = state, p.save, p.SaveEvery, !p.isLast()
-	done := 0
-	if state != nil {
-		done, run.savedPieces = state.Step, state.pieces(run.Network.Encoder, sentences)
-	} else {
+	stages[0].Epochs = cmp.Or(p.at.Epochs, stages[0].Epochs)
+	stage, ofLesson, unseen := stages[0], p.at.Sentences(p.Data.Unlabeled, stages[0].Learner), dataset.Pick(p.Data.Unlabeled, p.at.Unseen)
+	sentences := c.sentences(stage, ofLesson)
+	w := watcher{&p.at.watch, c.Inputs, stage, model, unseen}
+	if stage.Until == recipe.Fits && state == nil && p.at.Ended[stage.Learner] > 0 {
+		// Further steps could only wear away what an earlier stage taught beside these sentences.
+		if score, err := w.fit(ctx); err != nil || score >= recipe.Fitted {
+			return err
+		}
+	}
+	run, err := c.plan(ctx, p.at.Run, stages, model, sentences)
+	if err != nil {
+		return err
+	}
+	p.Host.Say("training in %s (%s): %s steps, %d unlabelled sentences, learning rate %.3g, %d frozen layers",
+		run.Precision, stage.Name, describeLength(run), len(ofLesson), run.Settings.LearningRate, run.Settings.FreezeLayers)
+	if state == nil {
 		p.history.Steps = p.at.StepsBefore + len(run.Steps)
 		p.history.KeptStep = p.history.Steps
+	} else {
+		run.Resume, run.savedPieces = state, state.pieces(model.Encoder, sentences)
 	}
-	p.Host.Say("training in %s (%s): %d steps, %d unlabelled sentences, learning rate %.3g, %d frozen layers",
-		run.Precision, stages[0].Name, len(run.Steps), len(ofLesson), run.Settings.LearningRate, run.Settings.FreezeLayers)
+	if stage.Until != "" {
+		run.Length = func(done int, fetch func() error) (int, error) { return p.length(ctx, w, done, fetch) }
+	}
+	p.attend(ctx, &run, log)
+	if err := run.Train(ctx); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx) // what is left takes seconds, and the steps are not saved until it is done
+	switch {
+	case stage.Fold.Of > 0:
+		return p.readFold(ctx, stage, model)
+	case stage.Text.Use.IsTaught():
+		err = sayWeights(ctx, c.Inputs, model, unseen)
+	}
+	p.at.Ended[stage.Learner] = p.history.Steps
+	return err
+}
 
-	epochsBefore := 0
+// setUp returns the course as a stage sees it, with its own labelled sentences or teachers, and the network that it trains.
+func (p *progress) setUp(ctx context.Context, stage recipe.Stage) (c Course, model network.Network, err error) {
+	if err := p.begin(stage.Learner); err != nil {
+		return c, model, err
+	}
+	c, model = p.Course, p.learners[stage.Learner]
+	if stage.Fold.Of > 0 {
+		rest, _ := dataset.Fold(p.Data.Labeled, stage.Fold.Number-1, stage.Fold.Of)
+		c.Data.Labeled, model = dataset.Pick(p.Data.Labeled, rest), p.copyOf(stage.Learner, model)
+	}
+	if stage.Loss == nil {
+		model.Sources = nil
+	} else if stage.Loss.Teachers != nil {
+		c.Inputs, model.Sources, err = p.teachers(ctx, *stage.Loss.Teachers, model)
+	}
+	return c, model, err
+}
+
+func describeLength(run Run) string {
+	if run.Stages[0].Until != "" {
+		return fmt.Sprint("at most ", len(run.Steps))
+	}
+	return fmt.Sprint(len(run.Steps))
+}
+
+// length also brings the history's steps down to an end that has been found.
+func (p *progress) length(ctx context.Context, w watcher, done int, fetch func() error) (int, error) {
+	length, err := w.check(ctx, done, fetch)
+	if steps := p.at.StepsBefore + length; length > 0 && steps < p.history.Steps {
+		p.history.Steps, p.history.KeptStep = steps, min(p.history.KeptStep, steps)
+	}
+	return length, err
+}
+
+// attend has a run log its steps, show its progress and save its state. The last one also watches any development set.
+func (p *progress) attend(ctx context.Context, run *Run, log *json.Encoder) {
+	epochsBefore, done := 0, 0
 	for _, earlier := range p.runs()[:p.at.Run] {
-		if earlier[0].Learner == stages[0].Learner {
+		if earlier[0].Learner == run.Stages[0].Learner {
 			epochsBefore += earlier[0].Epochs
 		}
 	}
@@ -136,17 +212,26 @@ func (p *progress) train(ctx context.Context, state *State, log *json.Encoder) e
 		record.Step, record.Epoch = record.Step+p.at.StepsBefore, record.Epoch+epochsBefore
 		return record
 	}
-	advance := p.Host.StageFrom("training", "steps", done, len(run.Steps))
+	if run.Resume != nil {
+		done = run.Resume.Step
+	}
+	advance, total := p.Host.StageFrom("training", "steps", done, p.history.Steps-p.at.StepsBefore), p.history.Steps
+	run.Save, run.SaveEvery, run.savedAt = p.save, p.SaveEvery, p.savedAt
 	run.AfterStep = func(record Record) error {
+		if total != p.history.Steps {
+			advance, total = p.Host.StageFrom("training", "steps", record.Step-1, p.history.Steps-p.at.StepsBefore), p.history.Steps
+		}
 		advance(1)
 		return log.Encode(inWholeCourse(record))
 	}
-	if p.isLast() && len(p.Data.Dev) > 0 {
+	if model := run.Network; p.at.Run == len(p.runs())-1 && len(p.Data.Dev) > 0 {
+		if loss := run.Stages[0].Loss; loss != nil && loss.Teachers != nil {
+			model.Sources = nil
+		}
 		run.AfterEpoch = func(record Record, fetch func() error) (bool, error) {
-			return p.scoreEpoch(ctx, inWholeCourse(record), fetch)
+			return p.scoreEpoch(ctx, model, inWholeCourse(record), fetch)
 		}
 	}
-	return run.Train(ctx)
 }
 
 // devInterval is the fewest steps between two scorings of the development set. An epoch
@@ -154,7 +239,7 @@ func (p *progress) train(ctx context.Context, state *State, log *json.Encoder) e
 const devInterval = 30
 
 // scoreEpoch reports whether the target view does at least as well on the development set as at any time before.
-func (p *progress) scoreEpoch(ctx context.Context, record Record, fetch func() error) (bool, error) {
+func (p *progress) scoreEpoch(ctx context.Context, model network.Network, record Record, fetch func() error) (bool, error) {
 	scoredAt, best := 0, 0.0
 	for _, earlier := range p.history.Dev {
 		scoredAt, best = earlier.Step, max(best, earlier.Target.Headline())
@@ -166,7 +251,7 @@ func (p *progress) scoreEpoch(ctx context.Context, record Record, fetch func() e
 	if err := fetch(); err != nil {
 		return false, err
 	}
-	read, err := p.Read(ctx, p.network(), p.Data.Dev, "")
+	read, err := p.Read(ctx, model, p.Data.Dev, "")
 	if err != nil {
 		return false, err
 	}

@@ -1,13 +1,17 @@
 package training
 
 import (
+	"bytes"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/corpus/subword"
@@ -17,9 +21,15 @@ import (
 )
 
 // The names, in a State, of what the course adds to a run's.
-const logKey, historyKey, positionKey = "log.jsonl", "metrics.json", "course.json"
+const logKey, historyKey, positionKey, heldOutKey = "log.jsonl", "metrics.json", "course.json", "held-out.gob"
 
-// save writes a run's state together with the log and the scores so far, so that all three agree.
+// heldOut is what the folds and the contest have found so far.
+type heldOut struct {
+	Folded  map[int]folded
+	Contest *HeldOut
+}
+
+// save writes a run's state together with the log and the scores so far, so that all three agree. Between two runs its step is 0.
 func (p *progress) save(state *State) error {
 	log, err := os.ReadFile(p.LogPath)
 	if err != nil {
@@ -29,31 +39,47 @@ func (p *progress) save(state *State) error {
 	if err != nil {
 		return err
 	}
-	at, _ := json.Marshal(p.at) // integers and strings
+	at, _ := json.Marshal(p.at) // its numbers are finite
 	state.Tensors[logKey], state.Tensors[historyKey], state.Tensors[positionKey] = graphs.Vector(log...), graphs.Vector(history...), graphs.Vector(at...)
+	var found bytes.Buffer
+	if err := gob.NewEncoder(&found).Encode(heldOut{p.folded, p.history.HeldOut}); err != nil {
+		return err
+	}
+	state.Tensors[heldOutKey] = graphs.Vector(found.Bytes()...)
 	maps.Insert(state.Tensors, p.earlierWeights)
 	if err := state.Write(p.StatePath); err != nil {
 		return fmt.Errorf("saving the training state: %w", err)
 	}
-	p.saved = p.at.StepsBefore + state.Step
+	p.saved, p.savedAt = p.at.StepsBefore+state.Step, time.Now()
 	return nil
 }
 
-// earlierWeights yields what earlier runs made of each learner, under its name in the state.
+// earlierWeights yields the weights that earlier runs have changed, under their names in the state.
 func (p *progress) earlierWeights(yield func(string, graphs.Tensor) bool) {
-	if len(p.runs()) == 1 {
-		return
-	}
-	for m, learner := range p.learners {
-		for name, tensor := range learner.Target.Weights {
-			if !yield(fmt.Sprintf("learner.%d/%s", m, name), tensor) {
+	for _, m := range p.trained() {
+		weights := maps.Clone(p.learners[m].Target.Weights)
+		if view := p.learners[m].Sources; view != nil {
+			maps.Copy(weights, view.Weights)
+		}
+		for name, tensor := range weights {
+			if !encoder.IsFrozen(name, p.Recipe.Learners[m].Settings.FreezeLayers) && !yield(fmt.Sprintf("learner.%d/%s", m, name), tensor) {
 				return
 			}
 		}
 	}
 }
 
-// resume puts the course and its log back to the saved state, which it returns. Without one it starts a new log.
+// trained lists the learners of the earlier runs.
+func (p *progress) trained() (learners []int) {
+	for _, stages := range p.runs()[:p.at.Run] {
+		if stages[0].Fold.Of == 0 && !slices.Contains(learners, stages[0].Learner) {
+			learners = append(learners, stages[0].Learner)
+		}
+	}
+	return learners
+}
+
+// resume puts the course and its log back to the saved state, which it returns if that is within a run. Without one it starts a new log.
 // A state of version 1 may lack the lesson, which then followed from the settings.
 func (p *progress) resume() (state *State, knowsLesson bool, err error) {
 	state, err = OpenState(p.StatePath)
@@ -70,8 +96,16 @@ func (p *progress) resume() (state *State, knowsLesson bool, err error) {
 	if knowsLesson {
 		err = errors.Join(err, json.Unmarshal(at.Bytes, &p.at))
 	}
+	if saved, has := state.Tensors[heldOutKey]; has {
+		found := heldOut{Folded: p.folded}
+		err = errors.Join(err, gob.NewDecoder(bytes.NewReader(saved.Bytes)).Decode(&found))
+		p.history.HeldOut = found.Contest
+	}
 	if p.at.Run >= len(p.runs()) {
-		err = errors.Join(err, errors.New("the saved state is of another run"))
+		return nil, false, errors.Join(errors.New("the saved state is of another run"), state.Close())
+	}
+	for _, learner := range p.trained() {
+		err = errors.Join(err, p.begin(learner))
 	}
 	if err != nil {
 		return nil, false, errors.Join(err, state.Close())
@@ -81,6 +115,9 @@ func (p *progress) resume() (state *State, knowsLesson bool, err error) {
 	}
 	p.saved = p.at.StepsBefore + state.Step
 	p.Host.Say("resuming after step %d", p.saved)
+	if state.Step == 0 {
+		return nil, false, state.Close()
+	}
 	return state, knowsLesson, nil
 }
 

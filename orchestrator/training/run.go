@@ -33,11 +33,14 @@ type Run struct {
 	// must call fetch. It hears again of an epoch at whose end the run resumes.
 	AfterEpoch func(record Record, fetch func() error) (best bool, err error)
 
+	// Length, if set, hears of the steps done, and returns how many there are to be, or 0 while that is open. To read
+	// the weights it must call fetch. It hears again of the step at which the run resumes.
+	Length func(done int, fetch func() error) (int, error)
+
 	// Save, if set, gets the state every SaveEvery, and when the context ends the run.
 	Save      func(*State) error
 	SaveEvery time.Duration
-	// SaveAtEnd asks for the last step's state too.
-	SaveAtEnd bool
+	savedAt   time.Time
 	// Resume, if set, is a state that the same run saved. It is closed once it has been copied.
 	Resume *State
 	// savedPieces, if set, are the sentences as the run read them when it saved that state.
@@ -55,12 +58,13 @@ type Record struct {
 	Refining bool    `json:"refining,omitempty"`
 	Rate     float64 `json:"lr"`
 	Pieces   int     `json:"pieces"`
+	Stage    string  `json:"stage,omitempty"`
 	// EndsEpoch is also set for the last step of a stage.
 	EndsEpoch bool `json:"-"`
 }
 
 func (r Run) terms(step int) aggregation.Terms {
-	terms := aggregation.Terms{Consensus: 1}
+	terms := aggregation.Terms{Target: 1, Consensus: 1} // an unlabelled word has no cross-entropy
 	if loss := r.Stages[r.Steps[step].Stage].Loss; loss != nil && r.Steps[step].Labeled {
 		terms = loss.Terms
 	}
@@ -69,10 +73,10 @@ func (r Run) terms(step int) aggregation.Terms {
 }
 
 func (r Run) record(step int, loss float64) Record {
-	planned := r.Steps[step]
+	planned, stage := r.Steps[step], r.Stages[r.Steps[step].Stage]
 	record := Record{
 		Step: step + 1, Epoch: planned.Epoch, Labeled: planned.Labeled, Rate: r.Settings.LearningRate * r.share(step),
-		Refining: r.Stages[planned.Stage].Steps > 0, EndsEpoch: true,
+		Stage: stage.Name, Refining: stage.Steps > 0 && stage.Text.Use == "", EndsEpoch: true,
 	}
 	if step+1 < len(r.Steps) {
 		next := r.Steps[step+1]

@@ -16,7 +16,7 @@ import (
 	"github.com/polyview/polyview/graphs/checkpoint"
 )
 
-const stateVersion = 2
+const stateVersion = 3
 
 // The keys of a state file's metadata.
 const versionKey, stepKey, checksumKey = "format_version", "step", "crc32c"

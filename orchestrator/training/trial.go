@@ -2,12 +2,11 @@ package training
 
 import (
 	"context"
-	"maps"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 
 	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/internal/lesson"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
@@ -16,39 +15,39 @@ import (
 // A rehearsal gets one part in rehearsalShare of what the first stage learns from besides the labelled sentences, if that makes fewestRehearsed steps.
 const rehearsalShare, fewestRehearsed = 4, 10
 
-// Rehearse starts the first learner anew, and gives it a short version of its first stage without the labelled sentences.
+// Rehearse starts the student anew, and gives it a short version of what it first learns from besides the labelled sentences.
 func (c Course) Rehearse(ctx context.Context) (network.Network, error) {
 	c.Data.Labeled = nil
-	stage := c.Recipe.Stages[0]
-	base, err := c.Start.Network(c.Task, c.Labels, c.Recipe.Settings.Seed)
-	expected, _, _ := c.lessons().Expect(stage.Text, 1)
-	if err != nil || stage.Epochs*len(c.sentences(stage, expected))/rehearsalShare < fewestRehearsed*c.Recipe.Settings.BatchSize {
+	base, err := c.NewLearner(0)
+	at := slices.IndexFunc(c.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Learner == 0 })
+	if err != nil || at < 0 || c.Recipe.Stages[at].Loss != nil && base.Sources == nil { // the last has only word lists to teach it
 		return base, err
 	}
-	taught := base
-	taught.Sources = c.NewView()
-	found, err := c.lessons().Find(ctx, stage, []network.Network{base}, taught.Sources, lesson.Lesson{})
+	stage := c.Recipe.Stages[at]
+	expected, _, _ := c.lessons().Expect(stage.Text, 1)
+	if stage.Until == recipe.Agrees && !c.Student.Kind.IsTrained() {
+		stage.Until, stage.Steps, stage.Epochs = "", 0, max(stage.Steps*c.Recipe.Learners[0].Settings.BatchSize/len(expected), 1)
+	}
+	if stage.Epochs*len(c.sentences(stage, expected))/rehearsalShare < fewestRehearsed*c.Recipe.Learners[0].Settings.BatchSize {
+		return base, nil
+	}
+	found, err := c.lessons().Find(ctx, stage, []network.Network{base}, base.Sources, lesson.Lesson{})
 	if err != nil {
 		return base, err
 	}
 	sentences := c.sentences(stage, found.Sentences(c.Data.Unlabeled, 0))
-	rand.New(rand.NewPCG(c.Recipe.Settings.Seed, 5)).Shuffle(len(sentences), reflect.Swapper(sentences))
+	rand.New(rand.NewPCG(c.seed(), 5)).Shuffle(len(sentences), reflect.Swapper(sentences))
 	sentences = sentences[:min(len(sentences), stage.Epochs*len(sentences)/rehearsalShare)]
 	stage.Name, stage.Epochs = "rehearsing", max(stage.Epochs/rehearsalShare, 1)
-	return base, c.try(ctx, stage, taught, sentences)
+	return base, c.try(ctx, stage, base, sentences)
 }
 
-// Fit returns a copy of a model after that many steps on some labelled sentences, at that multiple of the rates.
-func (c Course) Fit(ctx context.Context, model network.Network, name string, labeled []corpus.Sentence, steps int, pace float64) (network.Network, error) {
-	model.Target = new(*model.Target)
-	c.Data.Labeled, model.Target.Weights = labeled, maps.Clone(model.Target.Weights)
-	for name, weight := range model.Target.Weights {
-		if name != encoder.PieceTable || c.Recipe.Settings.FreezeLayers == 0 { // a frozen table is most of the weights, and can be shared
-			model.Target.Weights[name] = weight.Clone()
-		}
-	}
-	c.Recipe.Settings.LearningRate *= pace
-	c.Recipe.Settings.HeadRate *= pace
+// Fit returns a copy of the student after that many steps on some labelled sentences, at that multiple of the rates.
+func (c Course) Fit(ctx context.Context, student network.Network, name string, labeled []corpus.Sentence, steps int, pace float64) (network.Network, error) {
+	faster, model := c.Recipe.Learners[0], c.copyOf(0, student)
+	faster.Settings.LearningRate *= pace
+	faster.Settings.HeadRate *= pace
+	c.Data.Labeled, c.Recipe.Learners = labeled, []recipe.Learner{faster}
 	return model, c.try(ctx, recipe.Stage{Name: name, Steps: steps}, model, labeled)
 }
 

@@ -45,11 +45,14 @@ const fewestOnText = 30
 // since chosen sentences are harder.
 func (e Evidence) fromFolds() (belief distuv.Normal, gain float64) {
 	before, folded, onText := e.tallies(e.Gold, e.Before), e.tallies(e.Gold, e.Folded), sum(e.tallies(nil, e.FoldsOnText))
-	estimate := func(before, folded tally) (score, added, gain float64) {
-		shift := 0.0
-		if onText.predicted >= fewestOnText {
-			shift = onText.confidence() - folded.confidence()
+	shift := func(folded tally) float64 {
+		if onText.predicted < fewestOnText {
+			return 0
 		}
+		return onText.confidence() - folded.confidence()
+	}
+	estimate := func(before, folded tally) (score, added, gain float64) {
+		shift := shift(folded)
 		score = folded.score() + shift + min(max(folded.score()-before.score(), 0), furtherGain)
 		return score, score - folded.score(), percent(folded.score()+shift) - percent(before.score()+shift)
 	}
@@ -66,7 +69,12 @@ func (e Evidence) fromFolds() (belief distuv.Normal, gain float64) {
 	}
 	// Resamples of flawless sentences are all alike. What is added may be wrong by a quarter of itself.
 	spread := max(stat.StdDev(scores, nil), sum(folded).binomialError())
-	return distuv.Normal{Mu: score, Sigma: math.Hypot(spread, added/4)}, gain
+	belief = distuv.Normal{Mu: score, Sigma: math.Hypot(spread, added/4)}
+	if e.Student != nil { // the folds' score is too low for it and its own is too high, so it may lie anywhere between
+		student := sum(e.tallies(e.Gold, e.Student)).score() + shift(sum(folded))
+		belief = distuv.Normal{Mu: (score + student) / 2, Sigma: math.Hypot(belief.Sigma, (student-score)/math.Sqrt(12))}
+	}
+	return belief, gain
 }
 
 // heed updates a belief with a sign, and less so the more the two contradict each other.

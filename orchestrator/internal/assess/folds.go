@@ -18,8 +18,8 @@ const (
 	modelText, foldedText = 180, 120
 )
 
-// CrossValidate predicts each labelled sentence with a model that has not trained on it. steps are those that the job's model took.
-func CrossValidate(ctx context.Context, c training.Course, model network.Network, folds, steps int, seed uint64) (Evidence, error) {
+// CrossValidate predicts each labelled sentence with a model that has not trained on it. After a contest, that has been done.
+func CrossValidate(ctx context.Context, c training.Course, model network.Network, history training.History, folds int, seed uint64) (Evidence, error) {
 	e := Evidence{Task: c.Task, Gold: c.Data.Labeled}
 	text := dataset.Pick(c.Data.Unlabeled, c.Data.Drawn(modelText, seed))
 	if !c.Trains() { // the model is a fixed combiner, which has seen none of them
@@ -29,7 +29,7 @@ func CrossValidate(ctx context.Context, c training.Course, model network.Network
 		}
 		return e, err
 	}
-	base, err := c.Rehearse(ctx)
+	base, err := before(ctx, c, history)
 	if err != nil {
 		return e, err
 	}
@@ -37,19 +37,21 @@ func CrossValidate(ctx context.Context, c training.Course, model network.Network
 	if err != nil {
 		return e, err
 	}
-	if c.Start.Kind.IsTrained() { // how sure a model from a bare encoder is depends on how long it trained
+	if c.StartOf(history.Kept).Kind.IsTrained() { // how sure a model from a bare encoder is depends on how long it trained
 		e.ModelOnText, err = c.ReadFast(ctx, model, text, "")
 		if err != nil {
 			return e, err
 		}
 	}
+	if history.HeldOut != nil {
+		e.Folded, e.FoldsOnText, e.Student = history.HeldOut.Labeled, history.HeldOut.Text, history.HeldOut.Student
+		return e, nil
+	}
 	e.Folded, text = make([]corpus.Prediction, len(e.Gold)), text[:min(foldedText, len(text))]
 
-	foldOf, _ := deal(e.Gold, folds)
 	for fold := range folds {
-		held := slices.DeleteFunc(dataset.Indices(len(e.Gold)), func(i int) bool { return foldOf[i] != fold })
-		rest := slices.DeleteFunc(dataset.Indices(len(e.Gold)), func(i int) bool { return foldOf[i] == fold })
-		model, err := c.Fit(ctx, base, fmt.Sprintf("fold %d of %d", fold+1, folds), dataset.Pick(e.Gold, rest), max(steps/foldShare, fewestFoldSteps), foldPace)
+		rest, held := dataset.Fold(e.Gold, fold, folds)
+		model, err := c.Fit(ctx, base, fmt.Sprintf("fold %d of %d", fold+1, folds), dataset.Pick(e.Gold, rest), max(history.Steps/foldShare, fewestFoldSteps), foldPace)
 		if err != nil {
 			return e, err
 		}
@@ -67,18 +69,13 @@ func CrossValidate(ctx context.Context, c training.Course, model network.Network
 
 // CanCrossValidate reports whether every fold would have some different sentences.
 func CanCrossValidate(labeled []corpus.Sentence, folds int) bool {
-	_, different := deal(labeled, max(folds, 1))
-	return folds > 0 && different >= 3*folds
+	return folds > 0 && dataset.Different(labeled) >= 3*folds
 }
 
-// deal gives each sentence a fold in turn. Copies of one stay together, or each would train the model that scores the other.
-func deal(labeled []corpus.Sentence, folds int) (foldOf []int, different int) {
-	byKey := map[string]int{}
-	for _, sentence := range labeled {
-		if _, seen := byKey[sentence.Key()]; !seen {
-			byKey[sentence.Key()] = len(byKey) % folds
-		}
-		foldOf = append(foldOf, byKey[sentence.Key()])
+// before returns a model that has seen no labelled sentence: after a contest, the best soup as it started.
+func before(ctx context.Context, c training.Course, history training.History) (network.Network, error) {
+	if history.HeldOut != nil {
+		return c.NewLearner(1)
 	}
-	return foldOf, len(byKey)
+	return c.Rehearse(ctx)
 }

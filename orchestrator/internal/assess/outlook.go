@@ -18,6 +18,8 @@ type Evidence struct {
 	Gold []corpus.Sentence
 	// Before are the predictions of a model that has seen no labelled sentence, and Folded those of models that have seen the other folds.
 	Before, Folded []corpus.Prediction
+	// Student, if set, has the predictions of a model that is better than the folds', but whose teacher had seen the labels.
+	Student []corpus.Prediction
 	// FoldsOnText and ModelOnText are predictions for a sample of the unlabelled sentences.
 	// The model's are left out where its confidence is no known sign of its score.
 	FoldsOnText, ModelOnText []corpus.Prediction

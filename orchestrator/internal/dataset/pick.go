@@ -37,3 +37,29 @@ func Pick[T any](all []T, indices []int) []T {
 	}
 	return picked
 }
+
+// Fold deals the sentences out in turn, and returns the indices of those outside one part and of those in it.
+// Copies of a sentence stay together, or each would train the model that is tried on the other.
+func Fold(sentences []corpus.Sentence, part, parts int) (rest, held []int) {
+	partOf := map[string]int{}
+	for i, sentence := range sentences {
+		if _, seen := partOf[sentence.Key()]; !seen {
+			partOf[sentence.Key()] = len(partOf) % parts
+		}
+		if partOf[sentence.Key()] == part {
+			held = append(held, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	return rest, held
+}
+
+// Different counts the sentences without their copies.
+func Different(sentences []corpus.Sentence) int {
+	keys := map[string]bool{}
+	for _, sentence := range sentences {
+		keys[sentence.Key()] = true
+	}
+	return len(keys)
+}

@@ -48,7 +48,7 @@ func CheckDisks(needs ...DiskNeed) (problems error) {
 func CheckMemory(need int64) error {
 	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
 		if limit, err := provider(); err == nil && limit < uint64(need) {
-			return fmt.Errorf("this job needs about %s of memory and may use %s; use a smaller model, or in training --freeze-layers or a lower --batch-size",
+			return fmt.Errorf("this job needs about %s of memory and may use %s; use a smaller model, or in training --effort quick, --freeze-layers or a lower --batch-size",
 				Size(need), Size(int64(limit)))
 		}
 	}

@@ -25,6 +25,7 @@ type Request struct {
 	dataset.Reader
 	Labels, Sources []string
 	SourceFiles     []corpus.File
+	WordLists       []source.WordList
 	LabelMap        string
 	Renamings       map[string]map[string]string
 }
@@ -33,6 +34,8 @@ type Request struct {
 type Inputs struct {
 	infer.Runner
 	Data dataset.Dataset
+	// WordLists teach beside the sources, but are no part of the model's own aggregated view.
+	WordLists source.Set
 	// Engine takes the training steps, on the device of TrainedOn.
 	Engine    settings.Engine
 	TrainedOn runtime.Options
@@ -76,6 +79,11 @@ func (r Request) Read(ctx context.Context, method recipe.Name, given settings.Al
 	allOpen := len(in.Sources) == len(r.Sources)
 	if dataErr == nil && mapErr == nil && (allOpen || len(in.Data.Labeled) > 0) {
 		problems = errors.Join(problems, in.settleLabels(r.Labels, renamer, method.Method(), allOpen))
+	}
+	for i := 0; i < len(r.WordLists) && problems == nil; i++ {
+		var list source.Source
+		list, problems = r.WordLists[i].Open(ctx, in.Host, r.Task, in.Labels, in.Data.Sentences)
+		in.WordLists = append(in.WordLists, list)
 	}
 	if problems == nil && method.NeedsSources() {
 		problems = in.keepCovered()
@@ -125,7 +133,7 @@ func (in *Inputs) startEngine(ctx context.Context) (err error) {
 // keepCovered keeps the unlabelled sentences that some source has a say on, which is all of them if one is a model.
 func (in *Inputs) keepCovered() error {
 	all := len(in.Data.Unlabeled)
-	in.Data.Unlabeled = slices.DeleteFunc(in.Data.Unlabeled, func(s corpus.Sentence) bool { return !in.Sources.Covers(s.Words) })
+	in.Data.Unlabeled = slices.DeleteFunc(in.Data.Unlabeled, func(s corpus.Sentence) bool { return !in.Sources.Covers(s.Words) && !in.WordLists.Covers(s.Words) })
 	if left := all - len(in.Data.Unlabeled); left == all && all > 0 {
 		return errors.New("the sources' files have none of the unlabelled sentences; run their systems on that text too")
 	} else if left > 0 {

@@ -19,6 +19,10 @@ type Lesson struct {
 	Gained [][]PseudoLabeled `json:"gained"`
 	// Taught sentences have no labels, and the consensus is their loss.
 	Taught []int `json:"taught,omitempty"`
+	// Unseen are like those, but are kept back.
+	Unseen []int `json:"unseen,omitempty"`
+	// Epochs is set in a state of aa8ba1d, whose lessons had lengths of their own.
+	Epochs int `json:"epochs,omitempty"`
 }
 
 // Sentences returns those of one learner.
@@ -46,9 +50,9 @@ func (f Finder) Find(ctx context.Context, stage recipe.Stage, learners []network
 	}
 	switch text := stage.Text; text.Use {
 	case recipe.Sampled:
-		return Lesson{Taught: f.sample(text.Count)}, nil
-	case recipe.Disputed:
-		return f.disputed(ctx, learners[0], text.Count)
+		return Lesson{Taught: dataset.Indices(text.Count)}, nil
+	case recipe.Informative, recipe.Disputed:
+		return f.informative(ctx, text, learners[stage.Learner])
 	case recipe.SourcesLabel:
 		said, err := f.Combine(ctx, text.Combiner, f.Data.Unlabeled)
 		return Lesson{Gained: [][]PseudoLabeled{pseudoLabels(said)}}, err
@@ -57,27 +61,22 @@ func (f Finder) Find(ctx context.Context, stage recipe.Stage, learners []network
 		return Lesson{Gained: [][]PseudoLabeled{pseudoLabels(said...)}}, err
 	case recipe.SurestLabels, recipe.AgreedLabels:
 		return f.relabel(ctx, text, learners)
-	default:
+	case recipe.SameAsBefore:
 		return last, nil
+	default:
+		return Lesson{}, nil
 	}
-}
-
-func (f Finder) sample(count int) []int {
-	if count == len(f.Data.Unlabeled) {
-		return dataset.Indices(count)
-	}
-	return f.Data.Drawn(count, f.Seed)
 }
 
 // Expect runs no model. It returns sentences like those of the lesson, and those that the sources and the learners read to find it.
 func (f Finder) Expect(text recipe.Text, learners int) (sentences, sourcesRead, learnersRead []corpus.Sentence) {
-	sentences = dataset.Pick(f.Data.Unlabeled, f.sample(text.Count))
+	sentences = dataset.Pick(f.Data.Unlabeled, f.Data.Drawn(text.Count, f.Seed))
 	for i := 0; i < len(sentences) && !text.Use.IsTaught(); i++ {
 		sentences[i].Tags = sentences[i].Words // which stand in for the labels
 	}
 	switch text.Use {
 	case recipe.Disputed:
-		learnersRead = dataset.Pick(f.Data.Unlabeled, f.Data.Drawn(poolFactor*text.Count, f.Seed))
+		learnersRead = sentences
 	case recipe.SourcesLabel:
 		sourcesRead = sentences
 	case recipe.EachSourceLabels:

@@ -31,23 +31,24 @@ const (
 	parserWordBytes = 26 << 10
 )
 
-const floatBytes = 4
+const floatBytes, halfBytes = 4, 2
 
 // peakMemory returns the most that the job holds at once. Mapped soft labels don't count, since the system can drop them.
 func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 	_, scored := j.Data.Scored()
-	read := slices.Concat(scored, work.LearnersRead)
-	peak := j.extractionMemory(sourceBytes, slices.Concat(scored, work.SourcesRead))
-	if j.Start.Encoder != nil {
-		weights := floatBytes * elements(j.Start.Encoder.Config.Shapes())
-		steps := j.stepMemory(work) + j.readingMemory(j.Start.Encoder, j.Data.Dev) // which is scored between two steps
-		peak = max(peak, steps, j.readingMemory(j.Start.Encoder, read))
-		if len(j.Start.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
-			peak = max(peak, weights+weights/3)
+	peak, weights := j.extractionMemory(sourceBytes, slices.Concat(scored, work.SourcesRead)), int64(0)
+	for _, l := range j.learners(work) {
+		steps := l.stepMemory() + j.readingMemory(l.Encoder, j.Data.Dev) // which is scored between two steps
+		peak = max(peak, steps, j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
+		if len(l.Start.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
+			peak = max(peak, l.weightBytes()*4/3)
 		}
-		peak += weights * int64(max(j.Recipe.Learners(), 1))
+		weights += l.weightBytes()
+		for _, sentence := range l.work.ReadsFast { // a teacher's states stay in memory
+			weights += int64(halfBytes * l.Encoder.Config.Hidden * len(sentence.Words))
+		}
 	}
-	return j.heldMemory() + peak
+	return j.heldMemory() + peak + weights
 }
 
 // extractionMemory is that of the largest source, whose files take sourceBytes. That is zero if the store lacks nothing.
@@ -71,7 +72,7 @@ func (j Job) heldMemory() int64 {
 	for _, sentence := range append(j.Data.All(), j.Data.Pooled()...) {
 		bytes += wordBytes * len(sentence.Words)
 	}
-	models := map[*checkpoint.Checkpoint]bool{j.Start.Encoder: true}
+	models := map[*checkpoint.Checkpoint]bool{j.Student.Encoder: true}
 	for _, s := range j.Sources {
 		models[s.About().Model] = true
 	}
@@ -83,24 +84,19 @@ func (j Job) heldMemory() int64 {
 }
 
 // stepMemory is what training needs beside the weights.
-func (j Job) stepMemory(work training.Work) int64 {
+func (l learner) stepMemory() int64 {
+	j, work := l.Job, l.work
 	if work.Steps == 0 {
 		return 0
 	}
-	config, frozen := j.Start.Encoder.Config, j.Recipe.Settings.FreezeLayers
-	dense := floatBytes * int64(training.TrainedWeights(config, frozen))
+	config, frozen := l.Encoder.Config, l.frozen
+	dense := l.trainedBytes()
 	trained := dense + floatBytes*elements(task.HeadFor(j.Task).Shapes(config.Hidden, len(j.Labels)))
-	rows, window := j.piecesSeen()
+	rows, window := l.piecesSeen()
 	if frozen == 0 { // the rows of the piece table that the text uses, which are trained in a copy
 		trained += floatBytes * int64((rows+config.PositionRows)*config.Hidden)
 	}
-	copies := int64(3) // the gradients and two moments
-	if len(j.Data.Dev) > 0 {
-		copies++ // the best epoch's
-	}
-	if j.keepsMean() {
-		copies++ // the mean of the refining steps
-	}
+	copies := 1 + j.copies() // with the gradients
 	if j.Engine == settings.ORTTraining {
 		copies += 2 // the library's own weights, and its gradient buffers
 	}
@@ -122,10 +118,10 @@ func (j Job) stepMemory(work training.Work) int64 {
 }
 
 // piecesSeen counts the different pieces of the training sentences, and those of the longest window.
-func (j Job) piecesSeen() (different, longestWindow int) {
-	seen := make([]bool, j.Start.Encoder.Tokenizer.Size())
-	for _, sentence := range slices.Concat(j.Data.Labeled, j.Data.Unlabeled, j.Data.Pooled()) {
-		for _, window := range j.Start.Encoder.Encode(sentence.Words) {
+func (l learner) piecesSeen() (different, longestWindow int) {
+	seen := make([]bool, l.Encoder.Tokenizer.Size())
+	for _, sentence := range slices.Concat(l.Data.Labeled, l.Data.Unlabeled, l.Data.Pooled()) {
+		for _, window := range l.Encoder.Encode(sentence.Words) {
 			longestWindow = max(longestWindow, len(window.Pieces))
 			for _, piece := range window.Pieces {
 				if !seen[piece] {
@@ -168,6 +164,14 @@ func elements(shapes map[string][]int) (count int64) {
 	return count
 }
 
-func (j Job) keepsMean() bool {
-	return slices.ContainsFunc(j.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Averages })
+// copies counts those that a run keeps of each trained weight: two moments, and perhaps the best epoch's and a mean.
+func (j Job) copies() int64 {
+	copies := int64(2)
+	if len(j.Data.Dev) > 0 {
+		copies++
+	}
+	if slices.ContainsFunc(j.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Averages }) {
+		copies++
+	}
+	return copies
 }

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/polyview/polyview/corpus"
-	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
@@ -78,58 +76,38 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 		return nil, err
 	}
 	e := &Estimate{Steps: work.Steps, Extraction: extraction.Time, StoreBytes: extraction.StoreBytes, MemoryBytes: j.peakMemory(work, extraction.MemoryBytes)}
-	if work.Steps > 0 {
-		e.Training, e.Scoring, err = j.trainingTime(ctx, clock, work, scored)
+	for _, l := range j.learners(work) {
+		steps, reading, err := l.time(ctx, clock)
 		if err != nil {
 			return nil, err
 		}
-		if j.CrossValidates {
-			e.Scoring += e.Training / 2
-		}
-		saves := work.Runs > 1 || j.SaveEvery > 0 && e.Training+e.Scoring > j.SaveEvery
-		e.OutBytes, err = j.trainingDisk(work, saves)
-		if err != nil {
-			return nil, err
-		}
+		e.Training, e.Scoring = e.Training+steps, e.Scoring+reading
 	}
+	if j.CrossValidates && len(work.Learners) == 1 { // or else the stages have folds of their own
+		e.Scoring += e.Training / 2
+	}
+	e.OutBytes = j.trainingDisk(work, work.Runs > 1 || j.SaveEvery > 0 && e.Training+e.Scoring > j.SaveEvery)
 	return e, j.checkRoom(e)
 }
 
-func (j Job) trainingTime(ctx context.Context, clock host.Clock, work training.Work, scored []corpus.Sentence) (steps, scoring time.Duration, err error) {
-	config := j.Start.Encoder.Config
-	trainedShare := 1 - float64(j.Recipe.Settings.FreezeLayers)/float64(config.Layers)
-	layers := float64(work.Pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(work.Steps)
-	read := 0
-	for _, sentence := range slices.Concat(work.LearnersRead, scored) {
-		read += j.Start.Encoder.Encode(sentence.Words).Pieces()
-	}
-	steps, stepsErr := clock.Forward(ctx, config, j.TrainedIn(config), int(layers))
-	scoring, err = clock.Forward(ctx, config, graphs.FP32, read)
-	return steps, scoring, errors.Join(stepsErr, err)
-}
-
 // trainingDisk returns the most bytes that training takes in the folder.
-func (j Job) trainingDisk(work training.Work, saves bool) (disk int64, err error) {
-	config, frozen := j.Start.Encoder.Config, j.Recipe.Settings.FreezeLayers
-	weights, err := j.Start.Encoder.WeightBytes()
-	trained := 4 * int64(training.TrainedWeights(config, frozen))
-	state := 3 * trained
-	if len(j.Data.Dev) > 0 {
-		state += trained
+func (j Job) trainingDisk(work training.Work, saves bool) (disk int64) {
+	var run, earlier int64
+	for _, l := range j.learners(work) {
+		run = max(run, (1+j.copies())*l.trainedBytes())
+		if work.Runs > 1 && l.frozen > 0 {
+			earlier += l.trainedBytes()
+		} else if work.Runs > 1 {
+			earlier += l.weightBytes()
+		}
+		if !j.ScoresOnly {
+			disk = max(disk, l.weightBytes())
+		}
 	}
-	if j.keepsMean() {
-		state += trained
+	if state := run + earlier; saves {
+		return state + max(state, disk) // the next state, or the model, is written beside the last
 	}
-	if !j.ScoresOnly {
-		disk = weights
-	}
-	if work.Runs > 1 {
-		state += weights * int64(j.Recipe.Learners())
-	}
-	if saves {
-		disk = state + max(state, disk) // the next state, or the model, is written beside the last
-	}
-	return disk, err
+	return disk
 }
 
 func (j Job) checkRoom(e *Estimate) error {

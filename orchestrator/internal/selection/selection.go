@@ -17,6 +17,9 @@ import (
 // entityDoubt is what being in an entity adds to a word's doubt, since those words are few and decide the score.
 const entityDoubt = 0.3
 
+// learningSteps on the labelled sentences are enough to show what is still unknown.
+const learningSteps = 30
+
 // Choose returns the indices of the count unlabelled sentences that are most worth labelling and
 // hold no more than that many words, with the best labels that can be had for them.
 func Choose(ctx context.Context, c training.Course, count, words int) ([]int, []corpus.Prediction, error) {
@@ -35,7 +38,7 @@ func Choose(ctx context.Context, c training.Course, count, words int) ([]int, []
 			read[i].Doubts = doubts(c.Task, prediction)
 		}
 	}
-	table, err := NewTable(ctx, c.Task, read, c.TrainedIn(c.Start.Encoder.Config), c.Host.Runtime)
+	table, err := NewTable(ctx, c.Task, read, c.TrainedIn(c.Student.Encoder.Config), c.Host.Runtime)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -50,14 +53,14 @@ func Choose(ctx context.Context, c training.Course, count, words int) ([]int, []
 
 // bestSoFar is the start, with what the labelled sentences teach it. It has no view if the start is a bare encoder, which knows nothing.
 func bestSoFar(ctx context.Context, c training.Course) (network.Network, error) {
-	if !c.Start.Kind.IsTrained() {
+	if !c.Student.Kind.IsTrained() {
 		return network.Network{}, nil
 	}
-	model, err := c.Start.Network(c.Task, c.Labels, c.Recipe.Settings.Seed)
+	model, err := c.NewLearner(0)
 	if err != nil || len(c.Data.Labeled) == 0 {
 		return model, err
 	}
-	return c.Fit(ctx, model, "training", c.Data.Labeled, c.Recipe.MultiView.RefineSteps/2, 1)
+	return c.Fit(ctx, model, "training", c.Data.Labeled, learningSteps, 1)
 }
 
 // readText runs one model over the text. Without one it takes the sources' mean, and the states of the widest.

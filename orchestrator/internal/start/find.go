@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/polyview/polyview/aggregation/labels"
@@ -18,11 +17,23 @@ import (
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
-// finder has what the search for a start needs. It fetches the encoder only once that is wanted.
+// Starts are those of a run.
+type Starts struct {
+	Student Start
+	// Soups are those that may be adapted, the best first.
+	Soups []Start
+	// Choice is nil if the settings name the start.
+	Choice *Choice
+}
+
+// finder has what the search for the starts needs. It fetches the named or default encoder only once that is wanted.
 type finder struct {
 	inputs.Inputs
-	given   settings.Learning
+	method  recipe.Method
+	given   settings.All
 	encoder func() (*checkpoint.Checkpoint, error)
+	// stepsDown lets a lower effort's encoder stand in for one that the machine can't have.
+	stepsDown bool
 }
 
 // OpenEncoder opens the one that the settings name, or the default.
@@ -34,30 +45,80 @@ func OpenEncoder(ctx context.Context, h host.Host, name string) (*checkpoint.Che
 	return model, model.CheckEncoder()
 }
 
-// Find returns the start that the settings ask for. A run that has begun keeps the choice that it recorded.
-func Find(ctx context.Context, in inputs.Inputs, given settings.Learning, recorded *Choice) (found Start, err error) {
-	f := finder{in, given, sync.OnceValues(func() (*checkpoint.Checkpoint, error) { return OpenEncoder(ctx, in.Host, given.Encoder) })}
+// Find returns the starts that the settings ask for. A run that has begun keeps the choice that it recorded.
+func Find(ctx context.Context, in inputs.Inputs, method recipe.Method, given settings.All, recorded *Choice, stepsDown bool) (found Starts, err error) {
+	f := finder{in, method, given, sync.OnceValues(func() (*checkpoint.Checkpoint, error) { return OpenEncoder(ctx, in.Host, given.Encoder) }), stepsDown}
 	switch given.Start {
 	case settings.StartEncoder:
-		found.Kind = recipe.Bare
-		found.Encoder, err = f.encoder()
-		return found, err
+		found.Student.Kind = recipe.Bare
+		found.Student.Encoder, err = f.encoder()
 	case settings.StartAuto:
 		found, err = f.amongSources(ctx, recorded)
 	default:
-		found, err = f.earlierModel(ctx, recorded)
-	}
-	if err == nil {
-		in.Host.Say("%s", f.describe(found))
+		found.Student, err = f.earlierModel(ctx)
 	}
 	return found, err
 }
 
-func (f finder) amongSources(ctx context.Context, recorded *Choice) (Start, error) {
-	if recorded != nil && f.stillHolds(*recorded) {
-		return f.chosen(*recorded)
+func (f finder) amongSources(ctx context.Context, choice *Choice) (found Starts, err error) {
+	if choice == nil || !f.stillHolds(*choice) {
+		if choice, found.Student.Encoder, err = f.choose(ctx); err != nil {
+			return Starts{}, err
+		}
 	}
-	var candidates []int
+	found.Choice = choice
+	for _, family := range choice.Families {
+		soup := f.soup(family)
+		if soup.Eligible, err = f.isEligible(soup.Encoder); err != nil {
+			return Starts{}, err
+		}
+		found.Soups = append(found.Soups, soup)
+		f.Host.Say("soup %d: %s", len(found.Soups), f.describe(soup, family))
+	}
+	switch {
+	case len(choice.Sources) > 0:
+		found.Student = f.soup(choice.Family)
+	case choice.Encoder == "":
+		found.Student.Encoder, err = f.encoder()
+	case found.Student.Encoder == nil:
+		found.Student.Encoder, err = OpenEncoder(ctx, f.Host, choice.Encoder)
+	}
+	found.Student.Kind = cmp.Or(found.Student.Kind, recipe.Fresh)
+	if err == nil {
+		f.Host.Say("start: %s", found.Student.Name(found.Student.Encoder.Name, f.sourceName))
+	}
+	return found, err
+}
+
+// choose also returns the encoder that its choice names.
+func (f finder) choose(ctx context.Context) (_ *Choice, encoder *checkpoint.Checkpoint, err error) {
+	candidates, err := f.candidates()
+	if err != nil {
+		return nil, nil, err
+	}
+	var choice Choice
+	if len(candidates) > 0 {
+		j, err := f.newJudge(ctx)
+		if err == nil {
+			choice.Alone = j.alone
+			choice.Families, err = j.families(ctx, candidates)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	choice.Family, encoder, err = f.student(ctx, choice.Families)
+	if encoder != nil {
+		choice.Encoder = encoder.Name
+	}
+	choice.Families = slices.DeleteFunc(choice.Families, func(family Family) bool {
+		return choice.Alone[family.Sources[0]] < recipe.UsefulShare*slices.Max(choice.Alone) && !slices.Equal(family.Sources, choice.Sources)
+	})
+	return &choice, encoder, err
+}
+
+// candidates are the sources whose weights are of use.
+func (f finder) candidates() (candidates []int, err error) {
 	for k, s := range f.Sources {
 		objection, err := f.objectTo(s.About().Model)
 		if err == nil && objection == "" {
@@ -66,14 +127,10 @@ func (f finder) amongSources(ctx context.Context, recorded *Choice) (Start, erro
 			f.Host.Say("the model learns from the labels of source %s, but not from its weights: %s", s.About().Name, objection)
 		}
 		if err != nil {
-			return Start{}, err
+			return nil, err
 		}
 	}
-	choice, err := f.choose(ctx, candidates)
-	if err != nil {
-		return Start{}, err
-	}
-	return f.chosen(choice)
+	return candidates, nil
 }
 
 // checkMemory refuses a job that can't hold a candidate's weights and the next that is averaged in, before any model runs.
@@ -82,37 +139,49 @@ func checkMemory(candidate *checkpoint.Checkpoint) error {
 	return cmp.Or(err, host.CheckMemory(weights+weights/3))
 }
 
-func (f finder) chosen(choice Choice) (Start, error) {
-	if len(choice.Sources) == 0 {
-		encoder, err := f.encoder()
-		return Start{Kind: recipe.Fallback, Encoder: encoder, Choice: &choice}, err
+func (f finder) soup(family Family) Start {
+	soup := Start{Kind: recipe.Soup, Encoder: f.Sources[family.Sources[0]].About().Model}
+	for _, k := range family.Sources {
+		soup.members = append(soup.members, member{k, f.Sources[k].About().Model, f.Aligned[k].Mapping, slices.Contains(family.Headless, k)})
 	}
-	soup := Start{Kind: recipe.Soup, Encoder: f.Sources[choice.Sources[0]].About().Model, Choice: &choice}
-	for _, k := range choice.Sources {
-		soup.members = append(soup.members, member{f.Sources[k].About().Model, f.Aligned[k].Mapping, slices.Contains(choice.Headless, k)})
-	}
-	return soup, nil
+	return soup
 }
 
 // stillHolds is false if the job now names an encoder that a recorded start does not descend from, and so is another run.
 func (f finder) stillHolds(recorded Choice) bool {
-	if slices.ContainsFunc(recorded.Sources, func(k int) bool { return k < 0 || k >= len(f.Sources) }) {
+	named := slices.Clone(recorded.Sources)
+	for _, family := range recorded.Families {
+		named = append(named, family.Sources...)
+	}
+	if slices.ContainsFunc(named, func(k int) bool { return k < 0 || k >= len(f.Sources) }) {
 		return false
 	}
-	if f.given.Encoder == "" || len(recorded.Sources) == 0 {
-		return true
+	if len(recorded.Sources) == 0 {
+		return f.given.Encoder == "" || recorded.Encoder == "" || recorded.Encoder == f.given.Encoder
 	}
-	objection, err := f.objectTo(f.Sources[recorded.Sources[0]].About().Model)
-	return err == nil && objection == ""
+	eligible, err := f.isEligible(f.soup(recorded.Family).Encoder)
+	return err == nil && eligible
 }
 
-// objectTo says why a source can't be the start, if it can't. It fetches the default encoder only to settle a doubt.
+// isEligible is false if the settings name an encoder that the model was not fine-tuned from.
+func (f finder) isEligible(model *checkpoint.Checkpoint) (bool, error) {
+	if f.given.Encoder == "" {
+		return true, nil
+	}
+	encoder, err := f.encoder()
+	if err != nil {
+		return false, err
+	}
+	return model.IsKin(encoder)
+}
+
+// objectTo says why a source is not to be trained, if it isn't. It fetches the default encoder only to settle a doubt.
 func (f finder) objectTo(model *checkpoint.Checkpoint) (string, error) {
 	if model == nil || model.IsONNX() {
 		return "it has none that polyview can train", nil
 	}
-	reading := Read(model, f.Data.Sentences)
-	if f.given.Encoder == "" && reading.isSurelyFluent() {
+	own := read(model, f.Data.Sentences)
+	if own.isSurelyFluent() {
 		return "", nil
 	}
 	encoder, err := f.encoder()
@@ -120,21 +189,15 @@ func (f finder) objectTo(model *checkpoint.Checkpoint) (string, error) {
 		return "", err
 	}
 	kin, err := model.IsKin(encoder)
-	if kin || err != nil {
-		return "", err
-	}
-	if f.given.Encoder != "" {
-		return "it was not fine-tuned from --encoder " + encoder.Name, nil
-	}
-	if better := Read(encoder, f.Data.Sentences); !reading.isAsFluentAs(better) {
+	if better := read(encoder, f.Data.Sentences); !kin && err == nil && !own.isAsFluentAs(better) {
 		return fmt.Sprintf("it reads this language badly, with %.1f pieces a word and %.0f%% unknown words, where %s has %.1f and %.0f%%",
-			reading.PiecesPerWord, 100*reading.unknown, encoder.Name, better.PiecesPerWord, 100*better.unknown), nil
+			own.piecesPerWord, 100*own.unknown, encoder.Name, better.piecesPerWord, 100*better.unknown), nil
 	}
-	return "", nil
+	return "", err
 }
 
 // earlierModel opens the model that --start names.
-func (f finder) earlierModel(ctx context.Context, recorded *Choice) (Start, error) {
+func (f finder) earlierModel(ctx context.Context) (Start, error) {
 	model, err := f.Host.Open(ctx, f.given.Start)
 	if err == nil {
 		err = cmp.Or(model.CheckTagger(), model.CheckEncoder())
@@ -146,30 +209,19 @@ func (f finder) earlierModel(ctx context.Context, recorded *Choice) (Start, erro
 	if err != nil || model.Head != task.HeadFor(f.Task) {
 		return Start{}, fmt.Errorf("--start %s is not a model for these labels and --task %s; to take only its encoder, use --start encoder --encoder %[1]s", model.Name, f.Task)
 	}
-	if f.given.Encoder != "" {
-		if objection, err := f.objectTo(model); objection != "" || err != nil {
-			return Start{}, cmp.Or(err, settings.Usagef("--start %s was not fine-tuned from --encoder %s; leave out one of them", model.Name, f.given.Encoder))
-		}
+	if eligible, err := f.isEligible(model); !eligible {
+		return Start{}, cmp.Or(err, settings.Usagef("--start %s was not fine-tuned from --encoder %s; leave out one of them", model.Name, f.given.Encoder))
 	}
-	found := Start{Kind: recipe.Continued, Encoder: model, Choice: recorded, members: []member{{model: model, mapping: mapping}}}
-	if err = checkMemory(model); err == nil && recorded == nil {
-		found.Choice, err = f.judgeNamed(ctx, found)
-	}
-	return found, err
+	f.Host.Say("start: %s", model.Name)
+	return Start{Kind: recipe.Continued, Encoder: model, members: []member{{model: model, mapping: mapping}}}, nil
 }
 
-func (f finder) describe(found Start) string {
-	if found.Kind == recipe.Fallback {
-		return fmt.Sprintf("start: the bare encoder %s, since no source can be one", found.Encoder.Name)
-	}
+func (f finder) sourceName(k int) string { return f.Sources[k].About().Name }
+
+func (f finder) describe(soup Start, family Family) string {
 	judgedOn := "on the labelled sentences"
 	if len(f.Data.Labeled) == 0 {
 		judgedOn = "against the sources' mean"
 	}
-	name := found.Name(found.Encoder.Name, func(k int) string { return f.Sources[k].About().Name })
-	said := fmt.Sprintf("start: %s; %.1f %s %s", name, found.Choice.Score, eval.Measure(f.Task), judgedOn)
-	if len(found.Choice.Alone) > 1 {
-		said += ", where the sources have " + strings.Trim(fmt.Sprintf("%.1f", found.Choice.Alone), "[]")
-	}
-	return said
+	return fmt.Sprintf("%s, with %.1f %s %s", soup.Name("", f.sourceName), family.Score, eval.Measure(f.Task), judgedOn)
 }

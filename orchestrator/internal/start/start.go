@@ -12,6 +12,7 @@ import (
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
 )
@@ -21,14 +22,15 @@ type Start struct {
 	Kind recipe.Start
 	// Encoder gives the architecture and the tokenizer.
 	Encoder *checkpoint.Checkpoint
-	// Choice is how the start was judged, unless its Kind is Bare.
-	Choice *Choice
+	// Eligible is false for a soup that can only teach, since the settings name another encoder.
+	Eligible bool
 	// members are averaged, heads included. The best comes first.
 	members []member
 }
 
 // member is a trained model.
 type member struct {
+	source  int // its index among those, in a soup
 	model   *checkpoint.Checkpoint
 	mapping labels.Mapping
 	// headless leaves out its head, which doesn't fit the first member's.
@@ -36,11 +38,20 @@ type member struct {
 }
 
 // Sources returns the indices of those whose weights are averaged.
-func (s Start) Sources() []int {
-	if s.Kind != recipe.Soup {
-		return nil
+func (s Start) Sources() (sources []int) {
+	for i := 0; i < len(s.members) && s.Kind == recipe.Soup; i++ {
+		sources = append(sources, s.members[i].source)
 	}
-	return s.Choice.Sources
+	return sources
+}
+
+// Measure describes the start to a recipe.
+func (s Start) Measure(data dataset.Sentences) recipe.Candidate {
+	config := s.Encoder.Config
+	return recipe.Candidate{
+		Kind: s.Kind, Members: s.Sources(), Eligible: s.Eligible,
+		Hidden: config.Hidden, Layers: config.Layers, PiecesPerWord: read(s.Encoder, data).piecesPerWord,
+	}
 }
 
 // Name says whose weights they are, given the names of its encoder and of the sources.

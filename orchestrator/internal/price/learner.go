@@ -1,0 +1,52 @@
+package price
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/start"
+	"github.com/polyview/polyview/orchestrator/training"
+)
+
+// learner is a model that the job trains, with the work that is expected of it.
+type learner struct {
+	Job
+	start.Start
+	work   training.LearnerWork
+	frozen int
+}
+
+func (j Job) learners(work training.Work) (all []learner) {
+	for i, one := range work.Learners {
+		all = append(all, learner{j, j.StartOf(i), one, j.Recipe.Learners[i].Settings.FreezeLayers})
+	}
+	return all
+}
+
+func (l learner) weightBytes() int64 { return floatBytes * elements(l.Encoder.Config.Shapes()) }
+
+// trainedBytes are those of the dense layers that are not frozen.
+func (l learner) trainedBytes() int64 {
+	return floatBytes * int64(training.TrainedWeights(l.Encoder.Config, l.frozen))
+}
+
+// time returns that of its steps, and of its reading of other sentences.
+func (l learner) time(ctx context.Context, clock host.Clock) (steps, reading time.Duration, err error) {
+	config := l.Encoder.Config
+	trainedShare := 1 - float64(l.frozen)/float64(config.Layers)
+	work := float64(l.work.Pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(l.work.Steps)
+	steps, stepsErr := clock.Forward(ctx, config, l.TrainedIn(config), int(work)+l.pieces(l.work.ReadsFast))
+	reading, err = clock.Forward(ctx, config, graphs.FP32, l.pieces(l.work.Reads))
+	return steps, reading, errors.Join(stepsErr, err)
+}
+
+func (l learner) pieces(sentences []corpus.Sentence) (count int) {
+	for _, sentence := range sentences {
+		count += l.Encoder.Encode(sentence.Words).Pieces()
+	}
+	return count
+}

@@ -1,0 +1,73 @@
+package training
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/recipe"
+)
+
+// Contest is how the student compared with the best adapted soup, on sentences that neither was trained on. The student's teacher was.
+type Contest struct {
+	// On is "dev" or "labeled".
+	On      string  `json:"on"`
+	Student float64 `json:"student"`
+	Soup    float64 `json:"soup"`
+}
+
+// Describe says which model was kept, and why.
+func (c Contest) Describe(task corpus.Task) string {
+	kept, on := "student", "the development set"
+	if c.Soup > c.Student {
+		kept = "adapted soup"
+	}
+	if c.On != "dev" {
+		on = "labelled sentences that they had not trained on"
+	}
+	return fmt.Sprintf("The %s is kept. On %s, the student had %.1f %s and the soup %.1f.", kept, on, c.Student, eval.Measure(task), c.Soup)
+}
+
+// HeldOut is what a soup's folds said of the labelled sentences that they had not seen, and of some text.
+type HeldOut struct {
+	Labeled []corpus.Prediction `json:"labeled"`
+	Text    []corpus.Prediction `json:"text"`
+	// Student is what a student that was kept said of the labelled sentences before it trained on them. Its teacher had.
+	Student []corpus.Prediction `json:"student,omitempty"`
+}
+
+// contest makes a rival the result if that does better than the stage's learner.
+func (p *progress) contest(ctx context.Context, stage recipe.Stage) error {
+	contest, gold := Contest{On: "dev", Soup: -1}, p.Data.Dev
+	if len(gold) == 0 {
+		contest.On, gold = "labeled", p.Data.Labeled
+	}
+	test := eval.Test{Task: p.Task, Gold: gold, SkipsOpen: true}
+	said, err := p.ReadFast(ctx, p.learners[stage.Learner], gold, "comparing")
+	if err != nil {
+		return err
+	}
+	contest.Student = test.Score(said).Headline()
+	rival := 0
+	for _, learner := range stage.Rivals {
+		theirs := p.folded[learner].Labeled
+		if contest.On == "dev" {
+			if theirs, err = p.ReadFast(ctx, p.learners[learner], gold, "comparing"); err != nil {
+				return err
+			}
+		}
+		if score := test.Score(theirs).Headline(); score > contest.Soup {
+			rival, contest.Soup = learner, score
+		}
+	}
+
+	p.history.Contest, p.history.HeldOut = &contest, new(p.folded[rival].HeldOut)
+	if contest.Soup > contest.Student {
+		p.history.Kept, p.history.KeptStep = rival, p.at.Ended[rival]
+	} else if contest.On == "labeled" {
+		p.history.HeldOut.Student = said
+	}
+	p.Host.Say("%s", contest.Describe(p.Task))
+	return nil
+}

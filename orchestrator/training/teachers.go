@@ -1,0 +1,121 @@
+package training
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/polyview/polyview/aggregation"
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/inputs"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
+	"github.com/polyview/polyview/orchestrator/source"
+)
+
+// teachers returns the inputs with a stage's own teachers in place of the sources, and their view, untrained.
+func (p *progress) teachers(ctx context.Context, wanted recipe.Teachers, student network.Network) (inputs.Inputs, *aggregation.View, error) {
+	in := p.Inputs
+	in.Sources, in.Aligned = dataset.Pick(p.Sources, wanted.Sources), dataset.Pick(p.Aligned, wanted.Sources)
+	frozen := in.Runner
+	alone, err := frozen.Alone(ctx, p.Data.Labeled)
+	if err != nil {
+		return in, nil, err
+	}
+	for _, learner := range wanted.Adapted {
+		teacher := source.Learnt(p.Host, p.NameOf(learner), p.Fast(p.learners[learner]), p.Labels, p.folded[learner].Soft)
+		aligned := teacher.About().Source
+		aligned.Mapping, aligned.Unsure = p.Labels, p.unsureTypes(learner, frozen.Aligned, alone)
+		in.Sources, in.Aligned = append(in.Sources, teacher), append(in.Aligned, aligned)
+	}
+	for _, list := range p.WordLists {
+		in.Sources, in.Aligned = append(in.Sources, list), append(in.Aligned, list.About().Source)
+	}
+	view := in.View(wanted.Level)
+	view.Initialize(student.Target.Config.Hidden)
+	return in, view, nil
+}
+
+// unsureTypes returns the entity labels that a soup's sources lack, unless it has learnt them better than any other teacher
+// knows them. A few sentences show only some of a type's words, so on the rest its O must not outvote a specialist or a list.
+func (p *progress) unsureTypes(learner int, others []aggregation.Source, theirs [][]corpus.Prediction) (unsure []string) {
+	test := eval.Test{Task: p.Task, Gold: p.Data.Labeled, SkipsOpen: true}
+	own := test.ByLabel(p.folded[learner].Labeled)
+	for i, label := range p.Labels {
+		knows := func(source aggregation.Source) bool { return source.Mapping.Known(p.Task, p.Labels)[i] }
+		if p.Task != corpus.NER || slices.ContainsFunc(dataset.Pick(p.Aligned, p.StartOf(learner).Sources()), knows) {
+			continue
+		}
+		_, kind := corpus.SplitTag(label)
+		isMatched := own[kind].Gold == 0 || slices.ContainsFunc(p.WordLists, func(list source.Source) bool { return list.About().Listed == kind })
+		for k, other := range others {
+			isMatched = isMatched || knows(other) && test.ByLabel(theirs[k])[kind].F1 >= own[kind].F1
+		}
+		if isMatched {
+			unsure = append(unsure, label)
+		}
+	}
+	return unsure
+}
+
+// sayWeights tells how far the student has come to trust each teacher, on the words where that has a say.
+func sayWeights(ctx context.Context, in inputs.Inputs, student network.Network, sentences []corpus.Sentence) error {
+	if len(in.Sources) < 2 || len(sentences) == 0 {
+		return nil
+	}
+	model := in.Fast(student)
+	model.Sources = student.Sources
+	read, err := in.Read(ctx, model, sentences, "")
+	var weights []string
+	for k, teacher := range in.Sources {
+		sum, words := 0.0, 0
+		for word := range slices.Chunk(slices.Concat(read.Trust...), len(in.Sources)) {
+			if word[k] > 0 {
+				sum, words = sum+float64(word[k]), words+1
+			}
+		}
+		weights = append(weights, fmt.Sprintf("%s %.2f", teacher.About().Name, sum/float64(max(words, 1))))
+	}
+	if err == nil {
+		in.Host.Say("the teachers' mean weights, where they have a say: %s", strings.Join(weights, "; "))
+	}
+	return err
+}
+
+// folded is what a soup's folds made of the labelled sentences that they had not seen.
+type folded struct {
+	Soft source.Known
+	HeldOut
+}
+
+// foldSentences is how many unlabelled sentences a soup's folds read between them.
+const foldSentences = 120
+
+// readFold has a fold's model read the labelled sentences that it was not trained on, and its share of some text.
+func (p *progress) readFold(ctx context.Context, stage recipe.Stage, model network.Network) error {
+	_, held := dataset.Fold(p.Data.Labeled, stage.Fold.Number-1, stage.Fold.Of)
+	text := dataset.Pick(p.Data.Unlabeled, p.Data.Drawn(foldSentences, p.seed()))
+	text = text[(stage.Fold.Number-1)*len(text)/stage.Fold.Of : stage.Fold.Number*len(text)/stage.Fold.Of]
+	sentences := dataset.Pick(p.Data.Labeled, held)
+	said, err := p.ReadFast(ctx, model, slices.Concat(sentences, text), "")
+	if err != nil {
+		return err
+	}
+	soft, err := source.Learnt(p.Host.Quiet(), "", p.Fast(model), p.Labels, nil).Label(ctx, dataset.Words(sentences))
+	if err != nil {
+		return err
+	}
+	all := folded{source.Known{}, HeldOut{Labeled: make([]corpus.Prediction, len(p.Data.Labeled))}}
+	maps.Copy(all.Soft, p.folded[stage.Learner].Soft)
+	copy(all.Labeled, p.folded[stage.Learner].Labeled)
+	for i, index := range held {
+		all.Labeled[index], all.Soft[sentences[i].Key()] = said[i], soft[i]
+	}
+	all.Text = slices.Concat(p.folded[stage.Learner].Text, said[len(held):])
+	p.folded[stage.Learner] = all
+	return nil
+}

@@ -1,0 +1,89 @@
+package training
+
+import (
+	"context"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/inputs"
+	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
+)
+
+// watch is what the checks of a stage that ends by itself have found.
+type watch struct {
+	// CheckedAt is the step of the last check, and Best the best score at any.
+	CheckedAt int     `json:"checked_at,omitempty"`
+	Best      float64 `json:"best,omitempty"`
+	// End is the stage's length, once that is known.
+	End int `json:"end,omitempty"`
+}
+
+// watcher ends a stage when its model has learnt what there is to learn.
+type watcher struct {
+	*watch
+	inputs.Inputs
+	stage recipe.Stage
+	model network.Network
+	// unseen are unlabelled sentences that the stage does not train on, unless it has too few to spare.
+	unseen []corpus.Sentence
+}
+
+// check returns the stage's length, or 0 while that is open. It calls fetch before it reads the weights.
+func (w watcher) check(ctx context.Context, done int, fetch func() error) (int, error) {
+	if w.End > 0 || done%w.stage.Until.Interval() != 0 || done <= w.CheckedAt {
+		return w.End, nil
+	}
+	if err := fetch(); err != nil {
+		return 0, err
+	}
+	score, err := w.score(ctx, done)
+	if err != nil {
+		return 0, err
+	}
+	w.End = w.stage.EndAfter(done, score, w.Best)
+	w.CheckedAt, w.Best = done, max(w.Best, score)
+	return w.End, nil
+}
+
+// score is the mean of how well the model agrees with each thing that it learns from: its teachers, and the gold labels.
+func (w watcher) score(ctx context.Context, done int) (float64, error) {
+	if w.stage.Until == recipe.Fits {
+		return w.fit(ctx)
+	}
+	model, teachers := w.Fast(w.model), *w.model.Sources
+	teachers.Apart, model.Sources = true, &teachers
+	agreement, err := w.against(ctx, model, dataset.Unlabeled(w.unseen))
+	if err != nil {
+		return 0, err
+	}
+	w.Host.Say("step %d: the model has %.1f %s against its teachers", done, agreement, eval.Measure(w.Task))
+	if w.stage.Mu == 0 || w.stage.Loss.Target == 0 {
+		return agreement, nil
+	}
+	fit, err := w.fit(ctx)
+	return (agreement + fit) / 2, err
+}
+
+// fit is the model's score on the labelled sentences.
+func (w watcher) fit(ctx context.Context) (float64, error) {
+	const enough = 200
+	return w.against(ctx, w.Fast(w.model), w.Data.Labeled[:min(len(w.Data.Labeled), enough)])
+}
+
+// against scores a target view by the sentences' labels, or by its aggregated view if it has one. With nothing to find, that is 100.
+func (w watcher) against(ctx context.Context, model network.Network, gold []corpus.Sentence) (float64, error) {
+	read, err := w.Read(ctx, model, gold, "")
+	if err != nil {
+		return 0, err
+	}
+	for i, said := range read.Aggregated {
+		gold[i].Tags, gold[i].Heads = said.Tags, said.Heads
+	}
+	test := eval.Test{Task: w.Task, Gold: gold, SkipsOpen: true}
+	if len(test.ByLabel(read.Target)) == 0 {
+		return 100, nil
+	}
+	return test.Score(read.Target).Headline(), nil
+}

@@ -1,0 +1,77 @@
+package training
+
+import (
+	"context"
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/network"
+)
+
+// Work is what a course expects to do. A stage that ends by itself counts at half of its steps.
+type Work struct {
+	Runs, Steps int
+	Learners    []LearnerWork
+	// SourcesRead are the sentences that those run on.
+	SourcesRead []corpus.Sentence
+}
+
+// LearnerWork is one model's part of it.
+type LearnerWork struct {
+	// Pieces are those of all its steps, and LargestBatch those of one.
+	Steps, Pieces, LargestBatch int
+	// Reads and ReadsFast are the sentences that it runs on outside its steps, in float32 and in the precision of those.
+	Reads, ReadsFast []corpus.Sentence
+}
+
+// Work plans each stage with its expected lesson. It runs no model.
+func (c Course) Work(ctx context.Context) Work {
+	w := Work{Runs: len(c.runs()), Learners: make([]LearnerWork, len(c.Recipe.Learners))}
+	for number, stages := range c.runs() {
+		stage, own := stages[0], &w.Learners[stages[0].Learner]
+		expected, sourcesRead, learnerReads := c.lessons().Expect(stage.Text, len(w.Learners))
+		sentences := c.sentences(stage, expected)
+		run, _ := c.plan(ctx, number, stages, network.Network{Heads: task.HeadsFor(c.Task), Encoder: c.StartOf(stage.Learner).Encoder}, sentences) // only a source can fail
+		steps := own.add(run)
+		w.Steps += steps
+		if stage.Text.Use.IsTaught() {
+			own.ReadsFast = append(own.ReadsFast, learnerReads...)
+		} else {
+			own.Reads = append(own.Reads, learnerReads...)
+		}
+		switch {
+		case stage.Loss == nil:
+		case stage.Loss.Teachers == nil || len(stage.Loss.Teachers.Sources) > 0:
+			sourcesRead = slices.Concat(sentences, c.Data.Dev)
+		}
+		for i := 0; stage.Loss != nil && stage.Loss.Teachers != nil && i < len(stage.Loss.Teachers.Adapted); i++ {
+			teacher := &w.Learners[stage.Loss.Teachers.Adapted[i]]
+			teacher.ReadsFast = append(teacher.ReadsFast, expected...)
+		}
+		w.SourcesRead = append(w.SourcesRead, sourcesRead...)
+	}
+	_, scored := c.Data.Scored()
+	scorings := min(max(c.Recipe.Learners[0].Settings.Epochs, 1), w.Steps/devInterval) + 1
+	w.Learners[0].Reads = slices.Concat(w.Learners[0].Reads, slices.Repeat(c.Data.Dev, scorings), scored)
+	return w
+}
+
+// add returns the run's expected steps.
+func (w *LearnerWork) add(run Run) int {
+	sizes, expected := network.Sizes(run.Examples), len(run.Steps)
+	if run.Stages[0].Until != "" {
+		expected = min(max(expected/2, run.Stages[0].Least), expected)
+	}
+	for number, step := range run.Steps {
+		batch := 0
+		for _, example := range step.Examples {
+			batch += sizes[example]
+		}
+		w.LargestBatch = max(w.LargestBatch, batch)
+		if number < expected {
+			w.Steps, w.Pieces = w.Steps+1, w.Pieces+batch
+		}
+	}
+	return expected
+}
