@@ -50,8 +50,8 @@ func TestEveryCommittedPlanIsValid(t *testing.T) {
 	want := map[string]int{
 		"paper/table1-ner": 4 * 18 * 5, "paper/table1-pos": 6 * 18 * 5, "paper/table2": 6 * 18 * 5, "paper/table3": 4 * 5 * 25,
 		"paper/table4": 20 * 5, "paper/table5": 4 * 5, "paper/table6": 5, "paper/table7": 4 * 6 * 25, "paper/table8": 4 * 20 * 5, "paper/turkish": 4 * 5,
-		"small/ner": 16 + 2*5, "small/ner-ablations": 5, "small/ner-sizes": 6, "small/ner-headline": 2 * 3, "small/pos": 5 + 2*5, "small/dep": 5 + 2*5,
-		"suite/ner": 3 * 2 * 3, "suite/pos": 2 * 3, "suite/dep": 2 * 2 * 3, "suite/unlike": 4 * 3, "suite/small-student": 2 * 3,
+		"small/ner": 16 + 2*5, "small/ner-ablations": 5, "small/ner-sizes": 6, "small/ner-headline": 2 * 2 * 3, "small/pos": 5 + 2*5, "small/dep": 5 + 2*5,
+		"suite/ner": 3 * 2 * 3, "suite/pos": 2 * 3, "suite/dep": 2 * 2 * 3, "suite/sparse": 2 * 3, "suite/unlike": 2 * 3, "suite/small-student": 3,
 	}
 	if diff := cmp.Diff(want, places); diff != "" {
 		t.Error(diff)

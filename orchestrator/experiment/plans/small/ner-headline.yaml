@@ -1,5 +1,5 @@
 extends: ../suite/ner.yaml
-title: Spanish entities with mBERT
+title: Spanish entities from mBERT sources
 
 languages:
   es:
@@ -10,10 +10,10 @@ languages:
   nl: {train: {path: $POLYVIEW_DATA/ner/nl/train.txt.gz, encoding: latin1}, source-training: {seed: 1, sentences: all}}
 
 targets: [es]
-source-training: {sentences: 6000, settings: {freeze-layers: 3}}
-settings: {encoder: google-bert/bert-base-multilingual-cased}
+source-training: {sentences: 6000, settings: {encoder: google-bert/bert-base-multilingual-cased, freeze-layers: 3}}
 score-on: test
 unlabeled: [all]
 methods: [dt-mean, sub]
 variants:
-  default: {}
+  standard: {}
+  best: {effort: best}

@@ -1,5 +1,5 @@
 extends: ner.yaml
-title: Parts of speech, the default run beside the paper's course
+title: Parts of speech, the default run beside finetune
 task: pos
 
 languages:

@@ -1,6 +1,6 @@
-# The start is the weakest source, so teaching must carry the load.
+# Each source has another encoder, so they make no soup together.
 extends: ner.yaml
-title: Spanish entities from sources of unlike architectures
+title: Spanish entities from sources of mixed encoders
 
 languages:
   es:
@@ -17,6 +17,3 @@ languages:
 targets: [es]
 sources: [nl, en, de]
 methods: [sub, soft-avg]
-variants:
-  default: {start: auto}
-  bare encoder: {start: encoder}
