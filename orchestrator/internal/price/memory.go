@@ -40,7 +40,7 @@ func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 	for _, l := range j.learners(work) {
 		steps := l.stepMemory() + j.readingMemory(l.Encoder, j.Data.Dev) // which is scored between two steps
 		peak = max(peak, steps, j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
-		if len(l.Start.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
+		if len(l.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
 			peak = max(peak, l.weightBytes()*4/3)
 		}
 		weights += l.weightBytes()
