@@ -17,6 +17,9 @@ const (
 	// SoupShare is how much of its best member's score a soup must keep. One that is a little behind
 	// before training is ahead after it; one of models that have drifted too far apart is far behind.
 	SoupShare = 0.8
+	// With more than MostPieces for a word, an encoder spells the language out, and its lowest layers have something to learn.
+	// XLM-R needs 2.8 for Yoruba, where it scores 5 F1 below the soup, and under 2 for the suite's other languages.
+	MostPieces = 2.1
 )
 
 const (
@@ -30,8 +33,6 @@ const (
 	mostFitting = 400
 	// parserPace is for a parser that has few steps, and further to go in them than a tagger.
 	parserPace = 2.4
-	// With more pieces for a word, an encoder spells the language out, and its lowest layers have something to learn.
-	mostPieces = 2.1
 )
 
 // draft is a recipe in the making.
@@ -94,7 +95,7 @@ func (d *draft) steps(from Candidate) settings.Steps {
 		rate *= parserPace
 	}
 	given.LearningRate = cmp.Or(given.LearningRate, rate)
-	if given.FreezeLayers == settings.Auto && (d.method.makesSource || from.Kind != Bare && from.PiecesPerWord <= mostPieces) {
+	if given.FreezeLayers == settings.Auto && (d.method.makesSource || from.Kind != Bare && from.PiecesPerWord <= MostPieces) {
 		given.FreezeLayers = from.Layers / 3
 	}
 	given.FreezeLayers = max(given.FreezeLayers, 0)

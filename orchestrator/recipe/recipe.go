@@ -152,7 +152,7 @@ func (r Recipe) Hash() string { return hashOf(r) }
 
 // kindsOfJob differ in every measurement, and between them meet every rule.
 var kindsOfJob = []Measured{
-	{Labeled: 50, Unlabeled: 300, Sources: 1, Student: Candidate{Hidden: 768, Layers: 12, PiecesPerWord: mostPieces}},
+	{Labeled: 50, Unlabeled: 300, Sources: 1, Student: Candidate{Hidden: 768, Layers: 12, PiecesPerWord: MostPieces}},
 	{Labeled: 5000, Unlabeled: 20_000, Borrowed: 9000, Sources: 3, Student: Candidate{Hidden: 384, Layers: 6, PiecesPerWord: 3}},
 	{Labeled: 10, Sources: 2, Dev: true, Student: Candidate{Hidden: 1024, Layers: 24}},
 	{Unlabeled: 1000, Sources: 2, Student: Candidate{Hidden: 256, Layers: 4}},

@@ -32,10 +32,16 @@ func (f finder) student(ctx context.Context, families []Family) (Family, *checkp
 		}
 		isLastResort := len(families) == 0 && i == len(wanted)-1
 		model, err := f.fetch(ctx, encoder, isLastResort)
-		if err == nil || ctx.Err() != nil || !f.stepsDown || isLastResort {
+		if isLastResort || err != nil && (ctx.Err() != nil || !f.stepsDown) {
 			return Family{}, model, err
 		}
-		f.Host.Say("going on without %s, so the model may be less accurate: %v", encoder.Name, err)
+		if err == nil {
+			err = f.checkReads(model, families)
+		}
+		if err == nil {
+			return Family{}, model, nil
+		}
+		f.Host.Say("going on without %s: %v", encoder.Name, err)
 	}
 	return families[0], nil, nil
 }
@@ -52,9 +58,21 @@ func (f finder) fetch(ctx context.Context, encoder recipe.Encoder, isLastResort 
 		return nil, fmt.Errorf("it needs %s of memory", host.Size(encoder.MemoryBytes))
 	}
 	f.Host.Say("--effort %s tries %s, a download of %s unless you have it", f.given.Effort, encoder.Name, host.Size(encoder.DownloadBytes))
-	model, err := OpenEncoder(ctx, f.Host, encoder.Name)
-	if err == nil && !isLastResort && f.UnknownShare(model) > f.given.MaxUnknown {
-		return nil, fmt.Errorf("it can't read %.0f%% of the words", 100*f.UnknownShare(model))
+	return OpenEncoder(ctx, f.Host, encoder.Name)
+}
+
+// checkReads says why an encoder is unlikely to know the language, if it is. Comparing it with the soup would not show that,
+// since a student gains most from what its teacher has seen where both are poor.
+func (f finder) checkReads(model *checkpoint.Checkpoint, families []Family) error {
+	if len(families) == 0 {
+		return nil
 	}
-	return model, err
+	own, soup := read(model, f.Data.Sentences), read(f.soup(families[0]).Encoder, f.Data.Sentences)
+	switch {
+	case f.UnknownShare(model) > f.given.MaxUnknown:
+		return fmt.Errorf("it can't read %.0f%% of the words", 100*f.UnknownShare(model))
+	case own.piecesPerWord > max(recipe.MostPieces, soup.piecesPerWord):
+		return fmt.Errorf("it spells this language out in %.1f pieces a word, where the sources need %.1f; to try it all the same, name it as --encoder", own.piecesPerWord, soup.piecesPerWord)
+	}
+	return nil
 }
