@@ -19,14 +19,15 @@ type Contest struct {
 
 // Describe says which model was kept, and why.
 func (c Contest) Describe(task corpus.Task) string {
-	kept, on := "student", "the development set"
+	kept := "student"
 	if c.Soup > c.Student {
 		kept = "adapted soup"
 	}
-	if c.On != "dev" {
-		on = "labelled sentences that they had not trained on"
+	scores := fmt.Sprintf("the student had %.1f %s and the soup %.1f", c.Student, eval.Measure(task), c.Soup)
+	if c.On == "dev" {
+		return fmt.Sprintf("The %s is kept: on the development set, %s.", kept, scores)
 	}
-	return fmt.Sprintf("The %s is kept. On %s, the student had %.1f %s and the soup %.1f.", kept, on, c.Student, eval.Measure(task), c.Soup)
+	return fmt.Sprintf("The %s is kept: on the labelled sentences, %s. That flatters the student, whose teacher had seen them.", kept, scores)
 }
 
 // HeldOut is what a soup's folds said of the labelled sentences that they had not seen, and of some text.
