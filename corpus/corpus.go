@@ -52,6 +52,9 @@ const MaxSentenceWords = input.MaxSentenceWords
 // UniversalTags are the 17 part-of-speech tags of Universal Dependencies v2.
 var UniversalTags = tagging.UniversalTags
 
+// UniversalRelations are the 37 relations of Universal Dependencies v2.
+var UniversalRelations = tagging.UniversalRelations
+
 // ParseTask returns the task with the given name.
 func ParseTask(name string) (Task, error) {
 	switch task := Task(name); task {

@@ -12,10 +12,10 @@ import (
 
 // The universal relations of Universal Dependencies, in both its versions.
 var (
-	sharedRelations = strings.Fields(`acl advcl advmod amod appos aux case cc ccomp compound conj cop csubj dep det discourse
-		dislocated expl goeswith iobj list mark nmod nsubj nummod parataxis punct reparandum root vocative xcomp`)
+	newInVersion2      = strings.Fields("clf fixed flat obj obl orphan")
+	sharedRelations    = slices.DeleteFunc(slices.Clone(corpus.UniversalRelations), func(relation string) bool { return slices.Contains(newInVersion2, relation) })
 	relationsOfVersion = [][]string{
-		slices.Concat(sharedRelations, strings.Fields("clf fixed flat obj obl orphan")),
+		slices.Concat(sharedRelations, newInVersion2),
 		slices.Concat(sharedRelations, strings.Fields("auxpass csubjpass dobj foreign mwe name neg nsubjpass remnant")),
 	}
 )

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
 // measuresOf starts with the one that models are compared by.
@@ -44,7 +45,9 @@ func (r records) row(runs []*run, measure, view string) (cells []Cell) {
 func (r records) cell(runs []*run, column Column) Cell {
 	cell := Cell{Condition: runs[0].Condition, Column: column, Scores: []float64{}, Oracle: runs[0].Method.IsOracle()}
 	repeats := group(runs, func(run *run) [2]uint64 { return [2]uint64{run.sample, run.seed} })
-	keys := func(repeat []*run) string { return hashOf(keysOf(repeat, func(run *run) string { return run.key })) }
+	keys := func(repeat []*run) string {
+		return recipe.HashOf(keysOf(repeat, func(run *run) string { return run.key }))
+	}
 	for _, repeat := range firstOfEach(repeats, keys) {
 		var scores []float64
 		for _, run := range repeat {

@@ -1,10 +1,6 @@
 package experiment
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/network"
@@ -42,7 +38,7 @@ type sourceUse struct {
 // key is the same for runs of one computation. Most settings count through the recipe, so a default may be spelt out.
 func (id identity) key() string {
 	id.Values = map[string]string{"precision": id.Values["precision"], "decode": id.Values["decode"], "start": id.Values["start"]}
-	return hashOf(id)
+	return recipe.HashOf(id)
 }
 
 // fingerprint takes a setting that is newer than a stored run at its default.
@@ -58,11 +54,6 @@ func (id identity) fingerprint() string {
 
 func valuesFor(name recipe.Name, given settings.All) map[string]string {
 	return settings.Of(&given).Affecting(name.Method().Scopes...).Values()
-}
-
-func hashOf(content any) string {
-	encoded, _ := json.Marshal(content) // its numbers have been checked to be finite
-	return fmt.Sprintf("%.10x", sha256.Sum256(encoded))
 }
 
 func (s *study) identify(r *run) identity {

@@ -116,5 +116,5 @@ func (p *plan) taggerFingerprint(model *checkpoint.Checkpoint) (string, error) {
 		return "", fmt.Errorf("%s is not a model for the task %s; use one that is", model.Name, p.task)
 	}
 	weights, err := model.Fingerprint()
-	return hashOf(map[string]any{"weights": weights, "labels": model.Labels}), err
+	return recipe.HashOf(map[string]any{"weights": weights, "labels": model.Labels}), err
 }

@@ -65,7 +65,7 @@ func shapeOf(r *run) string {
 	timed := where(settings.Of(&r.given), func(row settings.Row) bool {
 		return row.Name != "seed" && (row.Kind() != reflect.Float64 || row.Name == "mu")
 	})
-	return hashOf([]any{r.target.name, r.Method, r.Labeled, r.Unlabeled, r.scored.digest, settings.Rows(timed).Values()})
+	return recipe.HashOf([]any{r.target.name, r.Method, r.Labeled, r.Unlabeled, r.scored.digest, settings.Rows(timed).Values()})
 }
 
 // modelOrStandIn takes for a source that is not trained yet its encoder with an untrained
@@ -82,7 +82,7 @@ func (p *pricer) modelOrStandIn(ctx context.Context, s *source) (string, error) 
 	}
 	head, names, from := task.HeadFor(p.task), labels.Target(p.task, tags), originName(recipe.Finetune, s.given)
 	base := cmp.Or(from.encoder, from.start)
-	dir := filepath.Join(p.standIns, "untrained-source-"+hashOf([]any{base, names, s.labelMap}))
+	dir := filepath.Join(p.standIns, "untrained-source-"+recipe.HashOf([]any{base, names, s.labelMap}))
 	if host.Exists(dir) {
 		return dir, nil
 	}

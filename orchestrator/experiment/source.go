@@ -42,7 +42,7 @@ func (s *study) newSource(l *language, fingerprint string) *source {
 	made.text = s.corpora[l].labeledSample(s.sourceSize(l), made.given.Settings.Seed)
 	if made.isTrained() {
 		made.recipe = s.sourceRecipe(made)
-		made.key = hashOf(made.recipe)
+		made.key = recipe.HashOf(made.recipe)
 	}
 	return made
 }

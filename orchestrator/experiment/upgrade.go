@@ -30,7 +30,7 @@ func (r record) storedRecipe(hidden map[string]int) (stored identity, err error)
 	fromSources := stored.Method.Trains() && stored.Values["start"] != settings.StartEncoder
 	fitsSentences := stored.Method == recipe.Finetune && stored.Values["epochs"] == "0"
 	if stored.Recipe == "" && (fromSources || fitsSentences) {
-		stored.Recipe = hashOf(stored.Values)
+		stored.Recipe = recipe.HashOf(stored.Values)
 	} else if stored.Recipe == "" {
 		stored.Recipe = stored.fingerprint()
 	}

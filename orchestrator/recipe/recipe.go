@@ -148,7 +148,7 @@ type Candidate struct {
 }
 
 // Hash is the same for two recipes only if they are.
-func (r Recipe) Hash() string { return hashOf(r) }
+func (r Recipe) Hash() string { return HashOf(r) }
 
 // kindsOfJob differ in every measurement, and between them meet every rule.
 var kindsOfJob = []Measured{
@@ -176,10 +176,11 @@ func (m Method) Fingerprint(given settings.All, parser bool) string {
 			}
 		}
 	}
-	return hashOf(parts)
+	return HashOf(parts)
 }
 
-func hashOf(value any) string {
+// HashOf stands for a value by its JSON. Experiments store such hashes as the keys of their runs.
+func HashOf(value any) string {
 	encoded, _ := json.Marshal(value) // its numbers have been checked to be finite
 	return fmt.Sprintf("%.10x", sha256.Sum256(encoded))
 }

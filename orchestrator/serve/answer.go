@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval/report"
 )
@@ -88,10 +89,10 @@ func labeledSpans(task corpus.Task, tags []string) (spans []corpus.Span) {
 	}
 	covered := 0
 	for _, entity := range corpus.Spans(tags) {
-		spans = append(spans, corpus.Span{Type: outside, Start: covered, End: entity.Start}, entity)
+		spans = append(spans, corpus.Span{Type: labels.Outside, Start: covered, End: entity.Start}, entity)
 		covered = entity.End
 	}
-	spans = append(spans, corpus.Span{Type: outside, Start: covered, End: len(tags)})
+	spans = append(spans, corpus.Span{Type: labels.Outside, Start: covered, End: len(tags)})
 	return slices.DeleteFunc(spans, func(s corpus.Span) bool { return s.Start == s.End })
 }
 

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
 )
 
 const example = `{"inputs": "Ada lives in Lugo."}`
-
-// outside is the label of the words between entities.
-const outside = "O"
 
 // body is a request as it is sent.
 type body struct {
@@ -51,11 +49,11 @@ func parseRequest(content []byte, task corpus.Task, splitting *corpus.Splitting)
 		return request{}, fmt.Errorf(`"format" must be json or conllu, not %.40q`, b.Format)
 	case b.Parameters.Aggregation == "none":
 		return request{}, errors.New(`the answer has whole words, never pieces; leave out "aggregation_strategy"`)
-	case (task == corpus.Dep || b.Format == "conllu") && slices.ContainsFunc(b.Parameters.Ignored, func(label string) bool { return label != outside }):
+	case (task == corpus.Dep || b.Format == "conllu") && slices.ContainsFunc(b.Parameters.Ignored, func(label string) bool { return label != labels.Outside }):
 		return request{}, errors.New(`a tree or CoNLL-U needs every word; leave out "ignore_labels"`)
 	}
 	r := request{conllu: b.Format == "conllu", ignored: map[string]bool{}}
-	r.ignored[outside] = task == corpus.NER && b.Parameters.Ignored == nil // A list replaces this default, even an empty one.
+	r.ignored[labels.Outside] = task == corpus.NER && b.Parameters.Ignored == nil // A list replaces this default, even an empty one.
 	for _, label := range b.Parameters.Ignored {
 		r.ignored[label] = true
 	}

@@ -58,7 +58,8 @@ func (list WordList) Open(ctx context.Context, h host.Host, job corpus.Task, lab
 	}
 	l := &wordList{entries: map[string]bool{}}
 	for _, line := range lines {
-		l.entries[spell(line)], l.longest = true, max(l.longest, len(spell(line)))
+		entry := spell(line)
+		l.entries[entry], l.longest = true, max(l.longest, len(entry))
 	}
 	l.about = About{Name: name, Head: task.Tagger, Labels: labels, Listed: list.Type, Fingerprint: folder.Digest(list.Type, l.entries)}
 	l.about.Source = aggregation.Source{Hidden: places + 1, Mapping: labels, IOB2: true, Reliability: &aggregation.Reliability{}}

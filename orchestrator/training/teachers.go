@@ -71,9 +71,10 @@ func sayWeights(ctx context.Context, in inputs.Inputs, student network.Network, 
 	model.Sources = student.Sources
 	read, err := in.Read(ctx, model, sentences, "")
 	var weights []string
+	trust := slices.Concat(read.Trust...)
 	for k, teacher := range in.Sources {
 		sum, words := 0.0, 0
-		for word := range slices.Chunk(slices.Concat(read.Trust...), len(in.Sources)) {
+		for word := range slices.Chunk(trust, len(in.Sources)) {
 			if word[k] > 0 {
 				sum, words = sum+float64(word[k]), words+1
 			}

@@ -11,6 +11,10 @@ var UniversalTags = []string{
 	"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 }
 
+// UniversalRelations are the 37 relations of Universal Dependencies v2.
+var UniversalRelations = strings.Fields(`acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
+	dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis punct reparandum root vocative xcomp`)
+
 // chunkTypes are the phrases of CoNLL-2000, whose tags have the shape of entity tags.
 var chunkTypes = []string{"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 

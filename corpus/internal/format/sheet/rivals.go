@@ -81,7 +81,7 @@ func (r *rivals) firstLabel(column, label int) (first int) {
 	case role == format.Relation: // a correction may well be a relation that the model never guessed
 		isLabel = func(value string) bool {
 			base, _, _ := strings.Cut(strings.ToLower(value), ":")
-			return r.values[label][value] > 0 || slices.Contains(universalRelations, base)
+			return r.values[label][value] > 0 || slices.Contains(tagging.UniversalRelations, base)
 		}
 	case tagging.Share(own, tagging.IsEntity) > 0.5:
 		isLabel = func(value string) bool { return tagging.IsEntity(value) || r.values[label]["B-"+value] > 0 }
@@ -95,6 +95,3 @@ func (r *rivals) firstLabel(column, label int) (first int) {
 	}
 	return first
 }
-
-var universalRelations = strings.Fields(`acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
-	dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis punct reparandum root vocative xcomp`)
