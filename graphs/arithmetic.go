@@ -27,3 +27,13 @@ func (t Tensor) MoveToward(other Tensor, share float32) {
 		}
 	}
 }
+
+// AddChange adds to a float32 tensor what has changed from one to another.
+func (t Tensor) AddChange(from, to Tensor) {
+	own, before := t.Floats(), from.Floats()
+	for i, after := range to.Floats()[:len(own)] {
+		if after != before[i] {
+			own[i] += after - before[i]
+		}
+	}
+}

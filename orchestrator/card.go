@@ -23,7 +23,7 @@ func (j job) writeCard(ctx context.Context, result *Result) (string, error) {
 	}
 	c := card.Card{
 		Task: j.Task, Language: j.language, Method: string(j.name), Labels: j.Labels, Facts: j.reportFacts(result),
-		ScoredOn: result.ScoredOn, Target: result.Target, Aggregated: result.Aggregated,
+		ScoredOn: result.ScoredOn, Target: result.Target, Aggregated: result.Aggregated, Adapted: result.Adapted,
 	}
 	for k, row := range result.Sources {
 		source := cardEntry(ctx, j.sharedName(k), j.Sources[k].About().Model)

@@ -102,15 +102,6 @@ func TestAnEffortStepsDownWithoutItsEncoderAndQuickWantsNone(t *testing.T) {
 	}
 }
 
-func TestAnEncoderThatSpellsTheLanguageOutIsNotTaught(t *testing.T) {
-	w := withDefaultEncoder(t, corpus.POS, strings.Fields("##0 ##1 ##2 ##3 ##4 ##5 ##6 ##7 ##8 ##9"))
-	job := w.standard(partOfSpeech, w.descendant(1, partOfSpeech))
-	job.Encoder, job.ScoresOnly = "", true
-	if _, model, said := w.runSaying(job); !strings.Contains(said, "spells this language out in 2.") || !slices.Equal(w.loggedStages(model), []string{"refine"}) {
-		t.Error(said)
-	}
-}
-
 func TestRefiningLastsUntilTheSentencesAreFitted(t *testing.T) {
 	w := newWorld(t, corpus.NER)
 	steps := func(source tagging) int {

@@ -55,8 +55,14 @@ func (f Finetune) Run(ctx context.Context) (*Result, error) {
 }
 
 func (t Training) problems(more ...any) settings.Problems {
-	p := settings.Check(t.Options, append(more, &t.Learning)...)
+	p := t.commonProblems(more...)
 	p.Add("--task", checkTask(t.Task))
+	return p
+}
+
+// commonProblems are also those of a job that has no task.
+func (t Training) commonProblems(more ...any) settings.Problems {
+	p := settings.Check(t.Options, append(more, &t.Learning)...)
 	p.Add("--language", card.CheckLanguage(t.Language))
 	p.Require(t.Out != "", "--out is needed")
 	p.Require(t.Engine != settings.ORTTraining || t.Precision != graphs.INT8,

@@ -36,8 +36,11 @@ func (d *StoreDescription) String() string {
 	if len(d.Sources) == 0 {
 		return fmt.Sprintf("store %s: empty", d.Dir)
 	}
-	rows, damaged := []string{"fingerprint\tsentences\twords\tprecision\tsize\tlast used\tsource"}, 0
+	rows, damaged := []string{"fingerprint\tsentences\twords\tprecision\tsize\tlast used\tsource or encoder"}, 0
 	for _, h := range d.Sources {
+		if h.Adapted != nil {
+			h.Words = h.Adapted.Words
+		}
 		rows = append(rows, fmt.Sprintf("%.*s\t%d\t%d\t%s\t%s\t%s\t%s", shortFingerprint, h.Fingerprint, h.Sentences, h.Words,
 			strings.Trim(fmt.Sprint(h.Precisions), "[]"), host.Size(h.Bytes), h.LastUsed.Format(time.DateOnly), cmp.Or(h.Name, "unknown")))
 		damaged += h.Damaged

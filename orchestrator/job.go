@@ -11,6 +11,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/internal/inputs"
+	"github.com/polyview/polyview/orchestrator/internal/language"
 	"github.com/polyview/polyview/orchestrator/internal/price"
 	"github.com/polyview/polyview/orchestrator/internal/start"
 	"github.com/polyview/polyview/orchestrator/recipe"
@@ -59,7 +60,7 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	if j.out.Finished() && (j.scoresOnly || j.recorded.Closing == j.run.Closing) {
 		return j.finishedResult(ctx)
 	}
-	estimate, err := price.Job{Course: j.Course, Out: j.out, ScoresOnly: j.scoresOnly, CrossValidates: j.crossValidates()}.Estimate(ctx)
+	estimate, err := price.Job{Course: j.Course, Language: j.languageStage(), Out: j.out, ScoresOnly: j.scoresOnly, CrossValidates: j.crossValidates()}.Estimate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +73,15 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
+
+	learnt, err := j.learnLanguage(ctx)
+	defer func() { err = errors.Join(err, learnt.Close()) }()
+	if err == nil && learnt != nil {
+		j.Starts, err = j.Starts.With(&learnt.Adapted)
+	}
+	if err != nil {
+		return nil, err
+	}
 
 	// The model is complete before the scoring, which may be long, begins.
 	model, history, err := j.makeModel(ctx)
@@ -146,10 +156,15 @@ func (o order) course(ctx context.Context, recorded *folder.Run, earlier error) 
 func (o order) measure(c training.Course) recipe.Measured {
 	m := recipe.Measured{
 		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Sources: len(c.Sources), WordLists: len(c.WordLists),
-		Parser: c.Task == corpus.Dep, Dev: len(c.Data.Dev) > 0, Student: c.Student.Measure(c.Data.Sentences),
+		Parser: c.Task == corpus.Dep, Dev: len(c.Data.Dev) > 0, Student: c.Student.Measure(),
+	}
+	if c.Learner != nil {
+		m.LearnerLayers = c.Learner.Config.Layers
+	} else if c.Choice != nil && c.Choice.Knowledge != nil {
+		m.IsUnknown = !c.Choice.Knowledge.Knows()
 	}
 	for i := 0; i < len(c.Soups) && o.method.MayAdapt(o.given, dataset.Different(c.Data.Labeled), m.Unlabeled); i++ {
-		m.Soups = append(m.Soups, c.Soups[i].Measure(c.Data.Sentences))
+		m.Soups = append(m.Soups, c.Soups[i].Measure())
 	}
 	return m
 }
@@ -164,4 +179,25 @@ func (j job) keeping(history training.History) job {
 
 func (j job) crossValidates() bool {
 	return !j.scoresOnly && assess.CanCrossValidate(j.Data.Labeled, j.given.Folds)
+}
+
+// languageStage is nil unless an encoder has still to learn the language for this job.
+func (j job) languageStage() *language.Stage {
+	if j.Recipe.Language == nil || j.Learner == nil || j.out.Has(folder.ManifestFile) && !j.crossValidates() {
+		return nil
+	}
+	return &language.Stage{Inputs: j.Inputs, Recipe: *j.Recipe.Language, Base: j.Learner, SaveEvery: j.SaveEvery}
+}
+
+func (j job) learnLanguage(ctx context.Context) (*language.Learnt, error) {
+	stage := j.languageStage()
+	if stage == nil {
+		return nil, nil
+	}
+	learnt, err := stage.Learn(ctx)
+	if errors.Is(err, language.ErrNothingLearnt) {
+		j.Host.Say("going on with %s as it is: %v", j.Learner.Name, err)
+		return nil, nil
+	}
+	return learnt, err
 }

@@ -21,8 +21,10 @@ func (j job) sharedName(k int) string {
 }
 
 func (j job) sharedEncoderName() string {
-	return cmp.Or(folder.OriginOf(j.kept.Encoder).Name, "a local model")
+	return cmp.Or(folder.OriginOf(j.kept.Encoder).Name, localModel)
 }
+
+const localModel = "a local model"
 
 // shared returns the result as the model folder has it.
 func (j job) shared(result Result) Result {

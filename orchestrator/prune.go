@@ -12,7 +12,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
-// Prune removes sources' soft labels from the store. A source goes if it meets every condition that is set.
+// Prune removes sources' soft labels and adapted encoders from the store. One goes if it meets every condition that is set.
 type Prune struct {
 	Options
 	// Sources has names or fingerprints, as Inspect shows them.

@@ -10,7 +10,9 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/language"
 	"github.com/polyview/polyview/orchestrator/internal/selection"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 )
 
@@ -38,7 +40,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	if s.MaxUnlabeled == settings.Auto {
 		s.MaxUnlabeled = max(selectionPool, 20*s.Count)
 	}
-	s.Effort = settings.Quick
+	s.Effort, s.AdaptSteps = settings.Quick, 0
 	o := s.order()
 	o.inputs.KeepsOriginals, o.given.Start = true, o.method.StartOf(o.given)
 	c, err := o.course(ctx, nil, nil)
@@ -47,7 +49,16 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 		return nil, err
 	}
 
-	words := cmp.Or(s.Words, s.Count*len(slices.Concat(dataset.Words(c.Data.Unlabeled)...))/len(c.Data.Unlabeled))
+	learnt, err := language.Stored(ctx, c.Inputs)
+	defer func() { err = errors.Join(err, learnt.Close()) }()
+	if err == nil && learnt != nil && c.Student.Kind == recipe.Soup && c.Student.Adapted == nil {
+		c.Starts, err = c.With(&learnt.Adapted)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	words := cmp.Or(s.Words, s.Count*dataset.WordCount(c.Data.Unlabeled)/len(c.Data.Unlabeled))
 	offered := len(c.Data.Unlabeled)
 	c.Data.Unlabeled = dataset.WorthLabeling(c.Data.Unlabeled, c.Data.Labeled)
 	if len(c.Data.Unlabeled) == 0 {

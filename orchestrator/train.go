@@ -25,6 +25,9 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 	model = network.Network{Heads: task.HeadsFor(j.Task), Sources: j.NewView(nil)}
 	if j.Trains() {
 		model, history, err = j.Train(ctx)
+		if adapted := j.keeping(history).kept.Adapted; adapted != nil {
+			history.Adapted = new(adapted.Shared())
+		}
 	}
 	if errors.Is(err, runtime.ErrNotFinite) {
 		diverged := j.run

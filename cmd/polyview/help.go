@@ -13,7 +13,7 @@ var flagGroups = []struct{ title, names string }{
 	{"LABELS", "labels label-map decode"},
 	{"READING FILES", "format columns encoding tag-names split-like keep-whole keep-apostrophes max-unlabeled max-unknown"},
 	{"THE MACHINE", "device threads precision store engine save-every"},
-	{"TRAINING", "encoder start seed folds epochs refine-steps batch-size lr head-lr weight-decay freeze-layers"},
+	{"TRAINING", "encoder start seed folds adapt-steps epochs refine-steps batch-size lr head-lr weight-decay freeze-layers"},
 	{"THE PAPER'S METHODS", "method source-data rounds mu lambda-source lambda-target lambda-consensus consensus shared-attention " +
 		"aggregator-lr aggregator-warmup aggregator-entropy ending first-pieces"},
 }

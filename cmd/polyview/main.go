@@ -49,7 +49,7 @@ func newApp(screen *display) *cli.App {
 		Version: version(),
 		Usage:   "train a tagger or parser for a language from other languages' models and a few labelled sentences",
 		Commands: []*cli.Command{
-			selectCommand(screen), transferCommand(screen), finetuneCommand(screen), extractCommand(screen), experimentCommand(screen),
+			selectCommand(screen), transferCommand(screen), finetuneCommand(screen), adaptCommand(screen), extractCommand(screen), experimentCommand(screen),
 			predictCommand(screen), serveCommand(screen), evalCommand(screen), exportCommand(screen), convertCommand(screen),
 			inspectCommand(screen), pruneCommand(screen), setupCommand(), completionCommand(),
 		},

@@ -119,6 +119,12 @@ func (t *Tokenizer) End() int32 { return t.end }
 // Unknown returns the id of text that the vocabulary can't spell.
 func (t *Tokenizer) Unknown() int32 { return t.unknown }
 
+// Mask returns the id that stands for a hidden piece, if the vocabulary has one.
+func (t *Tokenizer) Mask() (id int32, found bool) {
+	token, found := t.definition.roles[maskRole]
+	return int32(t.definition.ids[token]), found
+}
+
 // Size returns the highest id plus one.
 func (t *Tokenizer) Size() int { return t.size }
 

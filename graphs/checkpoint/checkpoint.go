@@ -21,7 +21,7 @@ import (
 const configFile, weightsFile = "config.json", "model.safetensors"
 
 // classEndings name a model's head in its configuration. transformers has no class for a parser.
-var classEndings = map[task.Head]string{task.Tagger: "ForTokenClassification", task.Parser: "ForDependencyParsing"}
+var classEndings = map[task.Head]string{task.Tagger: "ForTokenClassification", task.Parser: "ForDependencyParsing", task.MaskedWords: "ForMaskedLM"}
 
 // Checkpoint is a model folder whose weights have not been read yet.
 type Checkpoint struct {

@@ -12,11 +12,12 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
 // Save writes a model that was trained from this encoder into dir. transformers loads a tagger
-// as AutoModelForTokenClassification, and a parser's encoder as AutoModel.
+// as AutoModelForTokenClassification, a parser's encoder as AutoModel, and one that guesses masked words as AutoModelForMaskedLM.
 func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, labels []string) error {
 	for name, content := range c.Tokenizer.Files() {
 		if err := WriteFile(filepath.Join(dir, name), content); err != nil {
@@ -25,7 +26,9 @@ func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, la
 	}
 	stored, family := graphs.Tensors{}, c.Config.Family()
 	for name, tensor := range weights {
-		if !task.IsHeadWeight(name) {
+		if encoder.IsOfMaskedHead(name) {
+			name = family.StoredName(name)
+		} else if !task.IsHeadWeight(name) {
 			name = family.Prefix + family.StoredName(name)
 		}
 		stored[name] = tensor
@@ -85,6 +88,10 @@ func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any
 		names[id], ids[label] = label, id
 	}
 	config["id2label"], config["label2id"] = names, ids
+	if len(labels) == 0 {
+		delete(config, "id2label")
+		delete(config, "label2id")
+	}
 	config["architectures"] = []string{c.Config.Family().Class + classEndings[head]}
 	return config
 }

@@ -4,7 +4,11 @@
 // States are [pieces, hidden] throughout, so no dense layer ever computes padding.
 package encoder
 
-import "github.com/polyview/polyview/graphs"
+import (
+	"cmp"
+
+	"github.com/polyview/polyview/graphs"
+)
 
 // Encoder is a transformer and its weights.
 type Encoder struct {
@@ -18,6 +22,8 @@ type Encoder struct {
 	Skipped int
 	// Precision is that of the dense layers; empty means float32.
 	Precision graphs.Precision
+
+	tied graphs.Value // the piece table, if a head reads it too
 }
 
 // States is the last layer at the pieces that stand for words and sentences.
@@ -71,7 +77,7 @@ func (e Encoder) attend(layout layout, weights scope, x graphs.Value) graphs.Val
 // embed reads the piece table in the given precision.
 func (e Encoder) embed(in inputs, precision graphs.Precision) graphs.Value {
 	weights := e.scope("")
-	x := weights.parameter(PieceTable).FrozenRows(precision, in.ids)
+	x := cmp.Or(e.tied, weights.parameter(PieceTable)).FrozenRows(precision, in.ids)
 	if e.Config.TokenTypes > 0 {
 		x = x.Add(weights.parameter(typeTable).Rows(in.types))
 	}

@@ -8,6 +8,7 @@ import (
 // UsedRows is the part of the embedding table that a corpus reads. The other rows never
 // get a gradient and the table is not decayed, so training this part alone is exact,
 // and it spares the optimizer up to two thirds of a multilingual model's weights.
+// The zero value leaves the table whole.
 type UsedRows struct {
 	// Table stands in for the weight PieceTable.
 	Table graphs.Tensor
@@ -51,8 +52,20 @@ func (u UsedRows) Adopt(own graphs.Tensor, other []byte, sentences []subword.Sen
 	return own
 }
 
+// Rows returns those of Table for some pieces.
+func (u UsedRows) Rows(pieces []int32) []int32 {
+	rows := make([]int32, len(pieces))
+	for i, id := range pieces {
+		rows[i] = int32(u.rowOf[int64(id)])
+	}
+	return rows
+}
+
 // Renumber replaces the piece ids among a batch's inputs by rows of Table.
 func (u UsedRows) Renumber(inputs graphs.Tensors) {
+	if u.rowOf == nil {
+		return
+	}
 	ids := graphs.View[int64](inputs["ids"].Bytes)
 	for i, id := range ids {
 		ids[i] = u.rowOf[id]

@@ -18,8 +18,14 @@ func export(e encoder.Encoder, head func(states graphs.Value, byPiece byPiece) [
 }
 
 func (tagger) Export(e encoder.Encoder) graphs.Standalone {
+	return exportTagger(e, func(states graphs.Value) graphs.Value {
+		return states.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))
+	})
+}
+
+func exportTagger(e encoder.Encoder, classify func(states graphs.Value) graphs.Value) graphs.Standalone {
 	return export(e, func(states graphs.Value, byPiece byPiece) []graphs.Output {
-		logits := states.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))
+		logits := classify(states)
 		return []graphs.Output{{Name: "logits", Value: byPiece(logits, logits.Shape().Last())}}
 	})
 }

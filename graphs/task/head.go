@@ -37,6 +37,8 @@ type Head interface {
 var (
 	Tagger Head = tagger{}
 	Parser Head = parser{}
+	// MaskedWords is the one that an encoder was pretrained with.
+	MaskedWords Head = maskedWords{}
 )
 
 // HeadFor returns the head that does a task.

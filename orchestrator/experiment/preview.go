@@ -105,7 +105,7 @@ func (p *pricer) preview(ctx context.Context, runs []*run) *Preview {
 		work := Work{Name: same[0].workName(), Runs: len(same), Finished: len(same) - len(left)}
 		for _, r := range left {
 			e := p.priceRun(ctx, r)
-			work.Time += max(e.Training+e.Scoring, time.Second)
+			work.Time += max(e.Adapting+e.Training+e.Scoring, time.Second)
 			largestRun = max(largestRun, e.OutBytes)
 			// A target's runs share nearly all their sentences with the one that has the most.
 			if e.StoreBytes > softLabels[r.target].StoreBytes {

@@ -66,7 +66,8 @@ func readRun(path string) (*Run, error) {
 		run.upgrade()
 	}
 	if run.FormatVersion < 3 {
-		run.Training["effort"], run.Defaulted = settings.NoEffort, append(run.Defaulted, "effort")
+		run.Training["effort"], run.Training["adapt_steps"] = settings.NoEffort, "0"
+		run.Defaulted = append(run.Defaulted, "effort", "adapt_steps")
 	}
 	return &run, nil
 }

@@ -17,9 +17,6 @@ const (
 	// SoupShare is how much of its best member's score a soup must keep. One that is a little behind
 	// before training is ahead after it; one of models that have drifted too far apart is far behind.
 	SoupShare = 0.8
-	// With more than MostPieces for a word, an encoder spells the language out, and its lowest layers have something to learn.
-	// XLM-R needs 2.8 for Yoruba, where it scores 5 F1 below the soup, and under 2 for the suite's other languages.
-	MostPieces = 2.1
 )
 
 const (
@@ -59,6 +56,9 @@ func (m Method) Make(given settings.All, measured Measured) Recipe {
 	}
 	d.addLearner(0)
 	made := Recipe{Stages: m.stages(d), Learners: d.learners, SharedAttention: given.SharedAttention, Engine: given.Engine}
+	if d.LearnerLayers > 0 {
+		made.Language = new(LanguageFor(given.Teaching, d.LearnerLayers))
+	}
 	if d.Sources > 0 {
 		made.Level = d.level
 	}
@@ -95,7 +95,7 @@ func (d *draft) steps(from Candidate) settings.Steps {
 		rate *= parserPace
 	}
 	given.LearningRate = cmp.Or(given.LearningRate, rate)
-	if given.FreezeLayers == settings.Auto && (d.method.makesSource || from.Kind != Bare && from.PiecesPerWord <= MostPieces) {
+	if given.FreezeLayers == settings.Auto && (d.method.makesSource || from.Kind != Bare && !d.IsUnknown) {
 		given.FreezeLayers = from.Layers / 3
 	}
 	given.FreezeLayers = max(given.FreezeLayers, 0)

@@ -27,8 +27,11 @@ var untilInWords = map[Until]string{
 // Describe lists the stages for a user. nameOf names a learner.
 func (r Recipe) Describe(nameOf func(learner int) string) string {
 	lines := []string{"recipe " + r.Hash() + ":"}
-	for i, stage := range r.Stages {
-		lines = append(lines, fmt.Sprintf("  %d. %s: %s", i+1, stage.Name, stage.describe(nameOf)))
+	if r.Language != nil {
+		lines = append(lines, "  1. language: "+r.Language.Describe("the encoder"))
+	}
+	for _, stage := range r.Stages {
+		lines = append(lines, fmt.Sprintf("  %d. %s: %s", len(lines), stage.Name, stage.describe(nameOf)))
 	}
 	if len(r.Stages) == 0 {
 		lines = append(lines, "  nothing is trained")

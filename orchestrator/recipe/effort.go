@@ -9,6 +9,9 @@ import (
 // DefaultEncoder is the model that training starts from unless another is named.
 const DefaultEncoder = "FacebookAI/xlm-roberta-base"
 
+// Small learns a language that no encoder knows. In the same time it learns more than a larger one does.
+var Small = Encoder{"distilbert/distilbert-base-multilingual-cased", 6, 540e6, 2.5e9}
+
 // Encoder is one that an effort considers for the student.
 type Encoder struct {
 	Name string
@@ -29,12 +32,14 @@ type effort struct {
 	encoders []Encoder
 	// A stage that ends by itself takes these steps at the most.
 	teachingSteps, refiningSteps int
+	// An encoder learns a language for these steps or these passes, whichever is less.
+	languageSteps, languagePasses int
 }
 
 var efforts = map[string]effort{
-	settings.Quick:    {nil, 100, 240},
-	settings.Standard: {[]Encoder{base}, 300, 240},
-	settings.Best:     {[]Encoder{large, base}, 400, 320},
+	settings.Quick:    {nil, 100, 240, 300, 6},
+	settings.Standard: {[]Encoder{base}, 300, 240, 1200, 12},
+	settings.Best:     {[]Encoder{large, base}, 400, 320, 4000, 24},
 }
 
 // fewestAdapted labelled sentences leave each fold something to learn from.
@@ -44,6 +49,11 @@ const fewestAdapted = 2 * folds
 func (m Method) MayAdapt(given settings.All, labeled, unlabeled int) bool {
 	return m.hasDefaultRun(given) && m.StartOf(given) == settings.StartAuto && len(efforts[given.Effort].encoders) > 0 &&
 		labeled >= fewestAdapted && unlabeled > 0 && given.MultiView.RefineSteps != 0
+}
+
+// MayLearnLanguage reports whether the job asks if its encoder knows the language. A job that is not free to choose its encoder does so only when told to.
+func (m Method) MayLearnLanguage(given settings.All, isFree bool) bool {
+	return m.hasDefaultRun(given) && m.StartOf(given) == settings.StartAuto && (given.AdaptSteps > 0 || isFree && given.Effort != settings.Quick)
 }
 
 // Encoders returns those that the effort considers for a student that starts bare, the best first.

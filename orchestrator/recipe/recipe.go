@@ -18,6 +18,8 @@ type Recipe struct {
 	Level           aggregation.Level `json:"level,omitempty"`
 	SharedAttention bool              `json:"shared_attention,omitempty"`
 	Engine          settings.Engine   `json:"engine,omitempty"`
+	// Language, if set, comes before the stages.
+	Language *Language `json:"language,omitempty"`
 	// Learners are the models that it trains. The first is the result, unless a rival beats it.
 	Learners []Learner `json:"learners,omitempty"`
 	Stages   []Stage   `json:"stages,omitempty"`
@@ -131,6 +133,11 @@ type Measured struct {
 	// Dev is set if there is a development set.
 	Parser, Dev bool
 
+	// LearnerLayers are those of the encoder that is first to learn the language, if any. IsUnknown is set if none
+	// knows or learns it, so that the lowest layers have something to learn.
+	LearnerLayers int
+	IsUnknown     bool
+
 	// Student is the start of the model that is taught. Soups has one for each family of sources that can be trained, the best first.
 	Student Candidate
 	Soups   []Candidate
@@ -144,7 +151,6 @@ type Candidate struct {
 	Eligible bool
 
 	Hidden, Layers int
-	PiecesPerWord  float64
 }
 
 // Hash is the same for two recipes only if they are.
@@ -152,8 +158,8 @@ func (r Recipe) Hash() string { return HashOf(r) }
 
 // kindsOfJob differ in every measurement, and between them meet every rule.
 var kindsOfJob = []Measured{
-	{Labeled: 50, Unlabeled: 300, Sources: 1, Student: Candidate{Hidden: 768, Layers: 12, PiecesPerWord: MostPieces}},
-	{Labeled: 5000, Unlabeled: 20_000, Borrowed: 9000, Sources: 3, Student: Candidate{Hidden: 384, Layers: 6, PiecesPerWord: 3}},
+	{Labeled: 50, Unlabeled: 300, Sources: 1, Student: Candidate{Hidden: 768, Layers: 12}},
+	{Labeled: 5000, Unlabeled: 20_000, Borrowed: 9000, Sources: 3, Student: Candidate{Hidden: 384, Layers: 6}, IsUnknown: true},
 	{Labeled: 10, Sources: 2, Dev: true, Student: Candidate{Hidden: 1024, Layers: 24}},
 	{Unlabeled: 1000, Sources: 2, Student: Candidate{Hidden: 256, Layers: 4}},
 }
@@ -166,8 +172,11 @@ func (m Method) Fingerprint(given settings.All, parser bool) string {
 		starts = []Start{Fresh, Soup}
 		parts = append(parts, UsefulShare, SoupShare, m.Encoders(given)[0].Name)
 	}
+	if m.MayLearnLanguage(given, true) {
+		parts = append(parts, Known, FewestWords, Small.Name, LanguageFor(given.Teaching, base.Layers))
+	}
 	for _, measured := range kindsOfJob {
-		measured.Parser, measured.Soups = parser, []Candidate{{Soup, []int{0}, true, 512, 8, 1}}
+		measured.Parser, measured.Soups = parser, []Candidate{{Soup, []int{0}, true, 512, 8}}
 		for _, measured.Student.Kind = range starts {
 			made := m.Make(given, measured)
 			parts = append(parts, made)

@@ -18,8 +18,8 @@ import (
 func init() { _ = flag.Set("rapid.seed", "1") }
 
 var (
-	xlmr  = recipe.Candidate{Kind: recipe.Fresh, Hidden: 768, Layers: 12, PiecesPerWord: 1.5}
-	soup  = recipe.Candidate{Kind: recipe.Soup, Members: []int{0, 1}, Eligible: true, Hidden: 768, Layers: 6, PiecesPerWord: 1.5}
+	xlmr  = recipe.Candidate{Kind: recipe.Fresh, Hidden: 768, Layers: 12}
+	soup  = recipe.Candidate{Kind: recipe.Soup, Members: []int{0, 1}, Eligible: true, Hidden: 768, Layers: 6}
 	usual = recipe.Measured{Labeled: 50, Unlabeled: 1000, Sources: 2, Student: xlmr, Soups: []recipe.Candidate{soup}}
 	sub   = recipe.Name("sub").Method()
 )
@@ -116,7 +116,6 @@ func TestSettingsWithOneFingerprintGiveOneRecipeThatCanBeStored(t *testing.T) {
 		measured := recipe.Measured{Labeled: rapid.IntRange(1, 9000).Draw(t, "labeled"), Unlabeled: rapid.IntRange(1, 30_000).Draw(t, "unlabeled"), Sources: 2}
 		measured.Student = recipe.Candidate{
 			Kind: recipe.Bare, Hidden: rapid.IntRange(8, 1024).Draw(t, "hidden"), Layers: rapid.IntRange(2, 24).Draw(t, "layers"),
-			PiecesPerWord: rapid.Float64Range(1, 4).Draw(t, "pieces"),
 		}
 		if method.StartOf(given) == settings.StartAuto {
 			measured.Student.Kind, measured.Soups = rapid.SampledFrom([]recipe.Start{recipe.Soup, recipe.Fresh}).Draw(t, "start"), usual.Soups

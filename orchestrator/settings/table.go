@@ -65,6 +65,7 @@ type Steps struct {
 // Teaching are the settings of training with more than the labelled sentences.
 type Teaching struct {
 	Effort          string `json:"effort" default:"standard" oneof:"quick,standard,best" affects:"consensus" help:"the LEVEL of work: quick keeps the sources' encoder; standard also tries XLM-R base, and best XLM-R large"`
+	AdaptSteps      int    `json:"adapt_steps" default:"-1" auto:"by --effort, if the encoder does not know the language" range:"0,1000000" affects:"consensus" help:"first train the encoder on masked words of the text for N steps; 0 for none"`
 	MaxUnlabeled    int    `json:"max_unlabeled" default:"-1" auto:"20,000" range:"0" affects:"consensus" help:"read a sample of N unlabelled sentences; 0 for all"`
 	SharedAttention bool   `json:"shared_attention" affects:"attention" help:"use one attention matrix for all sources"`
 	Rounds          int    `json:"rounds" default:"3" range:"1,100" affects:"bootstrapping" help:"label the text anew N times in self-training and tri-training"`
@@ -87,7 +88,7 @@ type MultiView struct {
 	Ending            string                `json:"ending" auto:"mean; with --start encoder, last" oneof:"mean,last" affects:"refining" help:"keep the mean of the weights over the refining steps, or the last"`
 }
 
-// Auto leaves FreezeLayers, MaxUnlabeled or RefineSteps to the job. For other settings zero does.
+// Auto leaves FreezeLayers, AdaptSteps, MaxUnlabeled or RefineSteps to the job. For other settings zero does.
 const Auto = -1
 
 // The values of Effort. NoEffort is that of a run which began before there were efforts: it takes the paper's course from its start.

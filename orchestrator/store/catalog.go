@@ -29,6 +29,8 @@ type Holding struct {
 	Precisions []graphs.Precision `json:"precisions"`
 	Bytes      int64              `json:"bytes"`
 	LastUsed   time.Time          `json:"last_used"`
+	// Adapted is set for an encoder that has learnt from a text. Its shelf has no sentences.
+	Adapted *Adapted `json:"adapted,omitempty"`
 	// Damaged counts the chunks that fail their checksum, and that the next job will make again.
 	Damaged int `json:"damaged_chunks"`
 }
@@ -79,7 +81,7 @@ func outlineShelf(shelf string) (Holding, error) {
 	var label shelfLabel
 	content, _ := os.ReadFile(filepath.Join(shelf, labelFile))
 	_ = json.Unmarshal(content, &label) // the name is for people alone
-	h := Holding{Fingerprint: filepath.Base(shelf), Name: label.Name}
+	h := Holding{Fingerprint: filepath.Base(shelf), Name: label.Name, Adapted: ReadAdapted(shelf)}
 	files, err := os.ReadDir(shelf)
 	for _, file := range files {
 		info, err := file.Info()

@@ -16,7 +16,11 @@ const (
 	// lockFile is held shared by every job that uses the store, and alone by what removes files.
 	lockFile = ".lock"
 
-	ownNames = `([0-9a-f]{32}(\.[a-z0-9-]+)?\.chunk|[a-z0-9]+\.[a-z0-9-]+\.verdict|source\.json)`
+	// AdaptedFile marks an encoder that has learnt from a text, and stateFile is its training until then.
+	AdaptedFile, stateFile = "adapted.json", "state.safetensors"
+
+	encoderNames = `(adapted|config|tokenizer|tokenizer_config)\.json|(model|state)\.safetensors|\.lock`
+	ownNames     = `([0-9a-f]{32}(\.[a-z0-9-]+)?\.chunk|[a-z0-9]+\.[a-z0-9-]+\.verdict|source\.json|` + encoderNames + `)`
 )
 
 var (

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -46,7 +47,8 @@ func Prune(dir string, unwanted func(Holding) bool) (removed []Holding, err erro
 			continue
 		}
 		shelf := filepath.Join(dir, h.Fingerprint)
-		if err := removeFiles(shelf, isOwn); err != nil {
+		// An encoder must not pass for whole while its weights go.
+		if err := cmp.Or(os.RemoveAll(filepath.Join(shelf, AdaptedFile)), removeFiles(shelf, isOwn)); err != nil {
 			return removed, err
 		}
 		_ = os.Remove(shelf) // it stays if it holds anything else

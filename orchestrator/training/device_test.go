@@ -206,6 +206,7 @@ func expectWithin(t *testing.T, what string, got, want map[string][]float32, bou
 // compareWithTheHost trains both ways. Both then read with the same weights.
 func compareWithTheHost(t *testing.T, way trial) {
 	options, host, reading := way.options, runtime.Options{Threads: 1}, map[graphs.Precision]float64{graphs.FP32: 1e-3, graphs.FP16: 1e-2}
+	expectWithin(t, "masked words", trainedOnMaskedWords(t, settings.Session, options, way.precision), trainedOnMaskedWords(t, settings.Session, host, graphs.FP32), way.bound)
 	for task := range taskLabels {
 		for _, level := range levels {
 			n, got := trained(t, task, level, way)

@@ -20,7 +20,7 @@ type trainer interface {
 }
 
 func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []graphs.Slot, error) {
-	optimizer := newOptimizer(r.Settings, r.MultiView)
+	optimizer := r.optimizer()
 	if r.Engine == settings.ORTTraining {
 		artifacts := optimizer.Artifacts(loss)
 		opened, err := orttraining.Open(artifacts, r.Runtime)

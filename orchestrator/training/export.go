@@ -10,7 +10,7 @@ import (
 // Export writes into dir what ONNX Runtime's training API takes to train the network: in
 // float32, without dropout, and with the whole embedding table.
 func (r Run) Export(dir string) error {
-	return orttraining.Export(dir, newOptimizer(r.Settings, r.MultiView).Artifacts(r.exportedGraph().Loss))
+	return orttraining.Export(dir, r.optimizer().Artifacts(r.exportedGraph().Loss))
 }
 
 // ExportedInputs yields the exported training model's inputs for each of the run's steps.

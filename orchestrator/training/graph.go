@@ -10,7 +10,6 @@ import (
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
-	"github.com/polyview/polyview/orchestrator/settings"
 )
 
 const maxGradientNorm = 5
@@ -114,9 +113,10 @@ func isAggregators(parameter graphs.Value) bool {
 	return strings.HasPrefix(parameter.Name(), aggregation.WeightPrefix)
 }
 
-// newOptimizer clips each view by itself. The aggregator's gradient stays large once the target
+// optimizer clips each view by itself. The aggregator's gradient stays large once the target
 // view has nearly learnt the gold labels, and in one norm it would shrink the target's steps.
-func newOptimizer(steps settings.Steps, multiView settings.MultiView) graphs.AdamW {
+func (r Run) optimizer() graphs.AdamW {
+	steps, multiView := r.Settings, r.MultiView
 	return graphs.AdamW{MaxNorm: maxGradientNorm, Apart: isAggregators, Group: func(parameter graphs.Value) (rate, decay float64) {
 		name := parameter.Name()
 		if isAggregators(parameter) {
@@ -125,7 +125,8 @@ func newOptimizer(steps settings.Steps, multiView settings.MultiView) graphs.Ada
 		if len(parameter.Shape()) == 2 && !encoder.IsEmbedding(name) {
 			decay = steps.WeightDecay
 		}
-		if task.IsHeadWeight(name) {
+		guessesPieces := r.Network.Head() == task.MaskedWords && (name == encoder.PieceTable || name == encoder.PieceBias)
+		if task.IsHeadWeight(name) || guessesPieces {
 			return steps.HeadRate, decay
 		}
 		return steps.LearningRate, decay

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
 )
 
@@ -59,9 +60,12 @@ func (r Run) Train(ctx context.Context) (err error) {
 
 func (r Run) open(ctx context.Context) (_ *loop, err error) {
 	l, target := &loop{Run: r, planned: r, kept: graphs.Tensors{}, mean: graphs.Tensors{}}, *r.Network.Target
-	l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
-	target.Weights = maps.Clone(target.Weights)
-	target.Weights[encoder.PieceTable] = l.used.Table
+	if r.Vary == nil {
+		l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
+		target.Weights = maps.Clone(target.Weights)
+		target.Weights[encoder.PieceTable] = l.used.Table
+	}
+	l.savedAt = cmp.Or(r.savedAt, time.Now())
 	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
 	if max(target.Config.HiddenDropout, target.Config.AttentionDropout, target.Config.HeadDropout()) > 0 {
 		widest := max(target.Config.Hidden, target.Config.Positions(), r.Network.Heads.Widest())
@@ -102,7 +106,8 @@ func (l *loop) run(ctx context.Context) error {
 	first, planned := l.done, l.planned
 	prepare := func(batch int) graphs.Tensors {
 		step := first + batch
-		inputs := l.graph.Feed(l.Examples, planned.Steps[step].Examples, step, planned.terms(step))
+		examples := planned.batch(step)
+		inputs := l.graph.Feed(examples, dataset.Indices(len(examples)), step, planned.terms(step))
 		l.used.Renumber(inputs)
 		return inputs
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/internal/lesson"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
+	"github.com/polyview/polyview/orchestrator/store"
 )
 
 // History is what a course has done.
@@ -28,6 +29,8 @@ type History struct {
 	KeptStep int           `json:"kept_step"`
 	Contest  *Contest      `json:"contest,omitempty"`
 	Dev      []EpochScores `json:"dev,omitempty"`
+	// Adapted is set if the result has what an encoder learnt from raw text.
+	Adapted *store.Adapted `json:"adapted,omitempty"`
 	// HeldOut is set after a contest.
 	HeldOut *HeldOut `json:"-"`
 }

@@ -59,6 +59,11 @@ func watchStep(t *testing.T, n network.Network, examples []network.Example, prec
 	if n.Head() == task.Tagger {
 		run.Continued = taskLabels[corpus.NER] // as many as any task has
 	}
+	return watchRun(t, run)
+}
+
+// watchRun takes a run of one step.
+func watchRun(t *testing.T, run Run) cudatest.Work {
 	l, err := run.open(t.Context())
 	must(t, err)
 	defer func() { must(t, l.trainer.Close()) }()
@@ -91,6 +96,17 @@ func TestProviderTrainsEveryTaskAndLevelOnTheGPU(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestProviderTrainsOnMaskedWordsOnTheGPU(t *testing.T) {
+	run, text := maskedRun(t)
+	run.Runtime, run.Precision, run.Steps = cudatest.Options(t), graphs.TF32, run.Steps[:1]
+	if work := watchRun(t, run); work.Launched("tf32") == 0 {
+		t.Errorf("launches %v", work.Launches)
+	}
+	if work := watchBatch(t, text.Network, run.batch(0), run.Runtime, network.Logits); work.Downloads != 1 {
+		t.Errorf("%d copies to the host for the logits", work.Downloads)
 	}
 }
 

@@ -1,11 +1,13 @@
 package training
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -26,6 +28,9 @@ type Run struct {
 	Precision graphs.Precision
 	// Continued, if set, are a tagger's labels, which it then learns for a word's later pieces too.
 	Continued []string
+
+	// Vary, if set, makes an example anew for each step, as masking does. The network's table has then been cut down already.
+	Vary func(network.Example, *rand.Rand) network.Example
 
 	// AfterStep, if set, hears of each step.
 	AfterStep func(Record) error
@@ -89,4 +94,13 @@ func (r Run) record(step int, loss float64) Record {
 	}
 	record.Loss = loss / float64(words)
 	return record
+}
+
+// batch returns the examples of a step.
+func (r Run) batch(step int) []network.Example {
+	batch, random := dataset.Pick(r.Examples, r.Steps[step].Examples), rand.New(rand.NewPCG(r.Settings.Seed, uint64(step)))
+	for i := 0; i < len(batch) && r.Vary != nil; i++ {
+		batch[i] = r.Vary(batch[i], random)
+	}
+	return batch
 }

@@ -56,8 +56,8 @@ def parse(sections: Collection[str]) -> argparse.Namespace:
     add("--sentences", type=positive, default=2000, help="sentences of the text")
     add("--peers", nargs="+", choices=list(peers.TITLES), default=list(peers.TITLES), help="those of extraction")
 
-    add = parser.add_argument_group("training").add_argument
-    add("--steps", type=positive, default=24, help="steps of the epoch")
+    add = parser.add_argument_group("training and adapting").add_argument
+    add("--steps", type=positive, default=24, help="steps to take")
 
     add = parser.add_argument_group("job").add_argument
     add("--labeled", type=positive, default=50, help="labelled sentences")

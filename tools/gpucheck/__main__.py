@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from transformers import BertForMaskedLM
 
 from bench import sentences
 from bench.output import paragraph, table, times
@@ -71,6 +72,23 @@ class Check:
         score = json.loads((out / "metrics.json").read_text())["target"]["f1"]
         require(score > 90, f"a default transfer learns four names to {score:.1f} F1 in {finished.seconds:.0f} s")
 
+    def compare_adapting(self, steps: int) -> None:
+        encoder = generated.write_model(self.scratch / "encoder", 2, BertForMaskedLM)
+
+        def loss(device: str, precision: str) -> float:
+            out = self.scratch / f"adapted-{precision}"
+            places = f"--encoder={encoder}", f"--unlabeled={self.file(400)}", f"--store={out}-store", f"--out={out}"
+            self.run(
+                "polyview", "adapt", *places, f"--adapt-steps={steps}", f"--device={device}", f"--precision={precision}"
+            )
+            return float(json.loads((out / "adapted.json").read_text())["loss_after"])
+
+        ours, reference = loss(self.device, "auto"), loss("cpu", "fp32")
+        require(
+            abs(ours / reference - 1) <= 0.01,
+            f"adapt ends at a masked loss of {ours:.3f}, and on the CPU at {reference:.3f}",
+        )
+
     def time_extraction(self) -> list[list[str]]:
         file, precision = self.file(len(self.text)), "fp16" if self.device == "cuda" else "int8"
         flags = f"-model={self.tagger}", f"-input={file}", f"-device={self.device}", f"-precision={precision}"
@@ -117,7 +135,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         unpack(scratch)
-        check = Check(scratch, device, generated.write_tagger(scratch / "tagger", layers), generated.text(count))
+        check = Check(scratch, device, generated.write_model(scratch / "tagger", layers), generated.text(count))
         paragraph(check.run("polyview", "setup", f"--device={device}").stdout + f"PyTorch {torch.__version__}")
         # The figures come first, so that a comparison which fails does not lose them.
         table(
@@ -126,8 +144,9 @@ def main() -> None:
         )
         check.compare_predictions()
         check.transfer()
+        check.compare_adapting(min(steps, 40))
         check.run("compare", "-test.run=" + ("AGPUsGraphs" if rehearses else "CUDA"))
-        print("tiny models of every task and level train and predict as on the CPU")
+        print("tiny models of every task and level, and of masked words, train and predict as on the CPU")
 
 
 main()

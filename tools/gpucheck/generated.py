@@ -1,10 +1,11 @@
-"""A tagger of mBERT's size with random weights, and text that it splits about as mBERT splits Spanish."""
+"""A model of mBERT's size with random weights, and text that it splits about as mBERT splits Spanish."""
 
 import itertools
 import json
 import random
 import string
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import AutoTokenizer, BertConfig, BertForTokenClassification
@@ -19,10 +20,10 @@ STEMS = ["".join(letters) for letters in itertools.islice(LETTERS, PIECES - len(
 NAMES = dict(zip(STEMS, LABELS[1:5], strict=False))
 
 
-def write_tagger(folder: Path, layers: int) -> Path:
+def write_model(folder: Path, layers: int, kind: Any = BertForTokenClassification) -> Path:
     torch.manual_seed(0)
     config = BertConfig(vocab_size=PIECES, num_hidden_layers=layers, id2label=dict(enumerate(LABELS)))
-    BertForTokenClassification(config).save_pretrained(folder)
+    kind(config).save_pretrained(folder)
     (folder / "vocab.txt").write_text("\n".join([*SPECIAL, *(f"##{ending}" for ending in ENDINGS), *STEMS]) + "\n")
     (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": False}))
     AutoTokenizer.from_pretrained(folder).save_pretrained(folder)

@@ -8,6 +8,7 @@ from parity import (
     community,
     exports,
     logits,
+    masked,
     pieces,
     pipeline,
     scores,
@@ -18,5 +19,8 @@ from parity import (
 
 if not os.environ.get("POLYVIEW_DATA"):
     print("POLYVIEW_DATA is not set, so the checks on real corpora are left out")
-for check in (training, logits, pipeline, checkpoints, community, exports, card, scores, significance, trees, pieces):
+for check in (
+    *(training, masked, logits, pipeline, checkpoints, community),
+    *(exports, card, scores, significance, trees, pieces),
+):
     check.main()

@@ -37,12 +37,12 @@ def tokenizer() -> Any:
     """Knows the words that the test sentences repeat, and spells the others."""
     counts = Counter(word for words in sentences() for word in words)
     letters = sorted({letter for word in counts for letter in word})
-    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", *letters, *(f"##{letter}" for letter in letters)]
+    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
     pieces += [word for word, count in counts.items() if count > 1 and len(word) > 1]
     backend = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]"))
     backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     backend.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
-    roles = {f"{role}_token": f"[{role.upper()}]" for role in ("cls", "pad", "sep", "unk")}
+    roles = {f"{role}_token": f"[{role.upper()}]" for role in ("cls", "pad", "sep", "unk", "mask")}
     return PreTrainedTokenizerFast(tokenizer_object=backend, **roles)
 
 

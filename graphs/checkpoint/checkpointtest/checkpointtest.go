@@ -27,12 +27,15 @@ func Config(hidden int) encoder.Config {
 
 // Weights returns an untrained encoder, with a head if labels is not zero.
 func Weights(config encoder.Config, labels int, seed uint64) graphs.Tensors {
-	random := rand.New(rand.NewPCG(seed, 0))
 	shapes := config.Shapes()
 	if labels > 0 {
 		maps.Copy(shapes, task.Tagger.Shapes(config.Hidden, labels))
 	}
-	weights := graphs.Tensors{}
+	return draw(shapes, seed)
+}
+
+func draw(shapes map[string][]int, seed uint64) graphs.Tensors {
+	random, weights := rand.New(rand.NewPCG(seed, 0)), graphs.Tensors{}
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		deviation := 0.05
 		if name == encoder.PieceTable {
@@ -54,6 +57,8 @@ type Model struct {
 	Words  []string
 	// Labels, if any, gives the model an untrained head.
 	Labels []string
+	// Masked gives it an untrained head that guesses masked words.
+	Masked bool
 	Seed   uint64
 	// Configure, if set, changes the configuration, which starts as a BERT's.
 	Configure func(*encoder.Config)
@@ -74,8 +79,11 @@ func (m Model) Write(dir string) error {
 	if m.Configure != nil {
 		m.Configure(&config.Config)
 	}
-	stored := graphs.Tensors{}
-	for name, tensor := range Weights(config.Config, len(m.Labels), m.Seed) {
+	stored, weights := graphs.Tensors{}, Weights(config.Config, len(m.Labels), m.Seed)
+	if m.Masked {
+		weights = draw(config.MaskedShapes(), m.Seed)
+	}
+	for name, tensor := range weights {
 		stored[config.Family().StoredName(name)] = tensor
 	}
 

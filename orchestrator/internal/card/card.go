@@ -13,10 +13,12 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/eval/report"
+	"github.com/polyview/polyview/orchestrator/store"
 )
 
 // Card is what is said of a model. It must be given no path and no sentence.
 type Card struct {
+	// Task is empty for an encoder that only guesses masked words.
 	Task corpus.Task
 	// Language is empty, or has passed CheckLanguage.
 	Language string
@@ -28,6 +30,9 @@ type Card struct {
 	// Start has the models whose weights the training began with. It is empty for a model without weights.
 	Start   []Model
 	Sources []Model
+
+	// Adapted is set if the encoder was trained on the user's text.
+	Adapted *store.Adapted
 
 	// ScoredOn is "test", "dev" or empty.
 	ScoredOn           string
@@ -65,7 +70,7 @@ func (c Card) Markdown() ([]byte, error) {
 
 // Title names the kind of model.
 func (c Card) Title() string {
-	kind := map[corpus.Task]string{corpus.NER: "Entity tagger", corpus.POS: "Part-of-speech tagger", corpus.Dep: "Dependency parser"}[c.Task]
+	kind := map[corpus.Task]string{corpus.NER: "Entity tagger", corpus.POS: "Part-of-speech tagger", corpus.Dep: "Dependency parser", "": "Encoder"}[c.Task]
 	if c.Language == "" {
 		return kind
 	}

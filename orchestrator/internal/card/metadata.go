@@ -70,6 +70,9 @@ func (c Card) metadata() (string, error) {
 	if c.Task != corpus.Dep && len(c.Start) > 0 { // transformers runs neither a parser nor a model that is only its sources.
 		m.Library, m.Pipeline = "transformers", hubPipeline
 	}
+	if c.Task == "" {
+		m.Pipeline, m.Tags = "fill-mask", m.Tags[:1]
+	}
 	for _, model := range c.Start {
 		if model.Revision != "" {
 			m.BaseModels = append(m.BaseModels, model.Name)

@@ -27,6 +27,9 @@ type Dataset struct {
 	Sentences
 	// Splitting is nil without labelled sentences.
 	Splitting *corpus.Splitting
+	// Text is the digest of all the unlabelled text, however it was split or sampled. Sample is the size of any sample.
+	Text   string
+	Sample int
 
 	labeledFiles []*corpus.Corpus
 	originals    map[string]corpus.Record // of the unlabelled sentences, by key, if the reader kept them
@@ -82,6 +85,14 @@ func Words(sentences []corpus.Sentence) [][]string {
 		words[i] = s.Words
 	}
 	return words
+}
+
+// WordCount returns the number of their words.
+func WordCount(sentences []corpus.Sentence) (count int) {
+	for _, s := range sentences {
+		count += len(s.Words)
+	}
+	return count
 }
 
 // Tags returns the different tags of the sentences, in order.

@@ -3,8 +3,11 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -30,11 +33,14 @@ type Reader struct {
 	// MaxUnlabeled bounds a sample that Seed draws; zero takes all.
 	MaxUnlabeled int
 	Seed         uint64
+
+	text hash.Hash // of the unlabelled sentences
 }
 
 // Read reads every file, and reports all that are wrong.
 func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 	given := r.InMemory
+	r.text = sha256.New()
 	for _, file := range r.Labeled {
 		read, err := r.readLabeled("labelled", file, corpus.ReadPartial)
 		problems = errors.Join(problems, err)
@@ -65,10 +71,20 @@ func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 
 	for _, s := range given.Unlabeled {
 		unlabeled = append(unlabeled, corpus.Sentence{Words: s.Words})
+		r.digest(s.Words)
+	}
+	d.Text = fmt.Sprintf("%x", r.text.Sum(nil))
+	if len(records) == r.MaxUnlabeled {
+		d.Sample = r.MaxUnlabeled
 	}
 	d.Unlabeled, d.SourceData = unlabeled, append(sourceData, given.SourceData...)
 	d.Dev, d.Test = append(dev, given.Dev...), append(test, given.Test...)
 	return d, errors.Join(problems, rulesErr, unlabeledErr, devErr, testErr, sourceErr, r.checkInMemory())
+}
+
+// digest adds a sentence to the text's. It leaves out the spaces, since other labelled sentences give other rules for splitting.
+func (r Reader) digest(words []string) {
+	_, _ = io.WriteString(r.text, strings.ReplaceAll(strings.Join(words, ""), " ", "")) // a hash takes every write
 }
 
 func (r Reader) readLabeled(role string, file corpus.File, reader func(corpus.File, corpus.Task) (*corpus.Corpus, error)) (*corpus.Corpus, error) {

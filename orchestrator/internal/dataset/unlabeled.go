@@ -53,6 +53,7 @@ func (r Reader) draw(ctx context.Context, streams []*corpus.Stream, total int) (
 				return nil, err
 			}
 			for i, sentence := range part.Sentences {
+				r.digest(sentence.Words)
 				if sampled {
 					sample.offer(sentence.Words, func() corpus.Record { return part.Record(i) })
 				} else {

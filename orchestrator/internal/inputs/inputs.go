@@ -91,14 +91,28 @@ func (r Request) Read(ctx context.Context, method recipe.Name, given settings.Al
 	return in, problems
 }
 
-// reader leaves out what the method has no use for.
-func (r Request) reader(h host.Host, method recipe.Name, given settings.All) dataset.Reader {
-	reader := r.Reader
-	reader.Host, reader.SourceTags = h, method.Method().SourceCorpora == recipe.Required
-	reader.KeepApostrophes, reader.MaxUnlabeled, reader.Seed = given.KeepApostrophes, given.MaxUnlabeled, given.Settings.Seed
+// ReadText is Read for a job that has unlabelled text alone.
+func ReadText(ctx context.Context, reader dataset.Reader, given settings.All) (in Inputs, err error) {
+	in.Host, in.Engine = host.New(given.Options), given.Engine
+	if in.Data, err = configure(reader, in.Host, given).Read(ctx); err != nil {
+		return in, err
+	}
+	err = in.startEngine(ctx)
+	return in, err
+}
+
+func configure(reader dataset.Reader, h host.Host, given settings.All) dataset.Reader {
+	reader.Host, reader.KeepApostrophes, reader.MaxUnlabeled, reader.Seed = h, given.KeepApostrophes, given.MaxUnlabeled, given.Settings.Seed
 	if reader.MaxUnlabeled == settings.Auto {
 		reader.MaxUnlabeled = recipe.MostUnlabeled
 	}
+	return reader
+}
+
+// reader leaves out what the method has no use for.
+func (r Request) reader(h host.Host, method recipe.Name, given settings.All) dataset.Reader {
+	reader := configure(r.Reader, h, given)
+	reader.SourceTags = method.Method().SourceCorpora == recipe.Required
 	if !method.Method().ReadsUnlabeled(given.MultiView) {
 		if len(r.Unlabeled) > 0 {
 			h.Say("unlabelled text is not used with these settings")

@@ -43,6 +43,9 @@ func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 		if len(l.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
 			peak = max(peak, l.weightBytes()*4/3)
 		}
+		if j.Language != nil || l.Adapted != nil { // the encoder before and after it learnt the language
+			peak = max(peak, 2*l.weightBytes())
+		}
 		weights += l.weightBytes()
 		for _, sentence := range l.work.ReadsFast { // a teacher's states stay in memory
 			weights += int64(halfBytes * l.Encoder.Config.Hidden * len(sentence.Words))

@@ -14,6 +14,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/language"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -25,8 +26,8 @@ const (
 
 // Estimate is what a training job expects to need. Its times are rough, and take no account of a saved state.
 type Estimate struct {
-	Steps                         int
-	Extraction, Training, Scoring time.Duration
+	Steps                                   int
+	Adapting, Extraction, Training, Scoring time.Duration
 	// StoreBytes and OutBytes are what the job adds to those folders, at the most.
 	StoreBytes, OutBytes int64
 	// MemoryBytes is the peak of the host's memory.
@@ -35,13 +36,13 @@ type Estimate struct {
 
 func (e *Estimate) String() string {
 	var parts []string
-	for i, part := range []time.Duration{e.Extraction, e.Training, e.Scoring} {
+	for i, part := range []time.Duration{e.Adapting, e.Extraction, e.Training, e.Scoring} {
 		if part > 0 {
-			parts = append(parts, []string{"extraction", "training", "scoring"}[i]+" "+Roughly(part))
+			parts = append(parts, []string{"adapting the encoder", "extraction", "training", "scoring"}[i]+" "+Roughly(part))
 		}
 	}
 	return fmt.Sprintf("expected time: about %s (%s)\nexpected disk: %s in the store, %s in --out; memory: about %s",
-		Roughly(e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), host.Size(e.StoreBytes), host.Size(e.OutBytes), host.Size(e.MemoryBytes))
+		Roughly(e.Adapting+e.Extraction+e.Training+e.Scoring), cmp.Or(strings.Join(parts, ", "), "nothing to compute"), host.Size(e.StoreBytes), host.Size(e.OutBytes), host.Size(e.MemoryBytes))
 }
 
 // Roughly spells an expected time no more finely than it is known.
@@ -59,6 +60,8 @@ func Roughly(d time.Duration) string {
 // Job is a course, and what is done with its model.
 type Job struct {
 	training.Course
+	// Language is nil if no encoder has to learn it.
+	Language                   *language.Stage
 	Out                        folder.Out
 	ScoresOnly, CrossValidates bool
 }
@@ -87,7 +90,14 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 		e.Scoring += e.Training / 2
 	}
 	e.OutBytes = j.trainingDisk(work, work.Runs > 1 || j.SaveEvery > 0 && e.Training+e.Scoring > j.SaveEvery)
-	return e, j.checkRoom(e)
+	if j.Language != nil {
+		own, err := Language(ctx, *j.Language)
+		if err != nil {
+			return nil, err
+		}
+		e.Adapting, e.StoreBytes, e.MemoryBytes = own.Adapting, e.StoreBytes+own.StoreBytes, max(e.MemoryBytes, own.MemoryBytes)
+	}
+	return e, e.CheckRoom(j.Host, j.Out)
 }
 
 // trainingDisk returns the most bytes that training takes in the folder.
@@ -110,14 +120,15 @@ func (j Job) trainingDisk(work training.Work, saves bool) (disk int64) {
 	return disk
 }
 
-func (j Job) checkRoom(e *Estimate) error {
-	needs := []host.DiskNeed{{Dir: string(j.Out), Flag: "--out", Bytes: e.OutBytes}}
-	if saved, err := os.Stat(j.Out.Path(folder.StateFile)); err == nil {
+// CheckRoom refuses a job that the disks or the memory can't hold.
+func (e *Estimate) CheckRoom(h host.Host, out folder.Out) error {
+	needs := []host.DiskNeed{{Dir: string(out), Flag: "--out", Bytes: e.OutBytes}}
+	if saved, err := os.Stat(out.Path(folder.StateFile)); err == nil {
 		needs[0].Bytes -= saved.Size()
 	}
 	needs[0].Bytes = max(needs[0].Bytes, 1)
 	if e.StoreBytes > 0 {
-		dir, _ := j.Host.StoreDir() // the estimate has found it
+		dir, _ := h.StoreDir() // the estimate has found it
 		needs = append(needs, host.DiskNeed{Dir: dir, Flag: "--store", Bytes: e.StoreBytes})
 	}
 	return errors.Join(host.CheckDisks(needs...), host.CheckMemory(e.MemoryBytes))

@@ -22,6 +22,8 @@ type Starts struct {
 	Student Start
 	// Soups are those that may be adapted, the best first.
 	Soups []Start
+	// Learner is the encoder that is first to learn the language, if any.
+	Learner *checkpoint.Checkpoint
 	// Choice is nil if the settings name the start.
 	Choice *Choice
 }
@@ -32,6 +34,8 @@ type finder struct {
 	method  recipe.Method
 	given   settings.All
 	encoder func() (*checkpoint.Checkpoint, error)
+	// adapted describes the named encoder, if polyview has adapted it.
+	adapted func() *Adapted
 	// stepsDown lets a lower effort's encoder stand in for one that the machine can't have.
 	stepsDown bool
 }
@@ -47,7 +51,18 @@ func OpenEncoder(ctx context.Context, h host.Host, name string) (*checkpoint.Che
 
 // Find returns the starts that the settings ask for. A run that has begun keeps the choice that it recorded.
 func Find(ctx context.Context, in inputs.Inputs, method recipe.Method, given settings.All, recorded *Choice, stepsDown bool) (found Starts, err error) {
-	f := finder{in, method, given, sync.OnceValues(func() (*checkpoint.Checkpoint, error) { return OpenEncoder(ctx, in.Host, given.Encoder) }), stepsDown}
+	f := finder{Inputs: in, method: method, given: given, stepsDown: stepsDown}
+	f.encoder = sync.OnceValues(func() (*checkpoint.Checkpoint, error) { return OpenEncoder(ctx, in.Host, given.Encoder) })
+	f.adapted = sync.OnceValue(func() *Adapted {
+		if given.Encoder == "" {
+			return nil
+		}
+		encoder, err := f.encoder()
+		if err != nil { // which its other callers report
+			return nil
+		}
+		return AdaptedFrom(ctx, in.Host, encoder)
+	})
 	switch given.Start {
 	case settings.StartEncoder:
 		found.Student.Kind = recipe.Bare
@@ -57,12 +72,16 @@ func Find(ctx context.Context, in inputs.Inputs, method recipe.Method, given set
 	default:
 		found.Student, err = f.earlierModel(ctx)
 	}
-	return found, err
+	if err != nil || f.adapted() == nil || found.Student.Kind == recipe.Continued { // an earlier model has what it has
+		return found, err
+	}
+	return found.With(f.adapted())
 }
 
 func (f finder) amongSources(ctx context.Context, choice *Choice) (found Starts, err error) {
+	var chosen *checkpoint.Checkpoint
 	if choice == nil || !f.stillHolds(*choice) {
-		if choice, found.Student.Encoder, err = f.choose(ctx); err != nil {
+		if choice, chosen, err = f.choose(ctx); err != nil {
 			return Starts{}, err
 		}
 	}
@@ -75,19 +94,26 @@ func (f finder) amongSources(ctx context.Context, choice *Choice) (found Starts,
 		found.Soups = append(found.Soups, soup)
 		f.Host.Say("soup %d: %s", len(found.Soups), f.describe(soup, family))
 	}
+	learns := choice.Knowledge != nil && choice.Knowledge.Learns
 	switch {
-	case len(choice.Sources) > 0:
-		found.Student = f.soup(choice.Family)
+	case chosen != nil || len(choice.Sources) > 0 && !learns:
 	case choice.Encoder == "":
-		found.Student.Encoder, err = f.encoder()
-	case found.Student.Encoder == nil:
-		found.Student.Encoder, err = OpenEncoder(ctx, f.Host, choice.Encoder)
+		chosen, err = f.encoder()
+	default:
+		chosen, err = OpenEncoder(ctx, f.Host, choice.Encoder)
 	}
-	found.Student.Kind = cmp.Or(found.Student.Kind, recipe.Fresh)
-	if err == nil {
-		f.Host.Say("start: %s", found.Student.Name(found.Student.Encoder.Name, f.sourceName))
+	if err != nil {
+		return Starts{}, err
 	}
-	return found, err
+	found.Student = Start{Kind: recipe.Fresh, Encoder: chosen}
+	if len(choice.Sources) > 0 {
+		found.Student = f.soup(choice.Family)
+	}
+	if learns {
+		found.Learner = chosen
+	}
+	f.Host.Say("start: %s", found.Student.Name(found.Student.Encoder.Name, f.sourceName))
+	return found, nil
 }
 
 // choose also returns the encoder that its choice names.
@@ -107,7 +133,7 @@ func (f finder) choose(ctx context.Context) (_ *Choice, encoder *checkpoint.Chec
 			return nil, nil, err
 		}
 	}
-	choice.Family, encoder, err = f.student(ctx, choice.Families)
+	encoder, err = f.student(ctx, &choice)
 	if encoder != nil {
 		choice.Encoder = encoder.Name
 	}
@@ -171,6 +197,11 @@ func (f finder) isEligible(model *checkpoint.Checkpoint) (bool, error) {
 	encoder, err := f.encoder()
 	if err != nil {
 		return false, err
+	}
+	if adapted := f.adapted(); adapted != nil && f.given.Start == settings.StartAuto { // a soup has it only by way of its base
+		if encoder = adapted.Base; encoder == nil {
+			return false, nil
+		}
 	}
 	return model.IsKin(encoder)
 }

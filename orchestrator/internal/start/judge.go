@@ -19,8 +19,10 @@ const judged = 50
 type Choice struct {
 	// Family is the student's start, if that is made of sources.
 	Family
-	// Encoder is otherwise the one that the effort chose, if any.
+	// Encoder is the one that the effort chose, if any. It is the student's start unless a soup of it is.
 	Encoder string `json:"encoder,omitempty"`
+	// Knowledge is nil if the job could not tell whether that encoder, or the one that the settings name, knows the language.
+	Knowledge *Knowledge `json:"knowledge,omitempty"`
 	// Families are all the soups, the best first.
 	Families []Family `json:"families,omitempty"`
 	// Alone is each source's score on the labelled sentences, which none has seen.

@@ -12,7 +12,6 @@ import (
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
-	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
 )
@@ -24,6 +23,8 @@ type Start struct {
 	Encoder *checkpoint.Checkpoint
 	// Eligible is false for a soup that can only teach, since the settings name another encoder.
 	Eligible bool
+	// Adapted is set if the start has what its encoder has learnt of the language.
+	Adapted *Adapted
 	// members are averaged, heads included. The best comes first.
 	members []member
 }
@@ -46,11 +47,11 @@ func (s Start) Sources() (sources []int) {
 }
 
 // Measure describes the start to a recipe.
-func (s Start) Measure(data dataset.Sentences) recipe.Candidate {
+func (s Start) Measure() recipe.Candidate {
 	config := s.Encoder.Config
 	return recipe.Candidate{
 		Kind: s.Kind, Members: s.Sources(), Eligible: s.Eligible,
-		Hidden: config.Hidden, Layers: config.Layers, PiecesPerWord: read(s.Encoder, data).piecesPerWord,
+		Hidden: config.Hidden, Layers: config.Layers,
 	}
 }
 
@@ -81,7 +82,11 @@ func (s Start) Network(job corpus.Task, target []string, seed uint64) (network.N
 func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Tensors, error) {
 	fresh := head.New(s.Encoder.Config.Hidden, len(target), seed)
 	if !s.Kind.IsTrained() {
-		weights, err := s.Encoder.EncoderWeights()
+		from := s.Encoder
+		if s.Adapted != nil {
+			from = s.Adapted.Model
+		}
+		weights, err := from.EncoderWeights()
 		maps.Copy(fresh, weights)
 		return fresh, err
 	}
@@ -109,5 +114,8 @@ func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Ten
 	}
 	blendHeads(fresh, heads, perLabel(head), target)
 	maps.Copy(body, fresh)
+	if s.Adapted != nil {
+		return body, s.Adapted.shift(body)
+	}
 	return body, nil
 }

@@ -2,7 +2,9 @@ package start
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -11,37 +13,79 @@ import (
 	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
-// student returns the best soup that has a good enough encoder, or else the encoder that the effort considers.
-// It returns neither where the settings name an encoder that no soup has.
-func (f finder) student(ctx context.Context, families []Family) (Family, *checkpoint.Checkpoint, error) {
+// student completes a choice with the student's start: the best soup that has a good enough encoder, or else a bare one.
+// It returns the encoder that the effort chose, if any.
+func (f finder) student(ctx context.Context, choice *Choice) (chosen *checkpoint.Checkpoint, err error) {
+	isFree := len(choice.Families) == 0 || f.method.MayAdapt(f.given, dataset.Different(f.Data.Labeled), len(f.Data.Unlabeled))
+	triesLanguage := f.method.MayLearnLanguage(f.given, isFree) && len(f.Data.Unlabeled) > 0
 	if f.given.Encoder != "" {
-		for _, family := range families {
-			if eligible, err := f.isEligible(f.soup(family).Encoder); eligible || err != nil {
-				return family, nil, err
-			}
+		return nil, f.named(ctx, choice, triesLanguage)
+	}
+	if !isFree && !triesLanguage {
+		choice.Family = choice.Families[0]
+		return nil, nil
+	}
+	choice.Family, chosen, err = f.byEffort(ctx, choice.Families, triesLanguage && f.mayLearn())
+	if err != nil || chosen == nil || !triesLanguage {
+		return chosen, err
+	}
+	speaker, known, err := f.speaker(ctx, chosen)
+	if choice.Knowledge = known; speaker != chosen {
+		choice.Family = Family{}
+	}
+	if os.Getenv("KNOB") == "soup" {
+		choice.Family = choice.Families[0]
+	}
+	return speaker, err
+}
+
+// named is for settings that name the encoder.
+func (f finder) named(ctx context.Context, choice *Choice, triesLanguage bool) error {
+	encoder, err := f.encoder()
+	if err != nil {
+		return err
+	}
+	for _, family := range choice.Families {
+		eligible, err := f.isEligible(f.soup(family).Encoder)
+		if err != nil {
+			return err
 		}
-		return Family{}, nil, nil
+		if eligible && len(choice.Sources) == 0 && f.adapted() == nil {
+			choice.Family = family
+		}
 	}
-	if len(families) > 0 && !f.method.MayAdapt(f.given, dataset.Different(f.Data.Labeled), len(f.Data.Unlabeled)) {
-		return families[0], nil, nil
+	if triesLanguage {
+		_, choice.Knowledge, err = f.speaker(ctx, encoder)
 	}
+	return err
+}
+
+// byEffort returns the best encoder that the machine can have, or a soup that has one like it, or the best soup.
+// Beside such a soup it fetches the encoder only if that is to be tried on the language.
+func (f finder) byEffort(ctx context.Context, families []Family, isTried bool) (Family, *checkpoint.Checkpoint, error) {
 	wanted := f.method.Encoders(f.given)
 	for i, encoder := range wanted {
+		var like Family
 		if at := slices.IndexFunc(families, func(family Family) bool { return isLike(f.soup(family).Encoder, encoder) }); at >= 0 {
-			return families[at], nil, nil
+			if like = families[at]; !isTried {
+				return like, nil, nil
+			}
 		}
 		isLastResort := len(families) == 0 && i == len(wanted)-1
 		model, err := f.fetch(ctx, encoder, isLastResort)
 		if isLastResort || err != nil && (ctx.Err() != nil || !f.stepsDown) {
-			return Family{}, model, err
+			return like, model, err
+		}
+		if err == nil && len(families) > 0 {
+			err = f.checkReads(model)
 		}
 		if err == nil {
-			err = f.checkReads(model, families)
-		}
-		if err == nil {
-			return Family{}, model, nil
+			return like, model, nil
 		}
 		f.Host.Say("going on without %s: %v", encoder.Name, err)
+		if len(like.Sources) > 0 {
+			return like, nil, nil
+		}
 	}
 	return families[0], nil, nil
 }
@@ -61,18 +105,11 @@ func (f finder) fetch(ctx context.Context, encoder recipe.Encoder, isLastResort 
 	return OpenEncoder(ctx, f.Host, encoder.Name)
 }
 
-// checkReads says why an encoder is unlikely to know the language, if it is. Comparing it with the soup would not show that,
-// since a student gains most from what its teacher has seen where both are poor.
-func (f finder) checkReads(model *checkpoint.Checkpoint, families []Family) error {
-	if len(families) == 0 {
-		return nil
-	}
-	own, soup := read(model, f.Data.Sentences), read(f.soup(families[0]).Encoder, f.Data.Sentences)
-	switch {
-	case f.UnknownShare(model) > f.given.MaxUnknown:
-		return fmt.Errorf("it can't read %.0f%% of the words", 100*f.UnknownShare(model))
-	case own.piecesPerWord > max(recipe.MostPieces, soup.piecesPerWord):
-		return fmt.Errorf("it spells this language out in %.1f pieces a word, where the sources need %.1f; to try it all the same, name it as --encoder", own.piecesPerWord, soup.piecesPerWord)
+var errUnreadable = errors.New("it can't read the script")
+
+func (f finder) checkReads(model *checkpoint.Checkpoint) error {
+	if unknown := f.UnknownShare(model); unknown > f.given.MaxUnknown {
+		return fmt.Errorf("%w of %.0f%% of the words", errUnreadable, 100*unknown)
 	}
 	return nil
 }

@@ -1,0 +1,74 @@
+package start
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/store"
+)
+
+// Adapted is an encoder that has learnt the language from its Base. That is nil if it can't be had.
+type Adapted struct {
+	Base, Model *checkpoint.Checkpoint
+	store.Adapted
+}
+
+// AdaptedFrom returns nil unless polyview has adapted the model. It looks for the base under the name that the model gives.
+func AdaptedFrom(ctx context.Context, h host.Host, model *checkpoint.Checkpoint) *Adapted {
+	note := store.ReadAdapted(model.Snapshot.Dir)
+	if note == nil {
+		return nil
+	}
+	adapted := &Adapted{Model: model, Adapted: *note}
+	if note.BaseName == "" {
+		return adapted
+	}
+	base, err := OpenEncoder(ctx, h, note.BaseName)
+	if err == nil {
+		fingerprint, _ := base.EncoderFingerprint() // one that can't be read is another
+		if fingerprint == note.Base {
+			adapted.Base = base
+			return adapted
+		}
+	}
+	h.Say("the sources can't share in what %s has learnt, since the %s that it was made from can't be had", model.Name, note.BaseName)
+	return adapted
+}
+
+// With gives what an encoder has learnt to the starts that were made from its base.
+func (s Starts) With(adapted *Adapted) (_ Starts, err error) {
+	s.Soups = slices.Clone(s.Soups)
+	starts := []*Start{&s.Student}
+	for i := range s.Soups {
+		starts = append(starts, &s.Soups[i])
+	}
+	for _, one := range starts {
+		shares := one.Encoder == adapted.Model || one.Encoder == adapted.Base
+		if one.Kind.IsTrained() && adapted.Base != nil {
+			if shares, err = one.Encoder.IsKin(adapted.Base); err != nil {
+				return s, err
+			}
+		}
+		if shares {
+			one.Adapted = adapted
+		}
+	}
+	return s, nil
+}
+
+// shift adds to a trained model's weights what the language changed in its encoder's.
+func (a *Adapted) shift(weights graphs.Tensors) error {
+	before, beforeErr := a.Base.EncoderWeights()
+	after, afterErr := a.Model.EncoderWeights()
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return err
+	}
+	for name := range before {
+		weights[name].AddChange(before[name], after[name])
+	}
+	return nil
+}
