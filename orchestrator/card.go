@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/folder"
@@ -23,12 +24,18 @@ func (j job) writeCard(ctx context.Context, result *Result) (string, error) {
 	}
 	c := card.Card{
 		Task: j.Task, Language: j.language, Method: string(j.name), Labels: j.Labels, Facts: j.reportFacts(result),
-		ScoredOn: result.ScoredOn, Target: result.Target, Aggregated: result.Aggregated, Adapted: result.Adapted,
+		ScoredOn: result.ScoredOn, Target: result.Target, Aggregated: result.Aggregated, Adapted: result.Adapted, Expected: result.outlook(),
 	}
 	for k, row := range result.Sources {
 		source := cardEntry(ctx, j.sharedName(k), j.Sources[k].About().Model)
 		source.Weight, source.Scores = row.Weight, row.Scores
+		if row.HoldsLabels {
+			source.Scores, c.Aggregated, c.Flattered = nil, nil, true
+		}
 		c.Sources = append(c.Sources, source)
+	}
+	if _, scored := j.Data.Scored(); c.Flattered && corpus.Overlap(j.Data.Unlabeled, scored) > 0 { // the file taught it those labels
+		c.Target = nil
 	}
 	c.Start = dataset.Pick(c.Sources, j.kept.Sources())
 	if j.Trains() && len(c.Start) == 0 {

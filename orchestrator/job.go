@@ -60,7 +60,7 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	if j.out.Finished() && (j.scoresOnly || j.recorded.Closing == j.run.Closing) {
 		return j.finishedResult(ctx)
 	}
-	estimate, err := price.Job{Course: j.Course, Language: j.languageStage(), Out: j.out, ScoresOnly: j.scoresOnly, CrossValidates: j.crossValidates()}.Estimate(ctx)
+	estimate, err := price.Job{Course: j.Course, Language: j.languageStage(), Out: j.out, ScoresOnly: j.scoresOnly, Folds: j.folds()}.Estimate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -90,9 +90,6 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	}
 	j = j.keeping(history)
 	result, err := j.score(ctx, model, history)
-	if err == nil {
-		err = j.addOutlook(ctx, model, result)
-	}
 	if err == nil {
 		j.run.Card, err = j.writeCard(ctx, result)
 	}
@@ -157,11 +154,10 @@ func (o order) measure(c training.Course) recipe.Measured {
 	m := recipe.Measured{
 		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Sources: len(c.Sources), WordLists: len(c.WordLists),
 		Parser: c.Task == corpus.Dep, Dev: len(c.Data.Dev) > 0, Student: c.Student.Measure(),
+		IsUnknown: c.IsUnknown(), SoupKnowsAsMuch: c.SoupKnowsAsMuch,
 	}
 	if c.Learner != nil {
 		m.LearnerLayers = c.Learner.Config.Layers
-	} else if c.Choice != nil && c.Choice.Knowledge != nil {
-		m.IsUnknown = !c.Choice.Knowledge.Knows()
 	}
 	for i := 0; i < len(c.Soups) && o.method.MayAdapt(o.given, dataset.Different(c.Data.Labeled), m.Unlabeled); i++ {
 		m.Soups = append(m.Soups, c.Soups[i].Measure())
@@ -177,13 +173,17 @@ func (j job) keeping(history training.History) job {
 	return j
 }
 
-func (j job) crossValidates() bool {
-	return !j.scoresOnly && assess.CanCrossValidate(j.Data.Labeled, j.given.Folds)
+// folds is 0 if the job finds no expected score.
+func (j job) folds() int {
+	if j.scoresOnly || !assess.CanCrossValidate(j.Data.Labeled, j.given.Folds) {
+		return 0
+	}
+	return j.given.Folds
 }
 
 // languageStage is nil unless an encoder has still to learn the language for this job.
 func (j job) languageStage() *language.Stage {
-	if j.Recipe.Language == nil || j.Learner == nil || j.out.Has(folder.ManifestFile) && !j.crossValidates() {
+	if j.Recipe.Language == nil || j.Learner == nil || j.out.Has(folder.ManifestFile) && j.folds() == 0 {
 		return nil
 	}
 	return &language.Stage{Inputs: j.Inputs, Recipe: *j.Recipe.Language, Base: j.Learner, SaveEvery: j.SaveEvery}

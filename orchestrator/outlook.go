@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/internal/assess"
-	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -17,23 +18,31 @@ type Expected = assess.Expected
 
 // addOutlook adds what the labelled sentences tell of the sources and of the model. The labels that
 // are worth another look go to the user alone, since the result is shared.
-func (j job) addOutlook(ctx context.Context, model network.Network, result *Result) error {
-	if !j.crossValidates() {
+func (j job) addOutlook(ctx context.Context, result *Result) error {
+	if j.folds() == 0 {
 		return nil
 	}
 	alone, err := j.Alone(ctx, j.Data.Labeled)
 	if err != nil {
 		return err
 	}
+	scores := make([]float64, len(alone))
 	for k, predictions := range alone {
-		result.Sources[k].Labeled = new(eval.Test{Task: j.Task, Gold: j.Data.Labeled, SkipsOpen: true}.Score(predictions).Headline())
+		scores[k] = eval.Test{Task: j.Task, Gold: j.Data.Labeled, SkipsOpen: true}.Score(predictions).Headline()
+		result.Sources[k].Labeled = &scores[k]
 	}
-	evidence, err := assess.CrossValidate(ctx, j.Course, model, result.History, j.given.Folds, j.given.Settings.Seed)
+	if result.Unexpected, err = assess.Flatterer(ctx, j.Course, scores); err != nil || result.Unexpected != "" {
+		return err
+	}
+	evidence, err := assess.CrossValidate(ctx, j.Course, result.History, j.folds(), j.given.Settings.Seed)
 	if errors.Is(err, runtime.ErrNotFinite) {
-		j.Host.Say("there is no expected score, since a fold's training diverged")
+		result.Unexpected = "a fold's training diverged"
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if to := os.Getenv("DUMP"); to != "" {
+		_ = checkpoint.WriteJSON(to, evidence)
 	}
 	result.Expected = new(evidence.Estimate())
 	j.noteSuspects(evidence)

@@ -26,7 +26,7 @@ import (
 func (j job) writeReport(result *Result, read infer.Readout, alone [][]corpus.Prediction) error {
 	run := report.Run{
 		Task: j.Task, Method: string(j.name), Facts: j.reportFacts(result), Trust: read.Trust,
-		Loss: j.loggedLosses(), Dev: result.devCurve(), KeptStep: result.KeptStep,
+		Loss: j.loggedLosses(), Dev: result.devCurve(), KeptStep: result.KeptStep, Expected: result.outlook(),
 	}
 	scoredOn, heldOut := j.Data.Scored()
 	run.ScoredOn, run.HeldOut = scoredOn, report.LabelsOnly(heldOut)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/internal/start"
@@ -30,6 +31,8 @@ type Result struct {
 
 	// Expected is what the labelled sentences say of the model, if there are enough of them.
 	Expected *Expected `json:"expected_score,omitempty"`
+	// Unexpected says why there is no expected score, where that is not for lack of sentences.
+	Unexpected string `json:"no_expected_score,omitempty"`
 
 	// Stages describes the recipe, after a dry run.
 	Stages string `json:"-"`
@@ -49,34 +52,42 @@ type SourceResult struct {
 	Weight *float64 `json:"weight,omitempty"`
 	// Labeled is its headline score on the labelled sentences.
 	Labeled *float64 `json:"labeled_score,omitempty"`
+	// HoldsLabels is set for a file that is so right on the scored sentences that it must have been made from their labels.
+	HoldsLabels bool `json:"holds_labels,omitempty"`
 	// Scores are those of the source alone.
 	Scores *eval.Scores `json:"scores,omitempty"`
 }
 
 // Table returns a row for each source and view, and says in plain words what the model is worth. It is empty if there is nothing to show.
 func (r *Result) Table() string {
-	if r.ScoredOn == "" && len(r.Sources) == 0 && r.Expected == nil {
+	if r.ScoredOn == "" && len(r.Sources) == 0 && r.Expected == nil && r.Unexpected == "" {
 		return ""
 	}
 	measure := eval.Measure(r.Task)
 	rows := []string{"model\tweight\t" + cmp.Or(r.ScoredOn, "labelled") + " " + measure}
-	var onLabeled []string
+	var onLabeled, notes []string
 	for _, source := range r.Sources {
 		rows = append(rows, "source "+source.Name+"\t"+cell(source.Weight)+"\t"+cell(cmp.Or(headline(source.Scores), source.Labeled)))
 		if source.Labeled != nil && r.ScoredOn != "" {
 			onLabeled = append(onLabeled, cell(source.Labeled))
 		}
+		if source.HoldsLabels {
+			notes = append(notes, fmt.Sprintf("Source %s seems to hold the labels of --%s, so the model card leaves out the scores that it flatters.", source.Name, r.ScoredOn))
+		}
 	}
-	var notes []string
 	if r.Aggregated != nil {
 		rows = append(rows, "aggregated view\t-\t"+cell(headline(r.Aggregated)))
-		notes = []string{"Your model is the aggregated view: the sources together."}
 	}
 	if r.Target != nil {
 		rows = append(rows, "target view\t-\t"+cell(headline(r.Target)))
 	}
+	if r.ScoredOn == "" && r.Expected != nil {
+		rows = append(rows, "your model, expected\t-\t"+cell(&r.Expected.Score))
+	}
 	if r.Target != nil && r.Aggregated != nil {
-		notes = []string{"Your model is the target view. The aggregated view is the sources together, as they came."}
+		notes = append(notes, "Your model is the target view. The aggregated view is the sources together, as they came.")
+	} else if r.Aggregated != nil {
+		notes = append(notes, "Your model is the aggregated view: the sources together.")
 	}
 	if r.Contest != nil {
 		notes = append(notes, r.Contest.Describe(r.Task))
@@ -88,7 +99,10 @@ func (r *Result) Table() string {
 		notes = append(notes, fmt.Sprintf("Your model's expected %s on text like yours: %.1f (90%% interval: %.1f to %.1f).", measure, x.Score, x.Low, x.High))
 	}
 	if r.Expected != nil && r.Steps > 0 {
-		notes = append(notes, r.Expected.Advice())
+		notes = append(notes, r.Expected.Advice()...)
+	}
+	if r.Unexpected != "" {
+		notes = append(notes, "There is no expected score, since "+r.Unexpected+".")
 	}
 	if len(rows) == 1 {
 		return strings.Join(notes, "\n") + "\n"
@@ -117,4 +131,12 @@ func tabulate(rows []string) string {
 	_, _ = fmt.Fprintln(columns, strings.Join(rows, "\n")) // a Builder takes every write
 	_ = columns.Flush()
 	return table.String()
+}
+
+// outlook is the expected score as the report and the card show it.
+func (r *Result) outlook() *report.Expected {
+	if r.Expected == nil {
+		return nil
+	}
+	return &report.Expected{Score: r.Expected.Score, Low: r.Expected.Low, High: r.Expected.High}
 }

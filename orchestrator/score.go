@@ -41,6 +41,9 @@ func (j job) score(ctx context.Context, model network.Network, history training.
 		if alone != nil {
 			row.Scores = new(eval.ScoreSentences(j.Task, heldOut, alone[k]))
 		}
+		if row.Scores != nil && source.About().Model == nil && assess.TooGood(row.Scores.Headline()) {
+			row.HoldsLabels = true
+		}
 		if read.Trust != nil {
 			row.Weight = new(read.MeanTrust(k, len(j.Sources)))
 		}
@@ -48,6 +51,9 @@ func (j job) score(ctx context.Context, model network.Network, history training.
 	}
 	if j.name.IsOracle() {
 		return result, nil
+	}
+	if err := j.addOutlook(ctx, result); err != nil {
+		return nil, err
 	}
 	return result, j.writeReport(result, read, alone)
 }

@@ -11,9 +11,11 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/language"
+	"github.com/polyview/polyview/orchestrator/internal/price"
 	"github.com/polyview/polyview/orchestrator/internal/selection"
 	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // selectionPool is how many sentences Select compares, unless MaxUnlabeled says otherwise.
@@ -32,7 +34,7 @@ type Select struct {
 // NewSelect returns a job with the default settings.
 func NewSelect(task corpus.Task) Select { return Select{Transfer: NewTransfer(task), Count: 50} }
 
-// Run writes the chosen sentences, the best first. It returns the labels that they may have.
+// Run writes the chosen sentences, the best first. It returns the labels that they may have. A dry run writes only the expected time.
 func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
@@ -49,7 +51,10 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 		return nil, err
 	}
 
-	learnt, err := language.Stored(ctx, c.Inputs)
+	var learnt *language.Learnt
+	if !s.DryRun { // which must not write to the store
+		learnt, err = language.Stored(ctx, c.Inputs)
+	}
 	defer func() { err = errors.Join(err, learnt.Close()) }()
 	if err == nil && learnt != nil && c.Student.Kind == recipe.Soup && c.Student.Adapted == nil {
 		c.Starts, err = c.With(&learnt.Adapted)
@@ -65,6 +70,15 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 		return nil, fmt.Errorf("all %d sentences are labelled already, repeats, scraps or not prose; give more text", offered)
 	}
 	c.Host.Say("choosing among %d sentences; %d more are labelled already, repeats, scraps or not prose", len(c.Data.Unlabeled), offered-len(c.Data.Unlabeled))
+	if shortest := dataset.WordsOfShortest(c.Data.Unlabeled, 1); s.Words > 0 && s.Words < shortest {
+		return nil, settings.Usagef("--words is %d, and the shortest sentence has %d", s.Words, shortest)
+	}
+	if s.Words == 0 { // scraps must not bring the mean so low that too few sentences fit
+		words = max(words, dataset.WordsOfShortest(c.Data.Unlabeled, s.Count))
+	}
+	if s.DryRun {
+		return c.Labels, s.price(ctx, c, output)
+	}
 	chosen, filled, err := selection.Choose(ctx, c, s.Count, words)
 	if err != nil {
 		return nil, err
@@ -82,6 +96,15 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	}
 	c.Host.Say("chose %d sentences with %d words; their labels are a model's, so correct them before you train", len(chosen), held)
 	return c.Labels, nil
+}
+
+// price writes the expected time.
+func (s Select) price(ctx context.Context, c training.Course, output io.Writer) error {
+	estimate, err := price.Job{Course: c}.Selection(ctx, selection.LearningSteps)
+	if err == nil {
+		_, err = fmt.Fprintln(output, estimate)
+	}
+	return err
 }
 
 // Validate returns a [UsageError] if the settings are wrong. It reads no file.

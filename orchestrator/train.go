@@ -40,12 +40,6 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 	return model, history, j.keeping(history).save(model, history)
 }
 
-// heldOutFile lets a later run find the expected score. It has labels, and no word.
-type heldOutFile struct {
-	FormatVersion int               `json:"format_version"`
-	Predictions   *training.HeldOut `json:"predictions"`
-}
-
 // save writes the model folder. The manifest comes last, so a folder that has one is whole.
 func (j job) save(model network.Network, history training.History) error {
 	dir := string(j.out)
@@ -73,11 +67,6 @@ func (j job) save(model network.Network, history training.History) error {
 			return err
 		}
 	}
-	if history.HeldOut != nil {
-		if err := checkpoint.WriteJSON(j.out.Path(folder.HeldOutFile), heldOutFile{folder.Version, history.HeldOut}); err != nil {
-			return err
-		}
-	}
 	if err := checkpoint.WriteJSON(j.out.Path(folder.MetricsFile), j.newResult(history)); err != nil {
 		return err
 	}
@@ -91,9 +80,8 @@ func (j job) save(model network.Network, history training.History) error {
 // reload takes up a run that has saved its model. It was stopped while it scored it, or is now to close in another way.
 func (j job) reload(ctx context.Context) (model network.Network, history training.History, err error) {
 	j.Host.Say("resuming after training: the model in %s is complete", j.out)
-	var heldOut heldOutFile
-	err = cmp.Or(j.out.ReadMetrics(&history), j.out.ReadHeldOut(&heldOut))
-	j, history.HeldOut = j.keeping(history), heldOut.Predictions
+	err = j.out.ReadMetrics(&history)
+	j = j.keeping(history)
 	model = network.Network{Heads: task.HeadsFor(j.Task), Encoder: j.kept.Encoder, Sources: j.NewView(j.kept.Encoder)}
 	if err := cmp.Or(err, j.checkSaved(ctx), j.updateSplitting()); err != nil || !j.Trains() {
 		return model, history, err

@@ -32,6 +32,7 @@ func selectCommand(screen *display) *cli.Command {
 			&cli.IntFlag{Name: "words", Destination: &job.Words, Usage: "with at most `N` words in all", DefaultText: "as many as random sentences have"},
 			textFlag("output", &output, "the `FILE` to write; - is standard output"),
 			textFlag("output-format", &job.Format, corpusFormats+" (default: by the extension of --output)"),
+			boolFlag("dry-run", &job.DryRun, "check everything, print the expected time, and stop"),
 			labelsFlag(), labelMapFlag(&job.LabelMap), reviewedFlag(),
 		}, splittingFlags(&job.Splitter), corpusFlags(),
 			settingFlags(append(settings.Of(&job.Learning), settings.Of(&job.Teaching)...).Named(
@@ -47,6 +48,10 @@ func selectCommand(screen *display) *cli.Command {
 				return err
 			}
 			job.Format = corpus.OutputFormat(job.Format, uncompressedName(output))
+			if job.DryRun {
+				_, err := job.Run(c.Context, screen.aboveBar(os.Stdout))
+				return err
+			}
 			var tags []string
 			err := writeOutput(c.Context, output, bySelect, func(w io.Writer) (err error) {
 				tags, err = job.Run(c.Context, screen.aboveBar(w))

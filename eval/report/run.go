@@ -33,11 +33,17 @@ type Run struct {
 	// Trust is α [words, sources] for each sentence that the views predicted, or nil.
 	Trust [][]float32
 
+	// Expected is nil without folds.
+	Expected *Expected
+
 	Loss Losses
 	// Dev holds the development scores, and KeptStep is the step whose weights the model has.
 	Dev      Curve
 	KeptStep int
 }
+
+// Expected is an estimate of the model's score, with its 90% interval.
+type Expected struct{ Score, Low, High float64 }
 
 // LabelsOnly returns the sentences without their words, for a page that must quote none.
 func LabelsOnly(sentences []corpus.Sentence) []corpus.Sentence {

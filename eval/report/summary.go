@@ -49,6 +49,9 @@ func (r Run) summarize() summary {
 			s.Tiles = slices.Insert(s.Tiles, 0, tile{view.Name, view.Scores.Headline()})
 		}
 	}
+	if r.Expected != nil {
+		s.Tiles = append(s.Tiles, tile{"your model, expected", r.Expected.Score})
+	}
 	if len(alone) > 0 {
 		s.Tiles = append(s.Tiles, tile{"best source alone", slices.Max(alone)})
 	}

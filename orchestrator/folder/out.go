@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 )
@@ -23,14 +24,13 @@ const (
 	LogFile        = "log.jsonl"
 	ReportFile     = "report.html"
 	CardFile       = "README.md"
-	HeldOutFile    = "held-out.json"
 	StateFile      = "state.safetensors"
 	runFile        = "run.json"
 	// unfinishedFile marks a folder whose job has not ended. A running job holds a lock on it.
 	unfinishedFile = ".unfinished"
 )
 
-var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile, HeldOutFile}
+var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile}
 
 const chooseAnotherOut = "remove it, or choose another --out"
 
@@ -54,12 +54,16 @@ func (o Out) Finished() bool { return o.Has(MetricsFile) && o.Has(runFile) && !o
 // ReadMetrics reads metrics.json.
 func (o Out) ReadMetrics(into any) error { return readVersioned(o.Path(MetricsFile), Version, into) }
 
-// ReadHeldOut reads held-out.json, if the folder has it.
-func (o Out) ReadHeldOut(into any) error {
-	if !o.Has(HeldOutFile) {
-		return nil
+// WasTrainedOnStartOf reports whether the labelled sentences of the folder's run were these, or the first of these.
+func (o Out) WasTrainedOnStartOf(sentences []corpus.Sentence) bool {
+	run, err := readRun(o.Path(runFile))
+	digest := newDigest()
+	for i := 0; err == nil && i < len(sentences); i++ {
+		if digest.addSentence(sentences[i]); digest.String() == run.Training["labeled"] {
+			return true
+		}
 	}
-	return readVersioned(o.Path(HeldOutFile), Version, into)
+	return false
 }
 
 // Recorded returns the run that the folder holds, or nil if whatever began here left nothing to continue.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
 	"maps"
 	"slices"
 	"strings"
@@ -110,20 +111,31 @@ func (r Run) differences(this Run) (found []string) {
 
 const digestPrefix = "sha256:"
 
+// digest stands for the values that have been added to it.
+type digest struct{ hash hash.Hash }
+
+func newDigest() digest { return digest{sha256.New()} }
+
+func (d digest) add(value any) { _ = json.NewEncoder(d.hash).Encode(value) } // strings and integers always encode
+
+func (d digest) addSentence(s corpus.Sentence) { d.add([]any{s.Words, s.Tags, s.Heads}) }
+
+func (d digest) String() string { return fmt.Sprintf("%s%.16x", digestPrefix, d.hash.Sum(nil)) }
+
 // Digest stands for values that are made of strings and integers.
 func Digest(values ...any) string {
-	hash := sha256.New()
+	all := newDigest()
 	for _, value := range values {
-		_ = json.NewEncoder(hash).Encode(value) // those always encode
+		all.add(value)
 	}
-	return fmt.Sprintf("%s%.16x", digestPrefix, hash.Sum(nil))
+	return all.String()
 }
 
 // DigestOf stands for the words and labels of some sentences.
 func DigestOf(sentences []corpus.Sentence) string {
-	values := make([]any, len(sentences))
-	for i, s := range sentences {
-		values[i] = []any{s.Words, s.Tags, s.Heads}
+	all := newDigest()
+	for _, s := range sentences {
+		all.addSentence(s)
 	}
-	return Digest(values...)
+	return all.String()
 }

@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/polyview/polyview/orchestrator/settings"
@@ -25,6 +26,9 @@ func (d *draft) defaultRun() []Stage {
 	for soup := range d.Soups {
 		learner := d.addLearner(soup + 1)
 		adapting, adapted = append(adapting, d.adapting(learner)...), append(adapted, learner)
+	}
+	if d.SoupKnowsAsMuch && d.WordLists+d.Sources == len(d.Soups[0].Members) && d.rivals(adapted) != nil && d.given.Settings.Epochs == 0 && os.Getenv("KNOB") != "teach" {
+		return slices.Concat(adapting, d.competing(adapted))
 	}
 	stages := slices.Concat(adapting, d.teaching(adapted), d.refining(0, "refine"))
 	if teach := &stages[len(adapting)]; d.Dev {
@@ -51,6 +55,20 @@ func (d *draft) adapting(learner int) (stages []Stage) {
 		stages = append(stages, trial)
 	}
 	return append(stages, adapt)
+}
+
+// competing is for a student that knows the language no better than its only teacher, and so has nothing to add to that
+// one's labels. It learns from the labelled sentences alone, and is kept if the sources' knowledge does more harm than good.
+func (d *draft) competing(rivals []int) []Stage {
+	stages := d.adapting(0)
+	last := len(stages) - 1
+	stages[last].Name = "refine"
+	if d.Dev {
+		stages[last].Rivals = rivals
+		return stages[last:]
+	}
+	stages[last-1].Rivals = rivals
+	return stages
 }
 
 // teaching holds the student to the aggregated view of the adapted soups, the sources outside them, and the word lists.

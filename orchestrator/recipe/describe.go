@@ -32,6 +32,9 @@ func (r Recipe) Describe(nameOf func(learner int) string) string {
 	}
 	for _, stage := range r.Stages {
 		lines = append(lines, fmt.Sprintf("  %d. %s: %s", len(lines), stage.Name, stage.describe(nameOf)))
+		if stage.Rivals != nil {
+			lines[len(lines)-1] += fmt.Sprintf(" If it then does worse than %s, the run ends with that.", nameOf(stage.Rivals[0]))
+		}
 	}
 	if len(r.Stages) == 0 {
 		lines = append(lines, "  nothing is trained")
@@ -57,9 +60,5 @@ func (s Stage) describe(nameOf func(learner int) string) string {
 	if s.Steps > 0 {
 		length = english.Plural(s.Steps, "step", "")
 	}
-	said := fmt.Sprintf("%s learns from %s, %s.", nameOf(s.Learner), english.WordSeries(examples, "and"), fmt.Sprintf(untilInWords[s.Until], length))
-	if s.Rivals != nil {
-		said += fmt.Sprintf(" If it then does worse than %s, the run ends with that.", nameOf(s.Rivals[0]))
-	}
-	return said
+	return fmt.Sprintf("%s learns from %s, %s.", nameOf(s.Learner), english.WordSeries(examples, "and"), fmt.Sprintf(untilInWords[s.Until], length))
 }

@@ -69,7 +69,7 @@ type Teaching struct {
 	MaxUnlabeled    int    `json:"max_unlabeled" default:"-1" auto:"20,000" range:"0" affects:"consensus" help:"read a sample of N unlabelled sentences; 0 for all"`
 	SharedAttention bool   `json:"shared_attention" affects:"attention" help:"use one attention matrix for all sources"`
 	Rounds          int    `json:"rounds" default:"3" range:"1,100" affects:"bootstrapping" help:"label the text anew N times in self-training and tri-training"`
-	Folds           int    `json:"folds" default:"3" oneof:"0,2,3,4,5,10" help:"find the expected score by N folds of the labelled sentences; 0 for none"`
+	Folds           int    `json:"folds" default:"2" oneof:"0,2,3,4,5,10" help:"find the expected score by N folds of the labelled sentences; 0 for none"`
 	KeepApostrophes bool   `json:"keep_apostrophes" default:"true" affects:"refining" help:"in raw text, keep a first apostrophe that the text shows to be a letter, as in 'yan"`
 	MultiView       MultiView
 }

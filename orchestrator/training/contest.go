@@ -9,9 +9,9 @@ import (
 	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
-// Contest is how the student compared with the best adapted soup, on sentences that neither was trained on. The student's teacher was.
+// Contest is how the student compared with the best adapted soup, on sentences that neither was trained on.
 type Contest struct {
-	// On is "dev" or "labeled".
+	// On is "dev", "folds" of the labelled sentences, or "labeled" if the student's teacher had seen those.
 	On      string  `json:"on"`
 	Student float64 `json:"student"`
 	Soup    float64 `json:"soup"`
@@ -24,29 +24,27 @@ func (c Contest) Describe(task corpus.Task) string {
 		kept = "adapted soup"
 	}
 	scores := fmt.Sprintf("the student had %.1f %s and the soup %.1f", c.Student, eval.Measure(task), c.Soup)
-	if c.On == "dev" {
+	switch c.On {
+	case "dev":
 		return fmt.Sprintf("The %s is kept: on the development set, %s.", kept, scores)
+	case "folds":
+		return fmt.Sprintf("The %s is kept: on labelled sentences that neither had seen, %s.", kept, scores)
+	default:
+		return fmt.Sprintf("The %s is kept: on the labelled sentences, %s. That flatters the student, whose teacher had seen them.", kept, scores)
 	}
-	return fmt.Sprintf("The %s is kept: on the labelled sentences, %s. That flatters the student, whose teacher had seen them.", kept, scores)
-}
-
-// HeldOut is what a soup's folds said of the labelled sentences that they had not seen, and of some text.
-type HeldOut struct {
-	Labeled []corpus.Prediction `json:"labeled"`
-	Text    []corpus.Prediction `json:"text"`
-	// Student is what a student that was kept said of the labelled sentences before it trained on them. Its teacher had.
-	Student []corpus.Prediction `json:"student,omitempty"`
 }
 
 // contest makes a rival the result if that does better than the stage's learner.
-func (p *progress) contest(ctx context.Context, stage recipe.Stage) error {
+func (p *progress) contest(ctx context.Context, stage recipe.Stage) (err error) {
 	contest, gold := Contest{On: "dev", Soup: -1}, p.Data.Dev
 	if len(gold) == 0 {
 		contest.On, gold = "labeled", p.Data.Labeled
 	}
 	test := eval.Test{Task: p.Task, Gold: gold, SkipsOpen: true}
-	said, err := p.ReadFast(ctx, p.learners[stage.Learner], gold, "comparing")
-	if err != nil {
+	said := p.folded[stage.Learner].Labeled
+	if stage.Fold.Of > 0 {
+		contest.On = "folds"
+	} else if said, err = p.ReadFast(ctx, p.learners[stage.Learner], gold, "comparing"); err != nil {
 		return err
 	}
 	contest.Student = test.Score(said).Headline()
@@ -63,11 +61,9 @@ func (p *progress) contest(ctx context.Context, stage recipe.Stage) error {
 		}
 	}
 
-	p.history.Contest, p.history.HeldOut = &contest, new(p.folded[rival].HeldOut)
+	p.history.Contest = &contest
 	if contest.Soup > contest.Student {
 		p.history.Kept, p.history.KeptStep = rival, p.at.Ended[rival]
-	} else if contest.On == "labeled" {
-		p.history.HeldOut.Student = said
 	}
 	p.Host.Say("%s", contest.Describe(p.Task))
 	return nil

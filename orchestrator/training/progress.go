@@ -25,14 +25,14 @@ import (
 type History struct {
 	Steps int `json:"steps"`
 	// Kept is the learner that is the result, and KeptStep the step whose weights it has.
-	Kept     int           `json:"kept,omitempty"`
-	KeptStep int           `json:"kept_step"`
-	Contest  *Contest      `json:"contest,omitempty"`
-	Dev      []EpochScores `json:"dev,omitempty"`
+	Kept     int `json:"kept,omitempty"`
+	KeptStep int `json:"kept_step"`
+	// AgreedAfter is the length of a stage that lasted until the model agreed with its teachers.
+	AgreedAfter int           `json:"agreed_after,omitempty"`
+	Contest     *Contest      `json:"contest,omitempty"`
+	Dev         []EpochScores `json:"dev,omitempty"`
 	// Adapted is set if the result has what an encoder learnt from raw text.
 	Adapted *store.Adapted `json:"adapted,omitempty"`
-	// HeldOut is set after a contest.
-	HeldOut *HeldOut `json:"-"`
 }
 
 // EpochScores are the views' scores on the development set after an epoch, or at the end of a stage.
@@ -66,7 +66,7 @@ type position struct {
 
 // Train runs the stages that the saved state lacks, and returns the model.
 func (c Course) Train(ctx context.Context) (network.Network, History, error) {
-	p := &progress{Course: c, at: position{Ended: map[int]int{}}, learners: make([]network.Network, len(c.Recipe.Learners)), folded: map[int]folded{}, savedAt: time.Now()}
+	p := c.newProgress()
 	err := p.run(ctx)
 	if err != nil && p.saved > 0 {
 		c.Host.Say("%s has the state after step %d, from which the next run goes on", filepath.Dir(c.StatePath), p.saved)
@@ -78,6 +78,15 @@ func (c Course) Train(ctx context.Context) (network.Network, History, error) {
 		c.Host.Say("keeping the weights of step %d, the best on the development set", p.history.KeptStep)
 	}
 	return p.learners[p.history.Kept], p.history, err
+}
+
+func (c Course) newProgress() *progress {
+	return &progress{Course: c, at: position{Ended: map[int]int{}}, learners: make([]network.Network, len(c.Recipe.Learners)), folded: map[int]folded{}, savedAt: time.Now()}
+}
+
+// advance goes on to the next run.
+func (p *progress) advance() {
+	p.at.Run, p.at.StepsBefore, p.at.watch = p.at.Run+1, p.history.Steps, watch{}
 }
 
 // begin gives a learner its first weights, unless it has some.
@@ -114,7 +123,7 @@ func (p *progress) run(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		p.at.Run, p.at.StepsBefore, p.at.watch = p.at.Run+1, p.history.Steps, watch{}
+		p.advance()
 	}
 	return nil
 }
@@ -164,6 +173,9 @@ func (p *progress) train(ctx context.Context, state *State, knowsLesson bool, lo
 		return p.readFold(ctx, stage, model)
 	case stage.Text.Use.IsTaught():
 		err = sayWeights(ctx, c.Inputs, model, unseen)
+	}
+	if stage.Until == recipe.Agrees {
+		p.history.AgreedAfter = p.history.Steps - p.at.StepsBefore
 	}
 	p.at.Ended[stage.Learner] = p.history.Steps
 	return err
@@ -219,7 +231,9 @@ func (p *progress) attend(ctx context.Context, run *Run, log *json.Encoder) {
 		done = run.Resume.Step
 	}
 	advance, total := p.Host.StageFrom("training", "steps", done, p.history.Steps-p.at.StepsBefore), p.history.Steps
-	run.Save, run.SaveEvery, run.savedAt = p.save, p.SaveEvery, p.savedAt
+	if p.StatePath != "" {
+		run.Save, run.SaveEvery, run.savedAt = p.save, p.SaveEvery, p.savedAt
+	}
 	run.AfterStep = func(record Record) error {
 		if total != p.history.Steps {
 			advance, total = p.Host.StageFrom("training", "steps", record.Step-1, p.history.Steps-p.at.StepsBefore), p.history.Steps

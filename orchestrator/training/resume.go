@@ -23,12 +23,6 @@ import (
 // The names, in a State, of what the course adds to a run's.
 const logKey, historyKey, positionKey, heldOutKey = "log.jsonl", "metrics.json", "course.json", "held-out.gob"
 
-// heldOut is what the folds and the contest have found so far.
-type heldOut struct {
-	Folded  map[int]folded
-	Contest *HeldOut
-}
-
 // save writes a run's state together with the log and the scores so far, so that all three agree. Between two runs its step is 0.
 func (p *progress) save(state *State) error {
 	log, err := os.ReadFile(p.LogPath)
@@ -42,7 +36,7 @@ func (p *progress) save(state *State) error {
 	at, _ := json.Marshal(p.at) // its numbers are finite
 	state.Tensors[logKey], state.Tensors[historyKey], state.Tensors[positionKey] = graphs.Vector(log...), graphs.Vector(history...), graphs.Vector(at...)
 	var found bytes.Buffer
-	if err := gob.NewEncoder(&found).Encode(heldOut{p.folded, p.history.HeldOut}); err != nil {
+	if err := gob.NewEncoder(&found).Encode(p.folded); err != nil {
 		return err
 	}
 	state.Tensors[heldOutKey] = graphs.Vector(found.Bytes()...)
@@ -97,9 +91,7 @@ func (p *progress) resume() (state *State, knowsLesson bool, err error) {
 		err = errors.Join(err, json.Unmarshal(at.Bytes, &p.at))
 	}
 	if saved, has := state.Tensors[heldOutKey]; has {
-		found := heldOut{Folded: p.folded}
-		err = errors.Join(err, gob.NewDecoder(bytes.NewReader(saved.Bytes)).Decode(&found))
-		p.history.HeldOut = found.Contest
+		err = errors.Join(err, gob.NewDecoder(bytes.NewReader(saved.Bytes)).Decode(&p.folded))
 	}
 	if p.at.Run >= len(p.runs()) {
 		return nil, false, errors.Join(errors.New("the saved state is of another run"), state.Close())

@@ -43,6 +43,9 @@ func (p *progress) teachers(ctx context.Context, wanted recipe.Teachers, student
 // unsureTypes returns the entity labels that a soup's sources lack, unless it has learnt them better than any other teacher
 // knows them. A few sentences show only some of a type's words, so on the rest its O must not outvote a specialist or a list.
 func (p *progress) unsureTypes(learner int, others []aggregation.Source, theirs [][]corpus.Prediction) (unsure []string) {
+	if p.folded[learner].Labeled == nil { // it was not judged, since no labelled batch weighs the teachers
+		return nil
+	}
 	test := eval.Test{Task: p.Task, Gold: p.Data.Labeled, SkipsOpen: true}
 	own := test.ByLabel(p.folded[learner].Labeled)
 	for i, label := range p.Labels {
@@ -64,7 +67,7 @@ func (p *progress) unsureTypes(learner int, others []aggregation.Source, theirs 
 
 // sayWeights tells how far the student has come to trust each teacher, on the words where that has a say.
 func sayWeights(ctx context.Context, in inputs.Inputs, student network.Network, sentences []corpus.Sentence) error {
-	if len(in.Sources) < 2 || len(sentences) == 0 {
+	if len(in.Sources) < 2 || in.Host.Notify == nil || len(sentences) == 0 {
 		return nil
 	}
 	model := in.Fast(student)
@@ -89,20 +92,15 @@ func sayWeights(ctx context.Context, in inputs.Inputs, student network.Network, 
 
 // folded is what a soup's folds made of the labelled sentences that they had not seen.
 type folded struct {
-	Soft source.Known
-	HeldOut
+	Soft    source.Known
+	Labeled []corpus.Prediction
 }
 
-// foldSentences is how many unlabelled sentences a soup's folds read between them.
-const foldSentences = 120
-
-// readFold has a fold's model read the labelled sentences that it was not trained on, and its share of some text.
+// readFold has a fold's model read the labelled sentences that it was not trained on.
 func (p *progress) readFold(ctx context.Context, stage recipe.Stage, model network.Network) error {
 	_, held := dataset.Fold(p.Data.Labeled, stage.Fold.Number-1, stage.Fold.Of)
-	text := dataset.Pick(p.Data.Unlabeled, p.Data.Drawn(foldSentences, p.seed()))
-	text = text[(stage.Fold.Number-1)*len(text)/stage.Fold.Of : stage.Fold.Number*len(text)/stage.Fold.Of]
 	sentences := dataset.Pick(p.Data.Labeled, held)
-	said, err := p.ReadFast(ctx, model, slices.Concat(sentences, text), "")
+	said, err := p.ReadFast(ctx, model, sentences, "")
 	if err != nil {
 		return err
 	}
@@ -110,13 +108,12 @@ func (p *progress) readFold(ctx context.Context, stage recipe.Stage, model netwo
 	if err != nil {
 		return err
 	}
-	all := folded{source.Known{}, HeldOut{Labeled: make([]corpus.Prediction, len(p.Data.Labeled))}}
+	all := folded{source.Known{}, make([]corpus.Prediction, len(p.Data.Labeled))}
 	maps.Copy(all.Soft, p.folded[stage.Learner].Soft)
 	copy(all.Labeled, p.folded[stage.Learner].Labeled)
 	for i, index := range held {
 		all.Labeled[index], all.Soft[sentences[i].Key()] = said[i], soft[i]
 	}
-	all.Text = slices.Concat(p.folded[stage.Learner].Text, said[len(held):])
 	p.folded[stage.Learner] = all
 	return nil
 }

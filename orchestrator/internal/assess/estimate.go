@@ -3,6 +3,7 @@ package assess
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -10,83 +11,69 @@ import (
 	"github.com/polyview/polyview/corpus"
 )
 
-// A score is estimated as log-odds, in which its errors are about as large at 40 as at 90.
-// The constants were chosen on development sets: docs/results.md says how well they hold.
 const (
 	resamples = 1000
-	// The whole model has more sentences and steps than a fold's. It gains as much again as they did, but no more than that.
-	furtherGain = 0.28
-	// A model's confidence is above its score by overconfidence, give or take confidenceError.
-	overconfidence, confidenceError = 0.76, 0.2
-	// With that chance its confidence says next to nothing, as when the labels contradict each other.
-	misleading = 0.1
+	// fewestOnText items make a mean confidence or a disagreement worth heeding.
+	fewestOnText = 30
 )
 
-// otherText is how far the score of a test set lies from that of all such text. It has ten times as many words as entities.
-var otherText = map[corpus.Task]float64{corpus.NER: 0.13, corpus.POS: 0.05, corpus.Dep: 0.05}
-
-// Estimate joins two signs of the model's score: how the folds did, and how sure it is of the text.
+// Estimate takes the folds' score, and corrects it for the text and for the sentences that each fold lacked.
+// It works in log-odds, in which errors are about as large at 40 as at 90.
 func (e Evidence) Estimate() Expected {
-	belief, gain := e.fromFolds()
-	if onText := sum(e.tallies(nil, e.ModelOnText)); onText.predicted >= fewestOnText {
-		belief = heed(belief, distuv.Normal{Mu: onText.confidence() - overconfidence, Sigma: confidenceError})
-	}
-	belief.Sigma = math.Hypot(belief.Sigma, otherText[e.Task])
-	return Expected{
-		Score: percent(belief.Mu), Low: percent(belief.Quantile(0.05)), High: percent(belief.Quantile(0.95)),
-		Gain: gain, Weakest: e.weakest(),
-	}
-}
-
-// fewestOnText items make a mean confidence worth heeding.
-const fewestOnText = 30
-
-// fromFolds corrects their score for how much less sure they are of the labelled sentences than of the text,
-// since chosen sentences are harder.
-func (e Evidence) fromFolds() (belief distuv.Normal, gain float64) {
-	before, folded, onText := e.tallies(e.Gold, e.Before), e.tallies(e.Gold, e.Folded), sum(e.tallies(nil, e.FoldsOnText))
-	shift := func(folded tally) float64 {
+	folded, onText := e.tallies(e.Gold, e.Folded), sum(e.tallies(nil, slices.Concat(e.OnText...)))
+	// Chosen sentences are harder than the text, as far as the folds are less sure of them.
+	easing := func(folded tally) float64 {
 		if onText.predicted < fewestOnText {
 			return 0
 		}
 		return onText.confidence() - folded.confidence()
 	}
-	estimate := func(before, folded tally) (score, added, gain float64) {
-		shift := shift(folded)
-		score = folded.score() + shift + min(max(folded.score()-before.score(), 0), furtherGain)
-		return score, score - folded.score(), percent(folded.score()+shift) - percent(before.score()+shift)
-	}
-	score, added, gain := estimate(sum(before), sum(folded))
-
 	random, scores := rand.New(rand.NewPCG(1, 1)), make([]float64, resamples)
 	for resample := range scores {
-		var drawnBefore, drawnFolded tally
-		for range e.Gold {
-			sentence := random.IntN(len(e.Gold))
-			drawnBefore, drawnFolded = drawnBefore.plus(before[sentence]), drawnFolded.plus(folded[sentence])
+		var drawn tally
+		for range folded {
+			drawn = drawn.plus(folded[random.IntN(len(folded))])
 		}
-		scores[resample], _, _ = estimate(drawnBefore, drawnFolded)
+		scores[resample] = drawn.score() + easing(drawn)
 	}
-	// Resamples of flawless sentences are all alike. What is added may be wrong by a quarter of itself.
-	spread := max(stat.StdDev(scores, nil), sum(folded).binomialError())
-	belief = distuv.Normal{Mu: score, Sigma: math.Hypot(spread, added/4)}
-	if e.Student != nil { // the folds' score is too low for it and its own is too high, so it may lie anywhere between
-		student := sum(e.tallies(e.Gold, e.Student)).score() + shift(sum(folded))
-		belief = distuv.Normal{Mu: (score + student) / 2, Sigma: math.Hypot(belief.Sigma, (student-score)/math.Sqrt(12))}
+
+	all := sum(folded)
+	ofFolds := all.score() + easing(all)
+	score := logOdds(e.withAllSentences(percent(ofFolds) / 100))
+	// Resamples of flawless sentences are all alike. What the other sentences add may be wrong by half of itself.
+	spread := max(stat.StdDev(scores, nil), all.binomialError())
+	belief := distuv.Normal{Mu: score, Sigma: math.Hypot(spread, (score-ofFolds)/2)}
+	x := Expected{
+		Score: percent(score), Low: percent(belief.Quantile(0.05)), High: percent(belief.Quantile(0.95)),
+		LastGain: percent(score) - percent(ofFolds), Types: e.types(), Weakest: e.weakest(),
 	}
-	return belief, gain
+	if e.Before != nil {
+		x.Gain = x.Score - percent(sum(e.tallies(e.Gold, e.Before)).score()+easing(all))
+	}
+	return x
 }
 
-// heed updates a belief with a sign, and less so the more the two contradict each other.
-func heed(belief, sign distuv.Normal) distuv.Normal {
-	apart, gap := math.Hypot(belief.Sigma, sign.Sigma), sign.Mu-belief.Mu
-	sound := (1 - misleading) * distuv.Normal{Sigma: apart}.Prob(gap)
-	trust := sound / (sound + misleading*distuv.StudentsT{Sigma: 1, Nu: 3}.Prob(gap))
-
-	share := belief.Variance() / (apart * apart)
-	step := share * gap
-	variance := belief.Variance()*(1-trust*share) + trust*(1-trust)*step*step
-	return distuv.Normal{Mu: belief.Mu + trust*step, Sigma: math.Sqrt(variance)}
+// withAllSentences returns the share that a model gets right if it has the sentences of all K folds.
+//
+// Part of a fold's error is due to the chance of its sentences, and shrinks as 1/n. Two folds differ in one of their
+// K−1 parts, so that error is (K−1)/2 times their disagreement, and the whole model is rid of 1/K of it.
+// Where folds are mostly wrong, so are both sides of most disagreements.
+func (e Evidence) withAllSentences(right float64) float64 {
+	folds := float64(len(e.OnText))
+	var agreed tally
+	for fold := 1; fold < len(e.OnText); fold++ {
+		var first []corpus.Sentence
+		for _, said := range e.OnText[fold-1] {
+			first = append(first, corpus.Sentence{Tags: said.Tags, Heads: said.Heads})
+		}
+		agreed = agreed.plus(sum(e.tallies(first, e.OnText[fold])))
+	}
+	disagreement := 1 - percent(agreed.score())/100
+	if agreed.predicted < fewestOnText { // two models differ about as often as one is wrong
+		disagreement = 1 - right
+	}
+	// Two models can differ only where one of them is wrong.
+	return right + right*min(disagreement, 2*(1-right))*(folds-1)/(2*folds)
 }
 
 func logOdds(share float64) float64 { return math.Log(share / (1 - share)) }

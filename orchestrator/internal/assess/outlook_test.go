@@ -1,6 +1,8 @@
 package assess_test
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -8,66 +10,120 @@ import (
 	"testing"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/internal/assess"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
 )
 
-// simulate draws sentences of 20 words, of which that share is hard. The model is right on half the hard words and on 98% of the others.
-func simulate(random *rand.Rand, sentences int, hard float64) (gold []corpus.Sentence, said []corpus.Prediction) {
-	for range sentences {
+// learner tags words that are nouns. It is right on 98% of those that are not hard, and knows how sure it can be.
+type learner struct {
+	random *rand.Rand
+	wrong  float32 // on a hard word
+}
+
+func (l learner) read(hard [][]bool) (said []corpus.Prediction) {
+	for _, sentence := range hard {
 		var prediction corpus.Prediction
-		for range 20 {
+		for _, isHard := range sentence {
 			confidence, tag := float32(0.98), "NOUN"
-			if random.Float64() < hard {
-				confidence = 0.5
+			if isHard {
+				confidence = 1 - l.wrong
 			}
-			if random.Float32() > confidence {
+			if l.random.Float32() > confidence {
 				tag = "VERB"
 			}
 			prediction.Tags, prediction.Confidences = append(prediction.Tags, tag), append(prediction.Confidences, confidence)
 		}
-		nouns := slices.Repeat([]string{"NOUN"}, 20)
-		gold, said = append(gold, corpus.Sentence{Words: nouns, Tags: nouns}), append(said, prediction)
+		said = append(said, prediction)
 	}
-	return gold, said
+	return said
+}
+
+// simulate draws sentences of 20 words, of which that share is hard.
+func simulate(random *rand.Rand, sentences int, share float64) (gold []corpus.Sentence, hard [][]bool) {
+	for range sentences {
+		nouns, isHard := slices.Repeat([]string{"NOUN"}, 20), make([]bool, 20)
+		for word := range isHard {
+			isHard[word] = random.Float64() < share
+		}
+		gold, hard = append(gold, corpus.Sentence{Words: nouns, Tags: nouns}), append(hard, isHard)
+	}
+	return gold, hard
 }
 
 func TestTheIntervalHoldsTheTextsScoreEvenForHarderSentences(t *testing.T) {
 	const truth, runs = 100 * (0.2*0.5 + 0.8*0.98), 60
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, hard := range []float64{0.2, 0.5} {
-		held, mean := 0, 0.0
+	for _, share := range []float64{0.2, 0.5} {
+		held, mean, model := 0, 0.0, learner{random, 0.5}
 		for range runs {
-			e := assess.Evidence{Task: corpus.POS}
-			e.Gold, e.Before = simulate(random, 50, hard)
-			_, e.FoldsOnText = simulate(random, 300, 0.2)
-			e.Folded = e.Before
-			x := e.Estimate()
+			gold, hard := simulate(random, 50, share)
+			_, text := simulate(random, 300, 0.2)
+			x := assess.Evidence{Task: corpus.POS, Gold: gold, Folded: model.read(hard), OnText: [][]corpus.Prediction{model.read(text)}}.Estimate()
 			mean += x.Score / runs
 			if x.Low <= truth && truth <= x.High {
 				held++
 			}
 		}
 		if held < 0.8*runs || math.Abs(mean-truth) > 0.5 {
-			t.Errorf("with %g hard words, %d of %d intervals hold %.1f, and the mean is %.1f", hard, held, runs, truth, mean)
+			t.Errorf("with %g hard words, %d of %d intervals hold %.1f, and the mean is %.1f", share, held, runs, truth, mean)
 		}
 	}
 }
 
-func TestTheModelsConfidenceCountsUnlessTheFoldsContradictIt(t *testing.T) {
+// Each word's tag is learnt from one example, so the curve is known: a model errs on the words that its sentences lack.
+func TestTheFoldsDisagreementTellsWhatTheirMissingSentencesAdd(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	e := assess.Evidence{Task: corpus.POS}
-	e.Gold, e.Before = simulate(random, 15, 0.5)
-	e.Folded = e.Before
-	alone := e.Estimate() // about 77
-	sureBy := func(confidence float32) assess.Expected {
-		e.ModelOnText = []corpus.Prediction{{Tags: slices.Repeat([]string{"NOUN"}, 100), Confidences: slices.Repeat([]float32{confidence}, 100)}}
-		return e.Estimate()
+	words := rand.NewZipf(random, 1.5, 1, 100_000)
+	draw := func(count int) (sentences []corpus.Sentence) {
+		for range count {
+			var s corpus.Sentence
+			for range 20 {
+				s.Words, s.Tags = append(s.Words, fmt.Sprint(words.Uint64())), append(s.Tags, "NOUN")
+			}
+			sentences = append(sentences, s)
+		}
+		return sentences
 	}
-	if x := sureBy(0.91); x.Score < alone.Score+1 || x.High-x.Low >= alone.High-alone.Low {
-		t.Errorf("a model that is fairly sure changes %+v to %+v", alone, x)
+	tag := func(seen, sentences []corpus.Sentence) (said []corpus.Prediction) {
+		known := map[string]string{}
+		for _, word := range slices.Concat(dataset.Words(seen)...) {
+			known[word] = "NOUN"
+		}
+		for _, s := range sentences {
+			prediction := corpus.Prediction{Confidences: slices.Repeat([]float32{0.9}, len(s.Words))}
+			for _, word := range s.Words {
+				prediction.Tags = append(prediction.Tags, cmp.Or(known[word], "X"))
+			}
+			said = append(said, prediction)
+		}
+		return said
 	}
-	if x := sureBy(0.999); math.Abs(x.Score-alone.Score) > 0.1 {
-		t.Errorf("a model that is sure of everything changes %+v to %+v", alone, x)
+	const runs = 40
+	held, bias, ofFolds := 0, 0.0, 0.0
+	for range runs {
+		gold, text, test := draw(50), draw(128), draw(500)
+		first, second := gold[:25], gold[25:]
+		e := assess.Evidence{Task: corpus.POS, Gold: gold, Folded: append(tag(second, first), tag(first, second)...)}
+		e.OnText = [][]corpus.Prediction{tag(second, text), tag(first, text)}
+		x, truth := e.Estimate(), eval.ScoreSentences(corpus.POS, test, tag(gold, test)).Accuracy
+		bias, ofFolds = bias+(x.Score-truth)/runs, ofFolds+(x.Score-x.LastGain-truth)/runs
+		if x.Low <= truth && truth <= x.High {
+			held++
+		}
+	}
+	if held < 0.8*runs || math.Abs(bias) > math.Abs(ofFolds)/2 {
+		t.Errorf("%d of %d intervals hold; the estimate is off by %.2f on average, and the folds' own score by %.2f", held, runs, bias, ofFolds)
+	}
+}
+
+func TestAdviceNamesATypeThatWasNotLearntAndNeverDiscourages(t *testing.T) {
+	gold := corpus.Sentence{Words: strings.Fields("a b c"), Tags: strings.Fields("B-PER O B-DATE")}
+	said := corpus.Prediction{Tags: strings.Fields("B-PER O O"), Confidences: []float32{1, 1, 1}}
+	e := assess.Evidence{Task: corpus.NER, Gold: slices.Repeat([]corpus.Sentence{gold}, 9), Folded: slices.Repeat([]corpus.Prediction{said}, 9), OnText: make([][]corpus.Prediction, 1)}
+	advice := strings.Join(e.Estimate().Advice(), "\n")
+	if !strings.Contains(advice, "DATE 0 (9 labelled), PER 100 (9 labelled)") || !strings.Contains(advice, "did not learn DATE.") || strings.Contains(advice, "More labelled") {
+		t.Error(advice)
 	}
 }
 

@@ -37,6 +37,9 @@ type Card struct {
 	// ScoredOn is "test", "dev" or empty.
 	ScoredOn           string
 	Target, Aggregated *eval.Scores
+	// Flattered is set if some scores are left out, since a source held those sentences' labels.
+	Flattered bool
+	Expected  *report.Expected
 }
 
 // Model is one that went into the training.

@@ -70,6 +70,14 @@ func (d Dataset) Place(sentence, word int) string {
 	return fmt.Sprintf("labelled sentence %d, word %d", sentence+1, word+1)
 }
 
+// LabeledFiles returns the sentences of each.
+func (d Dataset) LabeledFiles() (files [][]corpus.Sentence) {
+	for _, file := range d.labeledFiles {
+		files = append(files, file.Sentences)
+	}
+	return files
+}
+
 // Original returns an unlabelled sentence with the raw text that it was split from, if that is known.
 func (d Dataset) Original(sentence corpus.Sentence) corpus.Record {
 	if record, found := d.originals[sentence.Key()]; found {
@@ -93,6 +101,12 @@ func WordCount(sentences []corpus.Sentence) (count int) {
 		count += len(s.Words)
 	}
 	return count
+}
+
+// WordsOfShortest counts the words of that many of the shortest sentences.
+func WordsOfShortest(sentences []corpus.Sentence, count int) int {
+	sorted := slices.SortedFunc(slices.Values(sentences), func(a, b corpus.Sentence) int { return len(a.Words) - len(b.Words) })
+	return WordCount(sorted[:min(count, len(sorted))])
 }
 
 // Tags returns the different tags of the sentences, in order.

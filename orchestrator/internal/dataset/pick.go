@@ -55,6 +55,23 @@ func Fold(sentences []corpus.Sentence, part, parts int) (rest, held []int) {
 	return rest, held
 }
 
+// Without returns the sentences to train on but for one part of each corpus, and the indices of the labelled ones in that part.
+func (s Sentences) Without(part, parts int) (lesser Sentences, held []int) {
+	most := func(all []corpus.Sentence) []corpus.Sentence {
+		if Different(all) < parts {
+			return all
+		}
+		rest, _ := Fold(all, part, parts)
+		return Pick(all, rest)
+	}
+	_, held = Fold(s.Labeled, part, parts)
+	lesser = Sentences{Labeled: most(s.Labeled), Unlabeled: most(s.Unlabeled)}
+	for _, data := range s.SourceData {
+		lesser.SourceData = append(lesser.SourceData, Named{data.Name, most(data.Sentences)})
+	}
+	return lesser, held
+}
+
 // Different counts the sentences without their copies.
 func Different(sentences []corpus.Sentence) int {
 	keys := map[string]bool{}

@@ -50,7 +50,7 @@ func (f Finder) Find(ctx context.Context, stage recipe.Stage, learners []network
 	}
 	switch text := stage.Text; text.Use {
 	case recipe.Sampled:
-		return Lesson{Taught: dataset.Indices(text.Count)}, nil
+		return Lesson{Taught: dataset.Indices(min(text.Count, len(f.Data.Unlabeled)))}, nil
 	case recipe.Informative, recipe.Disputed:
 		return f.informative(ctx, text, learners[stage.Learner])
 	case recipe.SourcesLabel:

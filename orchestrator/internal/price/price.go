@@ -61,9 +61,11 @@ func Roughly(d time.Duration) string {
 type Job struct {
 	training.Course
 	// Language is nil if no encoder has to learn it.
-	Language                   *language.Stage
-	Out                        folder.Out
-	ScoresOnly, CrossValidates bool
+	Language   *language.Stage
+	Out        folder.Out
+	ScoresOnly bool
+	// Folds is 0 if there are none.
+	Folds int
 }
 
 // Estimate prices what the folder lacks, and refuses a job that the disks or the memory can't hold.
@@ -86,9 +88,7 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 		}
 		e.Training, e.Scoring = e.Training+steps, e.Scoring+reading
 	}
-	if j.CrossValidates && len(work.Learners) == 1 { // or else the stages have folds of their own
-		e.Scoring += e.Training / 2
-	}
+	e.Scoring += time.Duration(max(j.Folds-1, 0)) * e.Training // each has all but one part of the work
 	e.OutBytes = j.trainingDisk(work, work.Runs > 1 || j.SaveEvery > 0 && e.Training+e.Scoring > j.SaveEvery)
 	if j.Language != nil {
 		own, err := Language(ctx, *j.Language)

@@ -26,12 +26,18 @@ type Table struct {
 // lengthOffsets are added to a sentence's words to give its cost. The larger, the longer the chosen sentences.
 var lengthOffsets = []float64{1000, 100, 50, 30, 20, 10, 5, 0}
 
-// Choose returns count sentences with no more than that many words, or else the shortest ones, the best first.
+// Choose returns count sentences with no more than that many words, or as many as those allow, the best first.
 // The last `labeled` sentences of the table are labelled already, so what they cover counts no more.
 func (t Table) Choose(count, words, labeled int) []int {
 	candidates, covered := len(t.covers)-labeled, make([]uint8, len(t.doubts))
 	for _, cover := range t.covers[candidates:] {
 		raise(covered, cover)
+	}
+	held := 0
+	for fitting, length := range slices.Sorted(slices.Values(t.words[:candidates])) {
+		if held += length; held > words {
+			count = min(count, fitting)
+		}
 	}
 	var best []int
 	bestGain := -1.0
@@ -52,7 +58,6 @@ func (t Table) greedy(candidates, count, words int, offset float64, covered []ui
 		for _, length := range lengths[:count-len(chosen)-1] {
 			room -= length
 		}
-		room = max(room, lengths[0])
 		best, worth := -1, -1.0
 		for sentence, bound := range bounds {
 			if bound > worth && t.words[sentence] <= room {

@@ -53,10 +53,14 @@ func TestTheChoiceKeepsItsBudgetAndSkippingLosesNothing(t *testing.T) {
 		}
 		count, budget := rapid.IntRange(1, len(table.words)).Draw(t, "count"), rapid.IntRange(1, 300).Draw(t, "budget")
 		chosen, held, least := table.Choose(count, budget, 0), 0, 0
-		for i, length := range slices.Sorted(slices.Values(table.words))[:count] {
-			held, least = held+table.words[chosen[i]], least+length
+		for _, sentence := range chosen {
+			held += table.words[sentence]
 		}
-		if len(slices.Compact(slices.Sorted(slices.Values(chosen)))) != count || held > max(budget, least) {
+		for _, length := range slices.Sorted(slices.Values(table.words))[:min(len(chosen)+1, count)] {
+			least += length
+		}
+		couldHaveMore := len(chosen) < count && least <= budget
+		if len(slices.Compact(slices.Sorted(slices.Values(chosen)))) != len(chosen) || len(chosen) > count || couldHaveMore || held > budget {
 			t.Fatalf("%v hold %d words", chosen, held)
 		}
 

@@ -11,14 +11,15 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
 // entityDoubt is what being in an entity adds to a word's doubt, since those words are few and decide the score.
 const entityDoubt = 0.3
 
-// learningSteps on the labelled sentences are enough to show what is still unknown.
-const learningSteps = 30
+// LearningSteps on the labelled sentences are enough to show what is still unknown.
+const LearningSteps = 30
 
 // Choose returns the indices of the count unlabelled sentences that are most worth labelling and
 // hold no more than that many words, with the best labels that can be had for them.
@@ -56,11 +57,11 @@ func bestSoFar(ctx context.Context, c training.Course) (network.Network, error) 
 	if !c.Student.Kind.IsTrained() {
 		return network.Network{}, nil
 	}
-	model, err := c.NewLearner(0)
-	if err != nil || len(c.Data.Labeled) == 0 {
-		return model, err
+	c.Recipe.Stages = nil
+	if len(c.Data.Labeled) > 0 {
+		c.Recipe.Stages = []recipe.Stage{{Steps: LearningSteps}}
 	}
-	return c.Fit(ctx, model, "training", c.Data.Labeled, learningSteps, 1)
+	return c.Try(ctx, "learning from the labelled sentences", 0)
 }
 
 // readText runs one model over the text. Without one it takes the sources' mean, and the states of the widest.

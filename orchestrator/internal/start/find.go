@@ -24,6 +24,8 @@ type Starts struct {
 	Soups []Start
 	// Learner is the encoder that is first to learn the language, if any.
 	Learner *checkpoint.Checkpoint
+	// SoupKnowsAsMuch is set if the best soup will know the language as well as a bare student.
+	SoupKnowsAsMuch bool
 	// Choice is nil if the settings name the start.
 	Choice *Choice
 }
@@ -113,7 +115,8 @@ func (f finder) amongSources(ctx context.Context, choice *Choice) (found Starts,
 		found.Learner = chosen
 	}
 	f.Host.Say("start: %s", found.Student.Name(found.Student.Encoder.Name, f.sourceName))
-	return found, nil
+	found.SoupKnowsAsMuch, err = f.soupKnowsAsMuch(found)
+	return found, err
 }
 
 // choose also returns the encoder that its choice names.

@@ -97,3 +97,19 @@ func (f finder) smallSpeaker(ctx context.Context) (*checkpoint.Checkpoint, *Know
 	known, err := f.tryOn(ctx, model)
 	return model, known, err
 }
+
+// IsUnknown reports whether the student's encoder was found not to know the language, and will not learn it.
+func (s Starts) IsUnknown() bool {
+	return s.Choice != nil && s.Choice.Knowledge != nil && !s.Choice.Knowledge.Knows() && s.Learner == nil
+}
+
+func (f finder) soupKnowsAsMuch(s Starts) (bool, error) {
+	switch {
+	case len(s.Soups) == 0 || s.Student.Kind != recipe.Fresh:
+		return false, nil
+	case s.Learner != nil:
+		return s.Soups[0].Encoder.IsKin(s.Learner)
+	default:
+		return s.IsUnknown() || f.adapted() != nil && s.Soups[0].Eligible, nil
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -32,9 +31,6 @@ func (f finder) student(ctx context.Context, choice *Choice) (chosen *checkpoint
 	speaker, known, err := f.speaker(ctx, chosen)
 	if choice.Knowledge = known; speaker != chosen {
 		choice.Family = Family{}
-	}
-	if os.Getenv("KNOB") == "soup" {
-		choice.Family = choice.Families[0]
 	}
 	return speaker, err
 }
