@@ -28,8 +28,8 @@ type (
 	// Format, Columns, Encoding and TagNames as the flags do, and the Splitting of raw text.
 	// A Content that is not empty is read in place of Path, with its lines numbered after LinesBefore.
 	File = input.File
-	// Splitting is how a language's raw text is split where Unicode's rules don't suit it.
-	// Its method Keeping adds words to keep whole.
+	// Splitting is how a language's raw text is split. Its method Keeping adds
+	// words to keep whole, and ByLine makes each line one sentence.
 	Splitting = split.Splitting
 )
 
@@ -79,10 +79,6 @@ func Composed(words []string) []string {
 	}
 	return composed
 }
-
-// LearnSplitting finds how labelled sentences were split. Of their text it keeps
-// only short abbreviations, clitics and runs of punctuation.
-func LearnSplitting(labeled []Sentence) *Splitting { return split.Learn(labeled) }
 
 // Corpus is the sentences of one file, or of one part of a Stream, and the
 // layout to write them back in.

@@ -25,7 +25,7 @@ func CanFollow(file File) bool {
 	if file.Path == "-" {
 		info, err = os.Stdin.Stat()
 	}
-	hasLines := slices.Contains([]string{FormatText, FormatTokens, FormatJSONL}, file.Format)
+	hasLines := slices.Contains([]string{FormatText, FormatSentences, FormatTokens, FormatJSONL}, file.Format)
 	isUnicode := file.Encoding == "" || strings.EqualFold(file.Encoding, "utf-8")
 	return err == nil && !info.Mode().IsRegular() && hasLines && isUnicode
 }

@@ -32,13 +32,14 @@ const (
 	FormatParquet          = "parquet"       // only read, as are the following
 	FormatInline           = "inline"        // a sentence a line, each word joined to its tags
 	FormatText             = "text"          // raw text, a sentence or paragraph a line
+	FormatSentences        = "sentences"     // raw text, exactly one sentence a line
 	FormatParagraphs       = "paragraphs"    // raw text whose paragraphs are wrapped over lines
 	FormatTokens           = "tokens"        // a sentence a line, already split at spaces
 )
 
 var formats = []format.Format{
 	columns.Format, conllu.Format, sheet.Format, sheet.Workbook, jsonl.Format, labelstudio.Format, doccano.Format, sheet.Entities, sheet.EntitiesWorkbook,
-	parquet.Format, inline.Format, text.Raw, text.Paragraphs, text.Tokens, foreign.Format,
+	parquet.Format, inline.Format, text.Raw, text.Sentences, text.Paragraphs, text.Tokens, foreign.Format,
 }
 
 // formatNamed also returns a list of the names that would do.

@@ -44,12 +44,13 @@ func drawTable(r *rapid.T) string {
 }
 
 func drawProse(r *rapid.T) string {
-	return drawJoined(r, "Ana ", "vino ", "it", "Sí", "Dr. ", "l'", "n't", "...", ". ", ".", "? ", "3.50 ", "(", ") ", `"`, " ", "我来了。", "😀", "\u0301", "\u00a0", "\u2028", "\ufeff", "\n", "\n\n")
+	return drawJoined(r, "Ana ", "vino ", "it", "Sí", "Dr. ", "l'", "n't", "...", ". ", ".", "? ", "3.50 ", "(", ") ", `"`, " ", "我来了。", "😀", "\u0301", "\u00a0", "\u2028", "\ufeff", "\n", "\n\n",
+		"[1]", "»", "www.a.b/c?D", "\u200b", "եկավ: ", "a long stretch of words that goes on ")
 }
 
 var someSplitting = &corpus.Splitting{Whole: []string{"dr.", "...", "'yan"}, Prefixes: []string{"l'"}, Suffixes: []string{"n't", "'s"}, SplitsHyphens: true, Characters: true}
 
-func drawSplitting(r *rapid.T) *corpus.Splitting { return pick(r, "splitting", nil, someSplitting) }
+func drawSplitting(r *rapid.T) *corpus.Splitting { return pick(r, "splitting", nil, someSplitting, someSplitting.ByLine()) }
 
 func drawSheet(r *rapid.T) string {
 	text := pick(r, "heading", "", "id,word,tag\n", "sep=,\nA small corpus,,\nSentence #,Word,Note\n") +
@@ -80,7 +81,7 @@ func drawFile(t *testing.T, r *rapid.T) corpus.File {
 	case "table":
 		text, options.Columns = drawTable(r), pick(r, "columns", "", "", "", "", "1", "2,3")
 	case "prose":
-		text, options.Format = drawProse(r), pick(r, "format", "text", "", "tokens", "paragraphs")
+		text, options.Format = drawProse(r), pick(r, "format", "text", "", "tokens", "paragraphs", "sentences")
 	default:
 		text, options.Format = drawDebris(r), pick(r, "format", "", "conllu", "columns", "csv", "text", "tokens")
 	}

@@ -98,7 +98,7 @@ func TestPublishedKindsReadAndTakeNewTags(t *testing.T) {
 func TestSpansAreWholeWordsOfOneSentence(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"text": "a pro-Ana rally", "label": [[6, 9, "PER"]]}`:                                        "a/O|pro-/O|Ana/B-PER|rally/O",
-		`{"text": "In St. Ives. Yes", "label": [[3, 11, "LOC"]]}`:                                      "In/O|St/B-LOC|./I-LOC|Ives/I-LOC|./O ¶ Yes/O",
+		`{"text": "In Ab. Ives. Yes", "label": [[3, 11, "LOC"]]}`:                                      "In/O|Ab/B-LOC|./I-LOC|Ives/I-LOC|./O ¶ Yes/O",
 		`{"text": "😀 😀 Ana e\u0301 Bo", "label": [[6, 9, "PER"]]}`:                                     "😀/O|😀/O|Ana/B-PER|e\u0301/O|Bo/O",
 		`{"text": "😀 😀 Ana e\u0301 Bo", "label": [[4, 7, "PER"]]}`:                                     "😀/O|😀/O|Ana/B-PER|e\u0301/O|Bo/O",
 		`{"text": "😀😀 a b", "label": [[5, 6, "X"]]}`:                                                   "😀/O|😀/O|a/B-X|b/O",

@@ -138,10 +138,15 @@ func TestPublishedOverlap(t *testing.T) {
 	equal(t, corpus.Overlap(train.Sentences, test.Sentences), 309)
 }
 
-// The splitter gets these samples of raw text wrong. Take a name out once it is mended.
-var splitWrongly = []string{
-	"armenian-colon.txt", "citation-marks.txt", "dotted-abbreviation.txt", "final-glottal.txt", "greek-question.txt",
-	"initials.txt", "invisible.txt", "pipe-danda.txt", "tibetan.txt", "url.txt",
+func checkSplit(t *testing.T, file corpus.File, want []string, anyWords bool) {
+	t.Helper()
+	c, err := corpus.ReadWords(file)
+	check(t, err)
+	got, wanted := strings.ReplaceAll(summary(c), "|", " "), strings.ReplaceAll(strings.Join(want, " ¶ "), "|", " ")
+	if anyWords {
+		got, wanted = strings.ReplaceAll(got, " ", ""), strings.ReplaceAll(wanted, " ", "")
+	}
+	equal(t, got, wanted)
 }
 
 // Each sample of what users bring has its counts in expected.json, or the words that a refusal must have.
@@ -153,6 +158,9 @@ func TestSamplesOfUsersFiles(t *testing.T) {
 		Gold             int    // the number of entities, where their types are not given
 		MayBeRefused     bool   `json:"refusal_ok"`
 		RefusalNames     string `json:"refusal_names"`
+		Flags            string
+		Split            []string // the sentences of raw text, with a space between words
+		AnyWords         bool     `json:"any_words"` // only the sentences are binding
 	}
 	data, err := os.ReadFile(dataPath(t, "../inputs/expected.json"))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -161,10 +169,11 @@ func TestSamplesOfUsersFiles(t *testing.T) {
 	check(t, errors.Join(err, json.Unmarshal(data, &samples)))
 	for name, want := range samples {
 		t.Run(name, func(t *testing.T) {
-			if slices.Contains(splitWrongly, name) {
-				t.Skip("a known fault of the splitter")
-			}
 			file := corpus.File{Path: dataPath(t, "../inputs/"+name)}
+			if words, found := strings.CutPrefix(want.Flags, "--keep-whole "); found {
+				file.Splitting, err = file.Splitting.Keeping(strings.Fields(strings.Trim(words, `"`))...)
+				check(t, err)
+			}
 			d, err := corpus.Describe(file)
 			if err == nil {
 				err = d.Err()
@@ -178,7 +187,11 @@ func TestSamplesOfUsersFiles(t *testing.T) {
 				return
 			}
 			check(t, err)
+			if want.Split != nil {
+				checkSplit(t, file, want.Split, want.AnyWords)
+			}
 			switch {
+			case want.AnyWords:
 			case want.Words > 0:
 				equal(t, [2]int{d.Sentences, d.Words}, [2]int{want.Sentences, want.Words})
 			case want.MayBeRefused:

@@ -199,14 +199,14 @@ func TestSpansOnEveryWordMayBePartsOfSpeech(t *testing.T) {
 }
 
 func TestSplitAlikeLetsEntitiesBeComparedByTheirCharacters(t *testing.T) {
-	gold := readLabeled(t, `{"text": "The Oslo-Bergen line. St. Olav", "label": [[4, 8, "LOC"], [22, 30, "PER"]]}`, corpus.NER)
-	predicted := readLabeled(t, `{"text": "The Oslo-Bergen line. St. Olav", "label": [[4, 15, "LOC"], [26, 30, "PER"]]}`, corpus.NER)
+	gold := readLabeled(t, `{"text": "The Oslo-Bergen line. Ab. Olav", "label": [[4, 8, "LOC"], [22, 30, "PER"]]}`, corpus.NER)
+	predicted := readLabeled(t, `{"text": "The Oslo-Bergen line. Ab. Olav", "label": [[4, 15, "LOC"], [26, 30, "PER"]]}`, corpus.NER)
 	alike := corpus.SplitAlike(gold, predicted)
-	equal(t, summary(alike[0]), "The/O|Oslo/B-LOC|-Bergen/O|line/O|./O ¶ St/B-PER|./I-PER|Olav/I-PER")
-	equal(t, summary(alike[1]), "The/O|Oslo/B-LOC|-Bergen/I-LOC|line/O|./O ¶ St/O|./O|Olav/B-PER")
+	equal(t, summary(alike[0]), "The/O|Oslo/B-LOC|-Bergen/O|line/O|./O ¶ Ab/B-PER|./I-PER|Olav/I-PER")
+	equal(t, summary(alike[1]), "The/O|Oslo/B-LOC|-Bergen/I-LOC|line/O|./O ¶ Ab/O|./O|Olav/B-PER")
 	equal(t, alike[1].WrittenTags(), alike[1].Tags())
 
-	other := readLabeled(t, `{"text": "The Oslo-Bodø line. St. Olav", "label": [[4, 8, "LOC"]]}`, corpus.NER)
+	other := readLabeled(t, `{"text": "The Oslo-Bodø line. Ab. Olav", "label": [[4, 8, "LOC"]]}`, corpus.NER)
 	alike = corpus.SplitAlike(gold, other)
 	wantError(t, corpus.SameWords(alike[0], alike[1]), `"-Bergen"`, `"-Bodø"`)
 }

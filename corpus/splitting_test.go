@@ -43,15 +43,15 @@ func TestRawTextIsSplitAsTheLabelledSentencesAre(t *testing.T) {
 func TestASplittingQuotesOnlyAbbreviationsAndClitics(t *testing.T) {
 	labeled := sentences("Ana Ruiz a@b.org http://b.org/x R2-D2 B-52. 555-1234 Jo-Ann 'Umar 王小明 C/Mayor Villafranca. a - b - c - d - e - f - g - h - i - j - k - l - m - n 'yan EE.UU. e-mail ok")
 	labeled = append(labeled, corpus.Sentence{Words: []string{"J.", "'Ali", "Ruiz.", "came"}, Tags: []string{"B-PER", "I-PER", "I-PER", "O"}})
-	equal(t, corpus.LearnSplitting(labeled).Whole, []string{"'yan", "ee.uu.", "j."})
+	equal(t, corpus.LearnSplitting(labeled).Whole, []string{"'yan"})
 }
 
 func TestCheckSplitting(t *testing.T) {
 	file := corpus.File{Path: "raw.txt"}
 	// Only 'yan occurs in both halves.
-	held := corpus.CheckSplitting(sentences("ga 'yan Dr. Bo", "'yan sun zo nan"))
-	equal(t, held, corpus.SplitCheck{Words: 8, Broken: 1, Share: 0.875, Example: "Dr.", Pieces: []string{"Dr", "."}})
-	equal(t, held.String(), `splitting raw text reproduces 87.5% of the 8 labelled words; "Dr." becomes "Dr | ."`)
+	held := corpus.CheckSplitting(sentences("ga 'yan Ab. Bo", "'yan sun zo nan"))
+	equal(t, held, corpus.SplitCheck{Words: 8, Broken: 1, Share: 0.875, Example: "Ab.", Pieces: []string{"Ab", "."}})
+	equal(t, held.String(), `splitting raw text reproduces 87.5% of the 8 labelled words; "Ab." becomes "Ab | ."`)
 	check(t, held.Err(file))
 	check(t, corpus.CheckSplitting(nil).Err(file))
 	wantError(t, corpus.CheckSplitting(sentences("我们 喜欢 北京", "他们 明天 回家")).Err(file), "raw.txt: ", "100%", "我们", "--format tokens")

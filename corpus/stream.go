@@ -1,13 +1,10 @@
 package corpus
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/polyview/polyview/corpus/internal/format"
-	"github.com/polyview/polyview/corpus/internal/split"
 )
 
 // Stream is a file that has been checked, and is read a part at a time.
@@ -76,35 +73,6 @@ func (s *Stream) Parts() iter.Seq2[*Corpus, error] {
 		}
 		yield(part.gather(), nil)
 	}
-}
-
-// KeepApostrophes goes over raw text to find the words whose first letter is an apostrophe, such as 'yan, and
-// from then on keeps them whole. File().Splitting then has them. It must not be called while parts are being read.
-func (s *Stream) KeepApostrophes(ctx context.Context) error {
-	if !s.IsRawText() {
-		return nil
-	}
-	var failure error
-	words := split.LedByApostrophes(func(yield func(string, []string) bool) {
-		for block, err := range s.survey.Blocks {
-			failure = cmp.Or(failure, err, ctx.Err())
-			if failure != nil || slices.ContainsFunc(block.Records, func(record Record) bool { return !yield(record.Text, record.Words) }) {
-				return
-			}
-		}
-	})
-	if failure != nil || len(words) == 0 {
-		return failure
-	}
-	splitting, err := s.File().Splitting.Keeping(words...)
-	if err != nil {
-		return err
-	}
-	s.document.File.Splitting = splitting
-	if err := s.settleLayout(); err != nil {
-		return err
-	}
-	return s.check(func(format.Block) {})
 }
 
 // Close closes the file. Parts that were already yielded stay usable.

@@ -32,7 +32,7 @@ func (c Convert) Run(ctx context.Context, output io.Writer) (err error) {
 	if err := cmp.Or(problems.Err(), checkOutputFormat(c.OutputFormat)); err != nil {
 		return err
 	}
-	input, err := Extract{Input: c.Input, SplitLike: c.SplitLike, KeepWhole: c.KeepWhole}.openInput(ctx)
+	input, err := dataset.OpenText(ctx, c.Input, c.Splitter)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (e Extract) Run(ctx context.Context) (err error) {
 	}
 	h, text := host.New(e.Options), dataset.InMemory(e.Sentences)
 	if len(e.Sentences) == 0 {
-		input, openErr := e.openInput(ctx)
+		input, openErr := dataset.OpenText(ctx, e.Input, Splitter{SplitLike: e.SplitLike, KeepWhole: e.KeepWhole})
 		if openErr != nil {
 			return openErr
 		}
@@ -50,12 +50,4 @@ func (e Extract) Run(ctx context.Context) (err error) {
 		return err
 	}
 	return source.Extract(ctx, h, e.Sources, text, e.Shard)
-}
-
-func (e Extract) openInput(ctx context.Context) (*corpus.Stream, error) {
-	rules, err := Splitter{SplitLike: e.SplitLike, KeepWhole: e.KeepWhole}.Rules(nil)
-	if err != nil {
-		return nil, err
-	}
-	return dataset.OpenText(ctx, e.Input, rules, true)
 }

@@ -114,7 +114,7 @@ func (l located) splitting() *corpus.Splitting {
 	if l.made == nil {
 		return nil
 	}
-	return l.made.Splitting
+	return cmp.Or(l.made.Splitting, &corpus.Splitting{}) // the first releases stored none without labelled sentences
 }
 
 // Tag labels every word of each sentence, however long. A parser's labels are relations, and come with heads.

@@ -13,7 +13,7 @@ import (
 
 func corpusFlags() []cli.Flag {
 	return []cli.Flag{
-		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, xlsx, jsonl, label-studio, parquet, inline, text, paragraphs or tokens (default: by content)"),
+		listFlag("format", "read files as `[GLOB=]FORMAT`: conllu, columns, csv, xlsx, jsonl, label-studio, parquet, inline, text, sentences, paragraphs or tokens (default: by content)"),
 		listFlag("columns", "find words and tags in `[GLOB=]WORD,TAG`: numbers from 1, header names or JSON keys (default: by content)"),
 		listFlag("encoding", "decode files as `[GLOB=]NAME`, such as latin1 (default: UTF-8)"),
 		listFlag("tag-names", "read the tags 0, 1, 2… of JSON Lines as `[GLOB=]O,B-PER,I-PER…`"),

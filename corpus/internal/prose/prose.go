@@ -9,8 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/clipperhouse/uax29/v2/sentences"
-
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
 	"github.com/polyview/polyview/corpus/internal/split"
@@ -72,22 +70,20 @@ func (c *cutter) add(fragment input.Line) (cut []format.Record, err error) {
 	} else if len(c.pending) < c.retryAt || c.letterless > input.MaxWordCharacters {
 		return nil, nil
 	}
-	buffer := c.pending[:0]
-	stops := withUsualStops(c.pending)
-	for length := c.firstSentence(stops, isLast); length > 0; length = c.firstSentence(stops, isLast) {
-		stops = stops[length:]
-		sentence := c.skipMargin(string(c.pending[:length]))
-		if strings.TrimSpace(sentence) != "" {
-			record := format.Record{Line: fragment.Number, Text: strings.TrimRightFunc(sentence, c.isMargin), Start: c.position}
-			record.Words, err = c.words(record.Text, record.Line, 0)
-			if err != nil {
-				return cut, err
-			}
+	text, start := string(c.pending), 0
+	for end := range c.splitter.Ends(text, isLast) {
+		sentence := c.skipMargin(strings.Clone(text[start:end])) // so that a sentence doesn't hold its whole line
+		record := format.Record{Line: fragment.Number, Text: strings.TrimRightFunc(sentence, c.isMargin), Start: c.position}
+		record.Words, err = c.words(record.Text, record.Line, 0)
+		if err != nil {
+			return cut, err
+		}
+		if len(record.Words) > 0 && strings.TrimSpace(sentence) != "" {
 			cut, c.filler = append(cut, record), 0
 		}
-		c.pending, c.position = c.pending[length:], c.position+utf8.RuneCountInString(sentence)
+		start, c.position = end, c.position+utf8.RuneCountInString(sentence)
 	}
-	c.pending = append(buffer, c.pending...)
+	c.pending = append(c.pending[:0], text[start:]...)
 	if isLast {
 		return cut, nil
 	}
@@ -108,7 +104,7 @@ func (c *cutter) take(fragment input.Line) error {
 	if fragment.IsBlank() {
 		c.filler += fragment.Size()
 	}
-	// The sentence rules take quadratic time to look across such a run.
+	// Unicode's sentence rules take quadratic time to look across such a run.
 	if !c.splitter.AtSpacesOnly && c.lacksLetters(text) {
 		return c.file.ErrorAt(fragment.Number, "more than %d characters in a row have no letter; remove them, or use --format tokens", input.MaxWordCharacters)
 	}
@@ -147,32 +143,6 @@ func (c *cutter) lacksLetters(text string) bool {
 	return false
 }
 
-// withUsualStops returns text of the same length, in which Unicode's rules find the end of each sentence.
-func withUsualStops(text []byte) []byte {
-	if !bytes.Contains(text, []byte(split.EthiopicStop)) {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte(split.EthiopicStop), []byte("።።"))
-}
-
-// firstSentence returns the length of the first sentence, or 0 if more text could change it.
-func (c *cutter) firstSentence(text []byte, lineEnded bool) (length int) {
-	for !c.splitter.AtSpacesOnly && length < len(text) {
-		more, _, _ := sentences.SplitFunc(text[length:], lineEnded) // never fails
-		if more == 0 {
-			return 0
-		}
-		length += more
-		if !c.splitter.EndsInAbbreviation(text[:length]) {
-			return length
-		}
-	}
-	if lineEnded {
-		return len(text)
-	}
-	return 0
-}
-
 // words splits a sentence, which may exceed the limit by some spare words.
 func (c *cutter) words(text string, line, spare int) ([]string, error) {
 	var buffer [64]string // so that most sentences take one allocation, of the right size
@@ -188,7 +158,11 @@ func (c *cutter) words(text string, line, spare int) ([]string, error) {
 
 // checkPending refuses a sentence that is already too long, before the rest of it is read.
 func (c *cutter) checkPending(line int) error {
-	text := string(c.pending[:c.firstSentence(withUsualStops(c.pending), true)])
+	text := string(c.pending)
+	for end := range c.splitter.Ends(text, true) {
+		text = text[:end]
+		break
+	}
 	words, err := c.words(text, line, unsettledWords)
 	if err != nil {
 		return err

@@ -11,13 +11,6 @@ import (
 	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
-// A Splitting travels with a model, so these keep it from quoting the user's text.
-const (
-	MaxKeptCharacters = 10
-	maxKeptBytes      = MaxKeptCharacters * utf8.UTFMax
-	maxKeptWords      = 200 // in each list
-)
-
 // openerWeight is how many uses as a suffix one use at the start of a clause outweighs.
 const openerWeight = 100
 
@@ -29,25 +22,10 @@ var (
 	initials             = regexp.MustCompile(`^(\pL\pM*\.)+$`)
 )
 
-// Splitting is how a language's raw text is split where Unicode's rules don't
-// suit it. Its words are in lower case. A nil Splitting is the default rules.
-type Splitting struct {
-	// Whole has the abbreviations and clitics that the rules would break, such as
-	// dr. and 'yan. No sentence ends at the full stop of one.
-	Whole []string `json:"whole,omitempty"`
-	// Prefixes and Suffixes are cut off at an apostrophe, as l' and n't are.
-	Prefixes []string `json:"prefixes,omitempty"`
-	Suffixes []string `json:"suffixes,omitempty"`
-	// SplitsHyphens makes three words of two-week.
-	SplitsHyphens bool `json:"splits_hyphens,omitempty"`
-	// Characters are the words of scripts without spaces. Raw text in those is otherwise refused.
-	Characters bool `json:"characters,omitempty"`
-}
-
 // Learn finds how labelled sentences were split. Of their text it keeps
 // only short abbreviations, clitics and runs of punctuation.
-func Learn(labeled []tagging.Sentence) *Splitting {
-	learnt := &Splitting{SplitsHyphens: splitsHyphens(labeled)}
+func Learn(labeled []tagging.Sentence, text []string) *Splitting {
+	learnt := &Splitting{Version: Version, SplitsHyphens: splitsHyphens(labeled)}
 	rules := New(learnt)
 	whole, prefixes, suffixes := votes{}, votes{}, votes{}
 	var unspaced, openers []string
@@ -67,7 +45,7 @@ func Learn(labeled []tagging.Sentence) *Splitting {
 			if !mayBeKept(sentence, i) {
 				continue
 			}
-			if len(rules.Pieces(written)) > 1 {
+			if len(rules.pieces(written)) > 1 {
 				whole[word]++
 			}
 			if prefixClitic.MatchString(word) {
@@ -85,8 +63,9 @@ func Learn(labeled []tagging.Sentence) *Splitting {
 	for _, word := range openers {
 		suffixes[word] -= openerWeight
 	}
-	learnt.Characters = tagging.Share(unspaced, func(word string) bool { return len(rules.Pieces(word)) == 1 }) > 0.9
+	learnt.Characters = tagging.Share(unspaced, func(word string) bool { return len(rules.pieces(word)) == 1 }) > 0.9
 	learnt.Whole, learnt.Prefixes, learnt.Suffixes = whole.winners(), prefixes.winners(), suffixes.winners()
+	learnt.Abbreviations = findAbbreviations(text, habitsIn(text)).winners()
 	return learnt
 }
 
@@ -137,20 +116,4 @@ func (v votes) winners() []string {
 	return ranked
 }
 
-// New returns the splitter that follows a Splitting, which may be nil.
-func New(s *Splitting) Splitter {
-	if s == nil {
-		return Splitter{}
-	}
-	return Splitter{whole: foldedSet(s.Whole), prefixes: foldedSet(s.Prefixes), suffixes: foldedSet(s.Suffixes), splitsHyphens: s.SplitsHyphens}
-}
-
-func foldedSet(words []string) map[string]bool {
-	set := make(map[string]bool, len(words))
-	for _, word := range words {
-		set[fold(word)] = true
-	}
-	return set
-}
-
-func (s Splitter) Pieces(word string) []string { return slices.Collect(s.Words(word)) }
+func (s Splitter) Pieces(word string) []string { return s.pieces(word) }

@@ -1,24 +1,15 @@
-// Package split cuts raw text into words, and learns from labelled sentences how.
 package split
 
 import (
-	"bytes"
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/words"
-	"golang.org/x/text/unicode/norm"
 )
-
-const (
-	apostrophes = "'’"
-	// EthiopicStop is two word spaces, which keyboards give in place of the full stop.
-	EthiopicStop = "፡፡"
-)
-
-var plainApostrophes = strings.NewReplacer("’", "'", "‘", "'")
 
 var (
 	// joiners keep two-week, a@b.org and #tag whole.
@@ -26,42 +17,122 @@ var (
 	hyphenlessJoiners = &words.Joiners[string]{Middle: []rune("@"), Leading: joiners.Leading}
 )
 
-// Splitter cuts raw text into words, as a Splitting says. The zero value follows
-// Unicode's rules, and keeps hyphenated words whole.
-type Splitter struct {
-	whole, prefixes, suffixes map[string]bool // folded
-	splitsHyphens             bool
-	AtSpacesOnly              bool // for text that the user has split
-}
-
-// fold makes the spellings of a word equal.
-func fold(word string) string {
-	return plainApostrophes.Replace(norm.NFC.String(strings.ToLower(word)))
-}
-
 // Words splits a sentence.
 func (s Splitter) Words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		var segments *words.Iterator[string]
-		for chunk := range strings.FieldsFuncSeq(text, IsBreakingSpace) {
-			if s.AtSpacesOnly || isPlainWord(chunk) {
-				if !yield(chunk) {
-					return
-				}
-				continue
-			}
-			if segments == nil {
-				segments = s.newSegments()
-			}
-			for segments.SetText(chunk); segments.Next(); {
-				for _, word := range s.detachClitics(s.longestWord(chunk, segments)) {
-					if word != "" && !yield(word) {
-						return
-					}
-				}
+		c := chunker{Splitter: s}
+		for chunk, rest := nextChunk(text); chunk != ""; chunk, rest = nextChunk(rest) {
+			if !c.cut(chunk, rest == "", yield) {
+				return
 			}
 		}
 	}
+}
+
+// nextChunk returns the first stretch of a text that has no space, and all that follows it.
+func nextChunk(text string) (chunk, rest string) {
+	text = strings.TrimLeftFunc(text, IsBreakingSpace)
+	if end := strings.IndexFunc(text, IsBreakingSpace); end >= 0 {
+		return text[:end], text[end:]
+	}
+	return text, ""
+}
+
+// pieces returns what the rules make of a word in the middle of a sentence.
+func (s Splitter) pieces(word string) []string {
+	return slices.Collect(s.Words(word + " "))
+}
+
+// chunker cuts the chunks of one sentence by the rules, in their order.
+type chunker struct {
+	Splitter
+	segments *words.Iterator[string]
+	isQuoted bool // an apostrophe has opened a quote
+}
+
+// cut reports whether yield wants more.
+func (c *chunker) cut(chunk string, isLast bool, yield func(string) bool) bool {
+	if c.AtSpacesOnly || isPlainWord(chunk) {
+		return yield(chunk)
+	}
+	if start, end := findAddress(chunk); end > 0 && !c.isUnicodeOnly {
+		return c.cutSegments(chunk[:start], false, yield) && yield(chunk[start:end]) && c.cutSegments(chunk[end:], isLast, yield)
+	}
+	return c.cutSegments(chunk, isLast, yield)
+}
+
+var address = regexp.MustCompile(`(?i)\b([a-z]+://|www\.|([a-z0-9-]+\.)+[a-z]{2,}/)[^<>"«»“”\p{Z}\p{Cf}\p{Han}\p{Hiragana}\p{Katakana}\x{3000}-\x{303f}\x{ff00}-\x{ffef}]*`)
+
+// findAddress returns where a chunk has a web address, without the punctuation that follows it.
+func findAddress(chunk string) (start, end int) {
+	if !strings.Contains(chunk, "/") && !strings.Contains(chunk, "www.") {
+		return 0, 0
+	}
+	match := address.FindStringIndex(chunk)
+	if match == nil || strings.HasSuffix(chunk[:match[0]], "@") {
+		return 0, 0
+	}
+	found := chunk[match[0]:match[1]]
+	hasBracket := strings.Contains(found, "(")
+	found = strings.TrimRightFunc(found, func(r rune) bool { return unicode.IsPunct(r) && r != '/' && (r != ')' || !hasBracket) })
+	return match[0], match[0] + len(found)
+}
+
+func (c *chunker) cutSegments(chunk string, isLast bool, yield func(string) bool) bool {
+	if c.segments == nil {
+		c.segments = c.newSegments()
+	}
+	for c.segments.SetText(chunk); c.segments.Next(); {
+		word := c.longestWord(chunk, c.segments)
+		if !c.isUnicodeOnly {
+			word = c.withOwnMarks(chunk, word, isLast)
+		}
+		for _, word := range c.detachClitics(word) {
+			if word != "" && !yield(word) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// withOwnMarks extends the word that the current segment ends by the marks that belong to it, and trims what is invisible.
+func (c *chunker) withOwnMarks(chunk, word string, isLast bool) string {
+	end := c.segments.End()
+	if !strings.HasSuffix(chunk[:end], word) { // a no-break space is in its segment
+		return strings.TrimFunc(word, isInvisible)
+	}
+	start := end - len(word)
+	for own := end + c.ownMarksLength(word, chunk[end:], isLast); c.segments.End() < own; {
+		c.segments.Next()
+	}
+	word = strings.TrimFunc(chunk[start:c.segments.End()], isInvisible)
+	switch {
+	case word == "'" || word == "‘" || word == "’":
+		c.isQuoted = word == "‘" || isAlphanumeric(firstRune(chunk[end:])) || start == 0 && !c.isQuoted
+	case strings.TrimFunc(word, func(r rune) bool { return unicode.Is(unicode.Cf, r) }) == "":
+		return ""
+	}
+	return word
+}
+
+func (c *chunker) ownMarksLength(word, rest string, isLast bool) int {
+	last := lastRune(word)
+	switch next, size := utf8.DecodeRuneInString(rest); {
+	case next == '.' && word == ".":
+		return len(rest) - len(strings.TrimLeft(rest, "."))
+	case !spells(last):
+	case next == '.':
+		isSentencesOwn := isLast && !strings.ContainsFunc(head(rest, sight), isAlphanumeric)
+		if !isSentencesOwn && !strings.HasPrefix(rest, "..") && c.isAbbreviation(word) {
+			return size
+		}
+	case strings.ContainsRune(apostrophes, next) && !c.isQuoted && last != 's': // a glottal stop, unless it is an English genitive
+		return size
+	case strings.HasPrefix(rest, tsheg):
+		return size
+	}
+	return 0
 }
 
 func (s Splitter) newSegments() *words.Iterator[string] {
@@ -74,20 +145,10 @@ func (s Splitter) newSegments() *words.Iterator[string] {
 	return segments
 }
 
-// isPlainWord spares most words the rules, which never part ASCII letters.
-func isPlainWord(chunk string) bool {
-	for i := range len(chunk) {
-		if lower := chunk[i] | ('a' - 'A'); lower < 'a' || lower > 'z' {
-			return false
-		}
-	}
-	return true
-}
-
 // longestWord joins the current segment with the next ones if they spell a word that stays whole.
 func (s Splitter) longestWord(chunk string, segments *words.Iterator[string]) string {
 	start := segments.Start()
-	if chunk[start:segments.End()] == "፡" && strings.HasPrefix(chunk[start:], EthiopicStop) {
+	if chunk[start:segments.End()] == "፡" && strings.HasPrefix(chunk[start:], ethiopicStop) {
 		segments.Next()
 	}
 	if len(s.whole) > 0 {
@@ -142,29 +203,4 @@ func possibleSuffixes(word string) []string {
 		return []string{word[at-size:], word[at:]}
 	}
 	return []string{word[at:]}
-}
-
-// EndsInAbbreviation reports whether the full stop that ends text belongs to a word.
-func (s Splitter) EndsInAbbreviation(text []byte) bool {
-	if len(s.whole) == 0 {
-		return false
-	}
-	text = bytes.TrimRight(text, " \t")
-	text = text[max(0, len(text)-maxKeptBytes):]
-	last := bytes.TrimLeftFunc(text[bytes.LastIndexAny(text, " \t")+1:], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return bytes.HasSuffix(last, []byte(".")) && s.whole[fold(string(last))]
-}
-
-// IsBreakingSpace leaves out the no-break spaces, which stand inside numbers.
-func IsBreakingSpace(r rune) bool {
-	if r > ' ' && r < utf8.RuneSelf {
-		return false
-	}
-	return unicode.IsSpace(r) && r != '\u00a0' && r != '\u202f'
-}
-
-// IsUnspaced reports whether a word starts in a script that has no spaces between words.
-func IsUnspaced(word string) bool {
-	first, _ := utf8.DecodeRuneInString(word)
-	return first >= 0x0e00 && unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }

@@ -25,7 +25,7 @@ type Named struct {
 // Dataset is all that a job has read.
 type Dataset struct {
 	Sentences
-	// Splitting is nil without labelled sentences.
+	// Splitting is what the labelled sentences and the raw text have taught.
 	Splitting *corpus.Splitting
 
 	labeledFiles []*corpus.Corpus

@@ -43,12 +43,7 @@ func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 		}
 	}
 	d.Labeled = append(d.Labeled, given.Labeled...)
-	if len(d.Labeled) > 0 {
-		d.Splitting = corpus.LearnSplitting(d.Labeled)
-	}
-	var rulesErr error
-	d.Splitting, rulesErr = r.Splitter.Rules(d.Splitting)
-	records, splitting, unlabeledErr := r.readUnlabeled(ctx, d.Labeled, d.Splitting)
+	records, splitting, unlabeledErr := r.readUnlabeled(ctx, d.Labeled)
 	d.Splitting, d.originals = splitting, map[string]corpus.Record{}
 	var unlabeled []corpus.Sentence
 	for _, record := range records {
@@ -68,7 +63,7 @@ func (r Reader) Read(ctx context.Context) (d Dataset, problems error) {
 	}
 	d.Unlabeled, d.SourceData = unlabeled, append(sourceData, given.SourceData...)
 	d.Dev, d.Test = append(dev, given.Dev...), append(test, given.Test...)
-	return d, errors.Join(problems, rulesErr, unlabeledErr, devErr, testErr, sourceErr, r.checkInMemory())
+	return d, errors.Join(problems, unlabeledErr, devErr, testErr, sourceErr, r.checkInMemory())
 }
 
 func (r Reader) readLabeled(role string, file corpus.File, reader func(corpus.File, corpus.Task) (*corpus.Corpus, error)) (*corpus.Corpus, error) {

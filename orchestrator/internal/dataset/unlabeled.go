@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/store"
@@ -16,32 +17,27 @@ import (
 
 // readUnlabeled returns all the unlabelled sentences, or a sample if there are too many, and the rules that split them.
 // It holds no more than that, and one part of a file.
-func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence, rules *corpus.Splitting) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
-	var streams []*corpus.Stream
+func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
+	text, problems := r.Splitter.open(ctx, r.Unlabeled, labeled, r.KeepApostrophes)
+	defer func() { problems = errors.Join(problems, text.close()) }()
+	check := sync.OnceValue(func() corpus.SplitCheck {
+		check := corpus.CheckSplitting(text.examples)
+		r.Host.Say("  %v", check)
+		return check
+	})
 	total := 0
-	for _, file := range r.Unlabeled {
-		stream, err := OpenText(ctx, file, rules, r.KeepApostrophes)
-		if err != nil {
-			problems = errors.Join(problems, err)
-			continue
-		}
-		defer func() { problems = errors.Join(problems, stream.Close()) }()
-		if file.Splitting == nil {
-			rules = stream.File().Splitting
-		}
-		Describe(r.Host, "unlabelled", file, stream.Sentences(), stream.WordCount(), stream.Format())
+	for _, stream := range text.streams {
+		Describe(r.Host, "unlabelled", stream.File(), stream.Sentences(), stream.WordCount(), stream.Format())
 		if stream.IsRawText() && len(labeled) > 0 {
-			check := corpus.CheckSplitting(labeled)
-			r.Host.Say("  %v", check)
-			problems = errors.Join(problems, check.Err(file))
+			problems = errors.Join(problems, check().Err(stream.File()))
 		}
-		streams, total = append(streams, stream), total+stream.Sentences()
+		total += stream.Sentences()
 	}
 	if problems != nil {
 		return nil, nil, problems
 	}
-	records, err := r.draw(ctx, streams, total)
-	return records, rules, err
+	records, err := r.draw(ctx, text.streams, total)
+	return records, text.rules, err
 }
 
 func (r Reader) draw(ctx context.Context, streams []*corpus.Stream, total int) (records []corpus.Record, err error) {

@@ -23,6 +23,9 @@ var (
 	Raw = format.Format{Name: "text", Recognize: recognize, Read: func(source format.Source) (format.Layout, error) {
 		return layout(source, split.New(source.File.Splitting), source.Fragments), nil
 	}}
+	Sentences = format.Format{Name: "sentences", Read: func(source format.Source) (format.Layout, error) {
+		return layout(source, split.New(source.File.Splitting.ByLine()), source.Fragments), nil
+	}}
 	Paragraphs = format.Format{Name: "paragraphs", Read: func(source format.Source) (format.Layout, error) {
 		return layout(source, split.New(source.File.Splitting), unwrapped(source.Fragments)), nil
 	}}

@@ -1,34 +1,11 @@
 package split
 
 import (
-	"fmt"
 	"iter"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
-
-// Keeping returns a Splitting that also keeps some words whole. s may be nil.
-func (s *Splitting) Keeping(words ...string) (*Splitting, error) {
-	var more Splitting
-	if s != nil {
-		more = *s
-	}
-	more.Whole = slices.Clone(more.Whole)
-	rules := New(&Splitting{Whole: words, SplitsHyphens: more.SplitsHyphens})
-	for _, word := range words {
-		if len(rules.Pieces(word)) != 1 {
-			return nil, fmt.Errorf("%q can't be kept whole; give words without spaces, of at most %d characters", word, MaxKeptCharacters)
-		}
-		more.Whole = append(more.Whole, fold(word))
-	}
-	more.Whole = slices.Compact(slices.Sorted(slices.Values(more.Whole)))
-	return &more, nil
-}
-
-// leastUses keeps a word that starts with an apostrophe from being a stray quote, or private.
-const leastUses = 3
 
 var (
 	ledWord      = regexp.MustCompile(`(?:^|[\s("“])(['‘’]\p{Ll}[\pL\pM]*(?:['’][\pL\pM]+)*)`)

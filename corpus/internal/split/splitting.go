@@ -1,0 +1,116 @@
+// Package split cuts raw text into sentences and words, and learns how from labelled sentences and from the text itself.
+package split
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+)
+
+// Version is that of the rules that are learnt today. A stored model keeps the rules of its own
+// version, so a change to what a Splitting means needs a new one.
+const Version = 2
+
+// leastUses keeps a word from being a slip, or rare enough to tell of a text.
+const leastUses = 3
+
+// A Splitting travels with a model, so these keep it from quoting the user's text.
+const (
+	MaxKeptCharacters = 10
+	maxKeptBytes      = MaxKeptCharacters * utf8.UTFMax
+	maxKeptWords      = 200 // in each list
+)
+
+// Splitting is how a language's raw text is split. Its words are in lower case. A nil Splitting is the default rules.
+type Splitting struct {
+	// Version is that of the rules which the rest adds to. Without one they are Unicode's alone, as in the first releases.
+	Version int `json:"version,omitempty"`
+	// Whole has the abbreviations and clitics that the rules would break, such as
+	// dr. and 'yan. No sentence ends at the full stop of one.
+	Whole []string `json:"whole,omitempty"`
+	// Abbreviations are those that raw text has shown, without their full stops.
+	Abbreviations []string `json:"abbreviations,omitempty"`
+	// Prefixes and Suffixes are cut off at an apostrophe, as l' and n't are.
+	Prefixes []string `json:"prefixes,omitempty"`
+	Suffixes []string `json:"suffixes,omitempty"`
+	// SplitsHyphens makes three words of two-week.
+	SplitsHyphens bool `json:"splits_hyphens,omitempty"`
+	// Characters are the words of scripts without spaces. Raw text in those is otherwise refused.
+	Characters bool `json:"characters,omitempty"`
+
+	// SentencePerLine ends a sentence at a line break, and nowhere else. That is true of a text, so no model stores it.
+	SentencePerLine bool `json:"-"`
+}
+
+// UnmarshalJSON refuses rules that a later release has stored.
+func (s *Splitting) UnmarshalJSON(content []byte) error {
+	type fields Splitting
+	if err := json.Unmarshal(content, (*fields)(s)); err != nil {
+		return err
+	}
+	if s.Version > Version {
+		return fmt.Errorf("the splitting has version %d, and this polyview reads up to %d; upgrade it", s.Version, Version)
+	}
+	return nil
+}
+
+// copied returns rules that may be changed without changing s, which may be nil.
+func (s *Splitting) copied() *Splitting {
+	if s == nil {
+		return &Splitting{Version: Version}
+	}
+	more := *s
+	more.Whole = slices.Clone(s.Whole)
+	return &more
+}
+
+// Keeping returns a Splitting that also keeps some words whole. s may be nil.
+func (s *Splitting) Keeping(words ...string) (*Splitting, error) {
+	more := s.copied()
+	rules := New(&Splitting{Version: more.Version, Whole: words, SplitsHyphens: more.SplitsHyphens})
+	for _, word := range words {
+		if len(rules.pieces(word)) != 1 {
+			return nil, fmt.Errorf("%q can't be kept whole; give words without spaces, of at most %d characters", word, MaxKeptCharacters)
+		}
+		more.Whole = append(more.Whole, fold(word))
+	}
+	more.Whole = slices.Compact(slices.Sorted(slices.Values(more.Whole)))
+	return more, nil
+}
+
+// ByLine returns a Splitting for text that has one sentence on each line. s may be nil.
+func (s *Splitting) ByLine() *Splitting {
+	more := s.copied()
+	more.SentencePerLine = true
+	return more
+}
+
+// Splitter cuts raw text as a Splitting says. The zero value follows the default rules.
+type Splitter struct {
+	whole, abbreviations, prefixes, suffixes map[string]bool // folded
+
+	splitsHyphens   bool
+	sentencePerLine bool
+	isUnicodeOnly   bool // as in the first releases
+	AtSpacesOnly    bool // for text that the user has split
+}
+
+// New returns the splitter that follows a Splitting, which may be nil.
+func New(s *Splitting) Splitter {
+	if s == nil {
+		return Splitter{}
+	}
+	return Splitter{
+		whole: foldedSet(s.Whole), abbreviations: foldedSet(s.Abbreviations), prefixes: foldedSet(s.Prefixes), suffixes: foldedSet(s.Suffixes),
+		splitsHyphens: s.SplitsHyphens, sentencePerLine: s.SentencePerLine, isUnicodeOnly: s.Version == 0,
+	}
+}
+
+func foldedSet(words []string) map[string]bool {
+	set := make(map[string]bool, len(words))
+	for _, word := range words {
+		set[fold(word)] = true
+	}
+	return set
+}
