@@ -50,7 +50,9 @@ func drawProse(r *rapid.T) string {
 
 var someSplitting = &corpus.Splitting{Whole: []string{"dr.", "...", "'yan"}, Prefixes: []string{"l'"}, Suffixes: []string{"n't", "'s"}, SplitsHyphens: true, Characters: true}
 
-func drawSplitting(r *rapid.T) *corpus.Splitting { return pick(r, "splitting", nil, someSplitting, someSplitting.ByLine()) }
+func drawSplitting(r *rapid.T) *corpus.Splitting {
+	return pick(r, "splitting", nil, someSplitting, someSplitting.ByLine())
+}
 
 func drawSheet(r *rapid.T) string {
 	text := pick(r, "heading", "", "id,word,tag\n", "sep=,\nA small corpus,,\nSentence #,Word,Note\n") +

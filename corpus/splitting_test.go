@@ -2,6 +2,8 @@ package corpus_test
 
 import (
 	"encoding/json"
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,10 +30,8 @@ func TestRawTextIsSplitAsTheLabelledSentencesAre(t *testing.T) {
 		"rarely detached":   {sentences("Bo 's Al's Jo's"), "Ana's cat", "Ana's|cat"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			stored, err := json.Marshal(corpus.LearnSplitting(test.labeled))
-			check(t, err)
 			var options corpus.File
-			check(t, json.Unmarshal(stored, &options.Splitting))
+			_, options.Splitting = stored(t, corpus.LearnSplitting(slices.Repeat(test.labeled, 3)))
 			for _, content := range []string{test.text, `{"text": "` + test.text + `"}`, "id;text\n1;" + test.text} {
 				equal(t, summary(readWords(t, content, options)), test.want)
 				equal(t, summary(partsOf(t, openStream(t, save(t, content, options)))[0]), test.want)
@@ -40,10 +40,28 @@ func TestRawTextIsSplitAsTheLabelledSentencesAre(t *testing.T) {
 	}
 }
 
-func TestASplittingQuotesOnlyAbbreviationsAndClitics(t *testing.T) {
-	labeled := sentences("Ana Ruiz a@b.org http://b.org/x R2-D2 B-52. 555-1234 Jo-Ann 'Umar 王小明 C/Mayor Villafranca. a - b - c - d - e - f - g - h - i - j - k - l - m - n 'yan EE.UU. e-mail ok")
-	labeled = append(labeled, corpus.Sentence{Words: []string{"J.", "'Ali", "Ruiz.", "came"}, Tags: []string{"B-PER", "I-PER", "I-PER", "O"}})
-	equal(t, corpus.LearnSplitting(labeled).Whole, []string{"'yan"})
+// stored returns rules as a model's folder has them, and as they are read from there.
+func stored(t *testing.T, splitting *corpus.Splitting) (content string, read *corpus.Splitting) {
+	t.Helper()
+	encoded, err := json.Marshal(splitting)
+	check(t, errors.Join(err, json.Unmarshal(encoded, &read)))
+	return string(encoded), read
+}
+
+func TestAStoredSplittingQuotesNoNameAndNoRareWord(t *testing.T) {
+	often := readLabeled(t, "en O\nSan B-LOC\nCarlos. I-LOC\nvive O\n\nla O\nsrta. B-PER\nRuiz. I-PER\ny O\n'umar B-PER\nven O\naprox. O\n'yan O\n\n"+
+		"Villar. O\na@b.org O\n555-1234. O\nB-52. O\n'Ali O\nסמית' B-PER\nyok O\n", corpus.NER).Sentences
+	rare := sentences("la oncol. dell' alba 'yar era")
+	learnt := corpus.LearnSplitting(append(slices.Repeat(often, 5), rare...))
+	content, _ := stored(t, learnt)
+	equal(t, content, `{"version":2,"whole":["'yan","aprox."],"suffixes":["'yan"]}`)
+	equal(t, splitWith(t, learnt, "oncol. Dell'alba 'yar"), "oncol.|Dell'|alba|'yar")
+
+	// Raw text can show that a word is common, and the user can ask for one.
+	asked, err := corpus.LearnSplitting(rare, "'yar 'yar 'yar dell'anno dell'arte dell'uomo").Keeping("oncol.")
+	check(t, err)
+	content, _ = stored(t, asked)
+	equal(t, content, `{"version":2,"whole":["'yar","oncol."],"prefixes":["dell'"],"suffixes":["'yar"]}`)
 }
 
 func TestCheckSplitting(t *testing.T) {

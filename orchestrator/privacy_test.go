@@ -105,3 +105,18 @@ func TestTheExportOfAReleasedModelHoldsNoPath(t *testing.T) {
 	w := released(t)
 	w.expectNotExported(w.in("model"), `"folder"`, "../encoder", "../source", w.dir)
 }
+
+func TestAModelsSplittingHoldsNoNameAndNoRareWord(t *testing.T) {
+	w := newWorld(t, corpus.NER)
+	file := w.corpus(8, entity)
+	const often, once = "w1 O\nCarlos. B-LOC\naprox. O\nw2 O\n\n", "w1 O\noncol. O\nw2 O\n\n"
+	w.check(os.WriteFile(file.Path, append([]byte(strings.Repeat(often, 3)+once), w.read(file.Path)...), 0o644))
+	job := w.finetune(file)
+	job.Settings.Epochs, job.MaxUnknown = 1, 1
+	_, err := job.Run(t.Context())
+	w.check(err)
+	w.expectNowhere(job.Out, "carlos", "oncol")
+	if manifest := w.read(job.Out, "polyview.json"); !bytes.Contains(manifest, []byte(`"aprox."`)) {
+		t.Errorf("the common abbreviation is missing:\n%s", manifest)
+	}
+}

@@ -66,6 +66,12 @@ func habitsIn(lines []string) map[string]habits {
 		h := all[u.word]
 		h.add(u)
 		all[u.word] = h
+		for _, clitic := range append(possibleSuffixes(u.word), possiblePrefix(u.word)) {
+			if h := all[bare(clitic)]; clitic != "" {
+				h.add(use{written: bare(clitic)})
+				all[bare(clitic)] = h
+			}
+		}
 	}
 	return all
 }

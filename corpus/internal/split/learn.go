@@ -19,12 +19,23 @@ var (
 	abbreviationOrClitic = regexp.MustCompile(`^[\pL\pM]*([.'-][\pL\pM]*)+$`)
 	prefixClitic         = regexp.MustCompile(`^[\pL\pM]{1,6}'$`)
 	suffixClitic         = regexp.MustCompile(`^('[\pL\pM]{1,3}|\pL'\pL)$`)
-	initials             = regexp.MustCompile(`^(\pL\pM*\.)+$`)
 )
 
-// Learn finds how labelled sentences were split. Of their text it keeps
-// only short abbreviations, clitics and runs of punctuation.
+// Learn finds how to split raw text, from labelled sentences and from lines of such text.
 func Learn(labeled []tagging.Sentence, text []string) *Splitting {
+	words := newVocabulary(labeled, habitsIn(text))
+	learnt := learnLists(labeled)
+	learnt.Abbreviations = slices.DeleteFunc(findAbbreviations(text, words.raw).winners(), words.isName)
+	for _, word := range slices.Concat(learnt.Whole, learnt.Prefixes, learnt.Suffixes) {
+		if !words.isCommon(word) {
+			learnt.Private = append(learnt.Private, word)
+		}
+	}
+	return learnt
+}
+
+// learnLists finds the abbreviations and clitics. It needs only the words of the sentences, and not their text.
+func learnLists(labeled []tagging.Sentence) *Splitting {
 	learnt := &Splitting{Version: Version, SplitsHyphens: splitsHyphens(labeled)}
 	rules := New(learnt)
 	whole, prefixes, suffixes := votes{}, votes{}, votes{}
@@ -65,7 +76,6 @@ func Learn(labeled []tagging.Sentence, text []string) *Splitting {
 	}
 	learnt.Characters = tagging.Share(unspaced, func(word string) bool { return len(rules.pieces(word)) == 1 }) > 0.9
 	learnt.Whole, learnt.Prefixes, learnt.Suffixes = whole.winners(), prefixes.winners(), suffixes.winners()
-	learnt.Abbreviations = findAbbreviations(text, habitsIn(text)).winners()
 	return learnt
 }
 
@@ -86,7 +96,7 @@ func splitsHyphens(labeled []tagging.Sentence) bool {
 
 func hasInnerHyphen(word string) bool { return strings.Contains(strings.Trim(word, "-"), "-") }
 
-// mayBeKept reports whether a word belongs to the language, not to what the text is about.
+// mayBeKept reports whether a word has the form of an abbreviation, a clitic or a run of punctuation.
 func mayBeKept(sentence tagging.Sentence, index int) bool {
 	written := sentence.Words[index]
 	word := fold(written)
@@ -99,10 +109,8 @@ func mayBeKept(sentence tagging.Sentence, index int) bool {
 		return false
 	case strings.ContainsFunc(written, unicode.IsUpper) && (hasInnerHyphen(word) || index > 0 && !strings.HasSuffix(word, ".")): // Jo-Ann, 'Ali
 		return false
-	case strings.HasSuffix(word, ".") && index == len(sentence.Words)-1: // the stop may be the sentence's
-		return false
 	}
-	return index >= len(sentence.Tags) || !strings.Contains(strings.ToUpper(sentence.Tags[index]), "-PER") || initials.MatchString(word)
+	return !strings.HasSuffix(word, ".") || index < len(sentence.Words)-1 // a last stop may be the sentence's
 }
 
 // votes counts how often each word stands alone, less how often it doesn't.

@@ -39,14 +39,33 @@ type Splitting struct {
 	// Characters are the words of scripts without spaces. Raw text in those is otherwise refused.
 	Characters bool `json:"characters,omitempty"`
 
+	// Private has the words above that may be names, or are rare. They are followed, but never stored.
+	Private []string `json:"-"`
 	// SentencePerLine ends a sentence at a line break, and nowhere else. That is true of a text, so no model stores it.
 	SentencePerLine bool `json:"-"`
 }
 
+// stored has the fields of a Splitting without its methods.
+type stored Splitting
+
+// Shared returns the rules as a model stores them, without the private words. s may be nil.
+func (s *Splitting) Shared() *Splitting {
+	shared := s.copied()
+	shared.Whole, shared.Prefixes, shared.Suffixes = without(shared.Whole, shared.Private), without(shared.Prefixes, shared.Private), without(shared.Suffixes, shared.Private)
+	shared.Private = nil
+	return shared
+}
+
+func without(words, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(others, word) })
+}
+
+// MarshalJSON writes what may be shared.
+func (s Splitting) MarshalJSON() ([]byte, error) { return json.Marshal((*stored)(s.Shared())) }
+
 // UnmarshalJSON refuses rules that a later release has stored.
 func (s *Splitting) UnmarshalJSON(content []byte) error {
-	type fields Splitting
-	if err := json.Unmarshal(content, (*fields)(s)); err != nil {
+	if err := json.Unmarshal(content, (*stored)(s)); err != nil {
 		return err
 	}
 	if s.Version > Version {
@@ -65,7 +84,7 @@ func (s *Splitting) copied() *Splitting {
 	return &more
 }
 
-// Keeping returns a Splitting that also keeps some words whole. s may be nil.
+// Keeping returns a Splitting that also keeps some words whole, and stores them. s may be nil.
 func (s *Splitting) Keeping(words ...string) (*Splitting, error) {
 	more := s.copied()
 	rules := New(&Splitting{Version: more.Version, Whole: words, SplitsHyphens: more.SplitsHyphens})
@@ -73,7 +92,7 @@ func (s *Splitting) Keeping(words ...string) (*Splitting, error) {
 		if len(rules.pieces(word)) != 1 {
 			return nil, fmt.Errorf("%q can't be kept whole; give words without spaces, of at most %d characters", word, MaxKeptCharacters)
 		}
-		more.Whole = append(more.Whole, fold(word))
+		more.Whole, more.Private = append(more.Whole, fold(word)), without(more.Private, []string{fold(word)})
 	}
 	more.Whole = slices.Compact(slices.Sorted(slices.Values(more.Whole)))
 	return more, nil

@@ -1,0 +1,88 @@
+package split
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/polyview/polyview/corpus/internal/tagging"
+)
+
+// freeLetters are too few to give anything away.
+const freeLetters = 2
+
+// vocabulary knows which words belong to the language, and not to what a text is about. A stored Splitting quotes no others.
+type vocabulary struct {
+	raw     map[string]habits
+	labeled map[string]labelCounts
+}
+
+type labelCounts struct {
+	habits
+	taggedName, taggedOther int
+}
+
+func newVocabulary(labeled []tagging.Sentence, raw map[string]habits) vocabulary {
+	v := vocabulary{raw: raw, labeled: map[string]labelCounts{}}
+	for _, sentence := range labeled {
+		isName := namesIn(sentence)
+		for i, written := range sentence.Words {
+			word := fold(bare(written))
+			counts := v.labeled[word]
+			counts.add(use{written: bare(written), isInside: i > 0, hasStop: strings.HasSuffix(written, ".")})
+			if isName != nil {
+				counts.taggedName += countIf(isName[i] && !isTitle(sentence.Words[i:], isName[i:]))
+				counts.taggedOther += countIf(!isName[i] && sentence.Tags[i] != tagging.Open)
+			}
+			v.labeled[word] = counts
+		}
+	}
+	return v
+}
+
+// namesIn returns nil unless a sentence's labels say which of its words are in names.
+func namesIn(sentence tagging.Sentence) []bool {
+	if len(sentence.Tags) != len(sentence.Words) || sentence.Heads != nil {
+		return nil
+	}
+	isName := make([]bool, len(sentence.Words))
+	for i, tag := range sentence.Tags {
+		prefix, _ := tagging.SplitTag(tag)
+		isName[i] = prefix != 0 && prefix != 'O' || tag == "PROPN" || strings.HasPrefix(tag, "NNP")
+	}
+	return isName
+}
+
+// isTitle reports whether the first word is short, has a full stop, and leads the rest of a name, as Dr. does.
+func isTitle(words []string, isName []bool) bool {
+	hasStop := strings.HasSuffix(words[0], ".") || len(words) > 1 && words[1] == "."
+	return hasStop && countLetters(words[0]) <= mostAbbreviationLetters && len(words) > 1 && isName[1]
+}
+
+// isName goes by the labels, and otherwise by capitals. Words such as "de" are in names too, but mostly elsewhere.
+func (v vocabulary) isName(word string) bool {
+	word = fold(bare(word))
+	raw, labeled := v.raw[word], v.labeled[word]
+	lowerCase := raw.lowerCase + labeled.lowerCase
+	switch letters := countLetters(word); {
+	case letters <= 1 || letters <= freeLetters && lowerCase > 0:
+		return false
+	case labeled.taggedName > 0 && 3*labeled.taggedName >= labeled.taggedOther:
+		return true
+	case letters <= mostAbbreviationLetters && 2*(raw.stops+labeled.stops) >= raw.uses+labeled.uses: // a title
+		return false
+	}
+	return unicode.IsLower(firstRune(word)) && lowerCase <= raw.asName+labeled.asName
+}
+
+// isCommon reports whether a word may be quoted. Without capitals, only a label can tell that it is no name.
+func (v vocabulary) isCommon(word string) bool {
+	word = fold(bare(word))
+	raw, labeled := v.raw[word], v.labeled[word]
+	switch {
+	case strings.ContainsFunc(word, unicode.IsDigit) || v.isName(word):
+		return false
+	case countLetters(word) <= freeLetters:
+		return true
+	}
+	return max(raw.uses, labeled.uses) >= leastUses && (!isCaseless(firstRune(word)) || labeled.taggedOther > 0)
+}
