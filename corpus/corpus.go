@@ -24,6 +24,10 @@ type (
 	Prediction = tagging.Prediction
 	// Span is an entity of a Type: the words from Start up to, but not including, End.
 	Span = tagging.Span
+	// Wording is how a treebank's Sentence was written: its Text, and its Fused tokens.
+	Wording = tagging.Wording
+	// Fused is a multiword token: the words from Start up to End, written as one Text.
+	Fused = tagging.Fused
 	// File says where a corpus is (Path, or "-" for standard input) and how to read it:
 	// Format, Columns, Encoding and TagNames as the flags do, and the Splitting of raw text.
 	// A Content that is not empty is read in place of Path, with its lines numbered after LinesBefore.

@@ -2,6 +2,7 @@ package corpus_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,8 +51,16 @@ func drawProse(r *rapid.T) string {
 
 var someSplitting = &corpus.Splitting{Whole: []string{"dr.", "...", "'yan"}, Prefixes: []string{"l'"}, Suffixes: []string{"n't", "'s"}, SplitsHyphens: true, Characters: true}
 
+// learntSplitting has weights for every question, and a contraction that is shorter than its words.
+var learntSplitting = func() *corpus.Splitting {
+	words := strings.Fields("Ana vi no it t o ( Sí ) 3.50 ) 3.50_Ana Dr . Ana )")
+	words[11] = "3.50 Ana"
+	wording := &corpus.Wording{Text: "Ana vino it (Sí) 3.50) 3.50 Ana Dr. Ana)", Fused: []corpus.Fused{{Start: 1, End: 3, Text: "vino"}, {Start: 3, End: 6, Text: "it"}}}
+	return corpus.LearnSplitting(slices.Repeat([]corpus.Sentence{{Words: words, Wording: wording}}, 3))
+}()
+
 func drawSplitting(r *rapid.T) *corpus.Splitting {
-	return pick(r, "splitting", nil, someSplitting, someSplitting.ByLine())
+	return pick(r, "splitting", nil, someSplitting, someSplitting.ByLine(), learntSplitting)
 }
 
 func drawSheet(r *rapid.T) string {

@@ -55,7 +55,11 @@ func (p Passage) Sentences() [][]string {
 	return sentences
 }
 
+// Fused returns the multiword tokens of a sentence.
+func (p Passage) Fused(sentence int) []Fused { return p.records[sentence].Fused }
+
 // Offsets returns where each word of a sentence starts and ends in Text, in code points.
+// The words of a multiword token share out its characters.
 func (p Passage) Offsets(sentence int) [][2]int { return p.records[sentence].Offsets() }
 
 // CoNLLU returns a sentence with its prediction, under a number.

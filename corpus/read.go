@@ -98,7 +98,7 @@ func (c *Corpus) gather() *Corpus {
 	for _, block := range c.blocks {
 		for i, record := range block.Records {
 			c.records = append(c.records, &block.Records[i])
-			c.Sentences = append(c.Sentences, Sentence{Words: c.survey.Bare(record.Words), Line: record.Line})
+			c.Sentences = append(c.Sentences, Sentence{Words: c.survey.Bare(record.Words), Line: record.Line, Wording: record.Wording})
 		}
 	}
 	return c

@@ -143,6 +143,7 @@ func checkSplit(t *testing.T, file corpus.File, want []string, anyWords bool) {
 	c, err := corpus.ReadWords(file)
 	check(t, err)
 	got, wanted := strings.ReplaceAll(summary(c), "|", " "), strings.ReplaceAll(strings.Join(want, " ¶ "), "|", " ")
+	got = regexp.MustCompile(`\p{Cf}`).ReplaceAllString(got, "") // which may stay attached to a word
 	if anyWords {
 		got, wanted = strings.ReplaceAll(got, " ", ""), strings.ReplaceAll(wanted, " ", "")
 	}

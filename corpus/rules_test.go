@@ -48,7 +48,7 @@ func TestTheDefaultRules(t *testing.T) {
 		"Tibetan":             {"ཆུ་འདུག། མེ་མེད།", "ཆུ་|འདུག|། ¶ མེ་|མེད|།"},
 		"a last glottal stop": {"Ha'e oka' ko'ápe, 'heta' mba'e'.", "Ha'e|oka'|ko'ápe|,|'|heta|'|mba'e'|."},
 		"a genitive":          {"James' dog said ‘no more’.", "James|'|dog|said|‘|no|more|’|."},
-		"invisible marks":     {"\u202bGo\u202c \u200d home\u200b.\u200f Now\n\u200b", "Go|home|. ¶ Now"},
+		"invisible marks":     {"\u202bGo\u202c \u200d home\u200b.\u200f Now\n\u200b", "\u202bGo\u202c|home\u200b|.\u200f ¶ Now"},
 		"joiners stay":        {"می\u200cروم 👩\u200d🔬", "می\u200cروم|👩\u200d🔬"},
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, splitWith(t, nil, test.text), test.want) })

@@ -3,6 +3,7 @@ package corpus_test
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,8 +54,9 @@ func TestAStoredSplittingQuotesNoNameAndNoRareWord(t *testing.T) {
 		"Villar. O\na@b.org O\n555-1234. O\nB-52. O\n'Ali O\nסמית' B-PER\nyok O\n", corpus.NER).Sentences
 	rare := sentences("la oncol. dell' alba 'yar era")
 	learnt := corpus.LearnSplitting(append(slices.Repeat(often, 5), rare...))
-	content, _ := stored(t, learnt)
-	equal(t, content, `{"version":2,"whole":["'yan","aprox."],"suffixes":["'yan"]}`)
+	content, read := stored(t, learnt)
+	equal(t, read.Whole, []string{"'yan", "aprox."})
+	equal(t, regexp.MustCompile(`(?i)carl|ruiz|umar|vill|org|555|ali|סמית|onco|dell|yar`).FindString(content), "")
 	equal(t, splitWith(t, learnt, "oncol. Dell'alba 'yar"), "oncol.|Dell'|alba|'yar")
 
 	// Raw text can show that a word is common, and the user can ask for one.

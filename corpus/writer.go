@@ -21,10 +21,13 @@ type Record = format.Record
 // Record returns a sentence without labels.
 func (c *Corpus) Record(sentence int) Record {
 	record := c.record(sentence)
-	record.Others = nil
+	record.Others, record.Wording, record.Fused = nil, nil, slices.Clone(record.Fused)
 	record.Text, record.Words = strings.Clone(record.Text), slices.Clone(record.Words)
 	for i, word := range record.Words {
 		record.Words[i] = strings.Clone(word)
+	}
+	for i, token := range record.Fused {
+		record.Fused[i].Text = strings.Clone(token.Text)
 	}
 	return record
 }

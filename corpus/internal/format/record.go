@@ -3,6 +3,7 @@ package format
 import (
 	"encoding/json"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/polyview/polyview/corpus/internal/tagging"
@@ -13,10 +14,13 @@ type Record struct {
 	Words  []string
 	Labels map[tagging.Task]tagging.Prediction // for writing; entity tags are IOB2
 
-	Line  int    // of the first word, from 1
-	Lines []int  // of each word, where a word has a line of its own
-	Text  string // that the words were split from, or nothing
-	Start int    // of Text, in code points from the start of its line, cell or JSON string
+	Line  int             // of the first word, from 1
+	Lines []int           // of each word, where a word has a line of its own
+	Text  string          // that the words were split from, or nothing
+	Start int             // of Text, in code points from the start of its line, cell or JSON string
+	Fused []tagging.Fused // the multiword tokens of Text
+
+	Wording *tagging.Wording // of a sentence that was read from a treebank
 
 	File   string        // is named only where several are written together
 	Others func() string // the other members of its JSON object, each with a comma after it; may be nil
@@ -34,18 +38,37 @@ type Record struct {
 const GuessKey = "guess_checksum"
 
 // Offsets returns where each word starts and ends, counted as Start is, or nil unless Text has the words.
+// The words of a multiword token share out its characters, so offsets never overlap.
 func (r Record) Offsets() [][2]int {
-	offsets := make([][2]int, len(r.Words))
+	offsets := make([][2]int, 0, len(r.Words))
 	rest, position := r.Text, r.Start
-	for i, word := range r.Words {
-		gap, after, found := strings.Cut(rest, word)
+	for _, token := range tagging.Tokens(r.Words, r.Fused) {
+		gap, after, found := strings.Cut(rest, token.Text)
 		if !found {
 			return nil
 		}
 		start := position + utf8.RuneCountInString(gap)
-		rest, position = after, start+utf8.RuneCountInString(word)
-		offsets[i] = [2]int{start, position}
+		rest, position = after, start+utf8.RuneCountInString(token.Text)
+		offsets = appendShares(offsets, token, start)
 	}
+	return offsets
+}
+
+// appendShares gives each word but the first its own spelling where the token has that, and otherwise one character, while they last.
+func appendShares(offsets [][2]int, token tagging.Token, start int) [][2]int {
+	first, rest := len(offsets), token.Text
+	offsets = append(offsets, make([][2]int, len(token.Words))...)
+	for i := len(token.Words) - 1; i > 0; i-- {
+		end, word := start+utf8.RuneCountInString(rest), token.Words[i]
+		if !strings.HasSuffix(rest, word) {
+			word = rest[max(0, strings.LastIndexFunc(rest, func(r rune) bool { return !unicode.IsMark(r) })):]
+		}
+		if len(word) < len(rest) {
+			rest = strings.TrimSuffix(rest, word)
+		}
+		offsets[first+i] = [2]int{start + utf8.RuneCountInString(rest), end}
+	}
+	offsets[first] = [2]int{start, start + utf8.RuneCountInString(rest)}
 	return offsets
 }
 
@@ -63,7 +86,7 @@ func (r Record) Only() (task tagging.Task, labels tagging.Prediction) {
 func (r Record) Alone() Record {
 	r.Start = 0
 	if r.Offsets() == nil {
-		r.Text = strings.Join(r.Words, " ")
+		r.Text, r.Fused = strings.Join(r.Words, " "), nil
 	}
 	return r
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
 	"github.com/polyview/polyview/corpus/internal/split"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // unsettledWords is how many words at the end of a fragment may yet join, as "a" and "." do in "a.b".
@@ -74,8 +75,7 @@ func (c *cutter) add(fragment input.Line) (cut []format.Record, err error) {
 	for end := range c.splitter.Ends(text, isLast) {
 		sentence := c.skipMargin(strings.Clone(text[start:end])) // so that a sentence doesn't hold its whole line
 		record := format.Record{Line: fragment.Number, Text: strings.TrimRightFunc(sentence, c.isMargin), Start: c.position}
-		record.Words, err = c.words(record.Text, record.Line, 0)
-		if err != nil {
+		if err := c.split(&record, 0); err != nil {
 			return cut, err
 		}
 		if len(record.Words) > 0 && strings.TrimSpace(sentence) != "" {
@@ -143,17 +143,23 @@ func (c *cutter) lacksLetters(text string) bool {
 	return false
 }
 
-// words splits a sentence, which may exceed the limit by some spare words.
-func (c *cutter) words(text string, line, spare int) ([]string, error) {
+// split gives a sentence its words, which may exceed the limit by some spare ones.
+func (c *cutter) split(record *format.Record, spare int) error {
 	var buffer [64]string // so that most sentences take one allocation, of the right size
 	words := buffer[:0]
-	for word := range c.splitter.Words(text) {
-		words = append(words, word)
-		if err := c.file.CheckLimits(line, len(words)-spare, word); err != nil {
-			return nil, err
+	for token := range c.splitter.Tokens(record.Text) {
+		if several := c.splitter.Expand(token); several != nil {
+			record.Fused = append(record.Fused, tagging.Fused{Start: len(words), End: len(words) + len(several), Text: token})
+			words = append(words, several...)
+		} else {
+			words = append(words, token)
+		}
+		if err := c.file.CheckLimits(record.Line, len(words)-spare, token); err != nil {
+			return err
 		}
 	}
-	return slices.Clone(words), nil
+	record.Words = slices.Clone(words)
+	return nil
 }
 
 // checkPending refuses a sentence that is already too long, before the rest of it is read.
@@ -163,9 +169,9 @@ func (c *cutter) checkPending(line int) error {
 		text = text[:end]
 		break
 	}
-	words, err := c.words(text, line, unsettledWords)
-	if err != nil {
+	record := format.Record{Line: line, Text: text}
+	if err := c.split(&record, unsettledWords); err != nil {
 		return err
 	}
-	return c.file.CheckFiller(line, len(text)-len(strings.Join(words, "")))
+	return c.file.CheckFiller(line, len(text)-len(strings.Join(record.Words, "")))
 }

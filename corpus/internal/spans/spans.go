@@ -25,6 +25,9 @@ func Of(text string, records []format.Record, unit Unit) (spans []Span) {
 		labels, words := record.Labels[tagging.NER], record.Offsets()
 		for _, entity := range entitiesAndGaps(labels.Tags) {
 			start, end := words[entity.Start][0], words[entity.End-1][1]
+			if start == end { // its words have no characters of their own in their token
+				continue
+			}
 			span := Span{Start: offsets[start], End: offsets[end], Type: entity.Type, Text: string(runes[start:end])}
 			if len(labels.Confidences) > 0 {
 				span.Score = format.JSON(slices.Min(labels.Confidences[entity.Start:entity.End]))

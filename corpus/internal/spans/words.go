@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/corpus/internal/input"
 	"github.com/polyview/polyview/corpus/internal/prose"
 	"github.com/polyview/polyview/corpus/internal/split"
+	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // Text is a text as a file gives it.
@@ -52,7 +53,7 @@ func (p *Passage) index() {
 		return
 	}
 	if p.words == nil {
-		p.words = wordsOf(p.records)
+		p.words = wordsOf(unfused(p.records))
 	}
 	p.text = []rune(p.source.Text)
 	p.isEdge = make([]bool, len(p.text)+1)
@@ -117,6 +118,24 @@ func (t Text) givenWords() []word {
 		}
 	}
 	return words
+}
+
+// unfused leaves a multiword token whole unless its words spell it, since spans mark what stands in the text.
+func unfused(records []format.Record) []format.Record {
+	records = slices.Clone(records)
+	for i, record := range records {
+		if record.Fused == nil {
+			continue
+		}
+		records[i].Words, records[i].Fused = nil, nil
+		for _, token := range tagging.Tokens(record.Words, record.Fused) {
+			if strings.Join(token.Words, "") != token.Text {
+				token.Words = []string{token.Text}
+			}
+			records[i].Words = append(records[i].Words, token.Words...)
+		}
+	}
+	return records
 }
 
 func wordsOf(records []format.Record) (words []word) {

@@ -26,12 +26,42 @@ func Learn(labeled []tagging.Sentence, text []string) *Splitting {
 	words := newVocabulary(labeled, habitsIn(text))
 	learnt := learnLists(labeled)
 	learnt.Abbreviations = slices.DeleteFunc(findAbbreviations(text, words.raw).winners(), words.isName)
-	for _, word := range slices.Concat(learnt.Whole, learnt.Prefixes, learnt.Suffixes) {
+	sentences := writtenSample(labeled, New(learnt))
+	learnt.learnContractions(sentences)
+	for _, word := range slices.Concat(learnt.Whole, learnt.Prefixes, learnt.Suffixes, slices.Sorted(maps.Keys(learnt.Contractions))) {
 		if !words.isCommon(word) {
 			learnt.Private = append(learnt.Private, word)
 		}
 	}
+	if tagging.Share(sentences, written.hasPhrase) > 0.5 {
+		learnt.Phrases = slices.DeleteFunc(findPhrases(text, words.raw), words.isName)
+	}
+	learnt.Corrections = learnCorrections(sentences, learnt, words)
 	return learnt
+}
+
+// mostExampleWords bounds the time and memory of learning from a large corpus.
+const mostExampleWords = 30_000
+
+// evenSample returns sentences from all over a corpus, with about so many words.
+func evenSample(labeled []tagging.Sentence, mostWords int) (sample []tagging.Sentence) {
+	words := 0
+	for _, sentence := range labeled {
+		words += len(sentence.Words)
+	}
+	for i := 0; i < len(labeled); i += 1 + words/mostWords {
+		if len(labeled[i].Words) > 0 {
+			sample = append(sample, labeled[i])
+		}
+	}
+	return sample
+}
+
+func writtenSample(labeled []tagging.Sentence, rules Splitter) (sentences []written) {
+	for _, sentence := range evenSample(labeled, mostExampleWords) {
+		sentences = append(sentences, writtenAs(sentence, rules))
+	}
+	return sentences
 }
 
 // learnLists finds the abbreviations and clitics. It needs only the words of the sentences, and not their text.
@@ -116,10 +146,12 @@ func mayBeKept(sentence tagging.Sentence, index int) bool {
 // votes counts how often each word stands alone, less how often it doesn't.
 type votes map[string]int
 
-func (v votes) winners() []string {
+func (v votes) winners() []string { return v.first(maxKeptWords) }
+
+func (v votes) first(most int) []string {
 	maps.DeleteFunc(v, func(_ string, count int) bool { return count <= 0 })
 	ranked := tagging.CommonestFirst(v)
-	ranked = ranked[:min(len(ranked), maxKeptWords)]
+	ranked = ranked[:min(len(ranked), most)]
 	slices.Sort(ranked)
 	return ranked
 }

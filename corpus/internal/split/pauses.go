@@ -18,9 +18,10 @@ type pause struct {
 	after  string // the start of what follows the spaces
 	end    int    // of the spaces, in the text
 
-	isStop   bool // the first mark is one that ends sentences
-	isSpaced bool
-	isEarly  bool // before has all of the sentence so far
+	isStop     bool // the first mark is one that ends sentences
+	isSpaced   bool
+	hasCapital bool // the sentence starts with one
+	isEarly    bool // before has all of the sentence so far
 }
 
 // localStops end sentences only after the letters of some scripts. Most are typed for a mark that keyboards lack.
@@ -102,6 +103,7 @@ func pauses(text string, isComplete bool, start *int) iter.Seq[pause] {
 			}
 			p := pause{before: tail(text[*start:at], sight)}
 			p.isStop, p.isEarly = startsWithStop(p.before, text[at:]), len(p.before) == at-*start
+			p.hasCapital = unicode.IsUpper(firstRune(text[*start:]))
 			if p.isStop {
 				size = marksLength(text[at:])
 			}

@@ -37,7 +37,15 @@ func (s Splitter) endsSentence(p pause) bool {
 	if s.sentencePerLine {
 		return p.marks == "\n" || p.marks == "\r"
 	}
-	return isLineBreak(firstRune(p.marks)) || s.endsByRule(p)
+	if isLineBreak(firstRune(p.marks)) {
+		return true
+	}
+	if len(s.corrections.Sentences) == 0 || !p.isSpaced || p.marks == "." && s.isListed(p.word()+".") {
+		return s.endsByRule(p)
+	}
+	asked := place{weights: s.corrections.Sentences}
+	asked.describePause(p, s.endsByRule(p))
+	return asked.isYes()
 }
 
 func (s Splitter) endsByRule(p pause) bool {
@@ -54,7 +62,7 @@ func (s Splitter) endsByRule(p pause) bool {
 		return isRunOn(p)
 	case stop != '.' && stop != '…':
 		isQuoted := strings.ContainsFunc(p.marks, func(r rune) bool { return unicode.In(r, unicode.Quotation_Mark, unicode.Pe) })
-		return !isQuoted || !goesOnInLowerCase // "Why?" she asked.
+		return !goesOnInLowerCase || !isQuoted && !p.hasCapital // "Why?" she asked.
 	case p.marks == "." && (s.isAbbreviation(word) || isCaselessInitial(p) || p.isFirst() && isOrdinal(word)):
 		return false
 	case unicode.IsDigit(firstRune(p.after)) && countLetters(word) > mostAbbreviationLetters:

@@ -4,7 +4,9 @@ package split
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -39,6 +41,17 @@ type Splitting struct {
 	// Characters are the words of scripts without spaces. Raw text in those is otherwise refused.
 	Characters bool `json:"characters,omitempty"`
 
+	// Contractions are the multiword tokens that their words don't spell, such as do for de and o.
+	Contractions map[string][]string `json:"contractions,omitempty"`
+	// Dropped marks stand between the words of a token and belong to neither, as in fer-ho.
+	Dropped string `json:"dropped,omitempty"`
+	// Lifted marks stand inside a word and are a word after it, as the Armenian question mark is.
+	Lifted string `json:"lifted,omitempty"`
+	// Phrases are pairs that raw text often has together, in a language whose words have spaces in them.
+	Phrases []string `json:"phrases,omitempty"`
+	// Corrections are the weights by which labelled sentences overrule the rules.
+	Corrections Corrections `json:"corrections,omitzero"`
+
 	// Private has the words above that may be names, or are rare. They are followed, but never stored.
 	Private []string `json:"-"`
 	// SentencePerLine ends a sentence at a line break, and nowhere else. That is true of a text, so no model stores it.
@@ -52,6 +65,10 @@ type stored Splitting
 func (s *Splitting) Shared() *Splitting {
 	shared := s.copied()
 	shared.Whole, shared.Prefixes, shared.Suffixes = without(shared.Whole, shared.Private), without(shared.Prefixes, shared.Private), without(shared.Suffixes, shared.Private)
+	shared.Contractions = maps.Clone(shared.Contractions)
+	for _, word := range shared.Private {
+		delete(shared.Contractions, word)
+	}
 	shared.Private = nil
 	return shared
 }
@@ -70,6 +87,11 @@ func (s *Splitting) UnmarshalJSON(content []byte) error {
 	}
 	if s.Version > Version {
 		return fmt.Errorf("the splitting has version %d, and this polyview reads up to %d; upgrade it", s.Version, Version)
+	}
+	for token, words := range s.Contractions {
+		if len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return strings.TrimSpace(word) == "" }) {
+			return fmt.Errorf("the contraction %.40q needs two words or more", token)
+		}
 	}
 	return nil
 }
@@ -107,7 +129,11 @@ func (s *Splitting) ByLine() *Splitting {
 
 // Splitter cuts raw text as a Splitting says. The zero value follows the default rules.
 type Splitter struct {
-	whole, abbreviations, prefixes, suffixes map[string]bool // folded
+	whole, abbreviations, prefixes, suffixes, phrases map[string]bool // folded
+
+	contractions    map[string][]string
+	dropped, lifted string
+	corrections     Corrections
 
 	splitsHyphens   bool
 	sentencePerLine bool
@@ -122,6 +148,7 @@ func New(s *Splitting) Splitter {
 	}
 	return Splitter{
 		whole: foldedSet(s.Whole), abbreviations: foldedSet(s.Abbreviations), prefixes: foldedSet(s.Prefixes), suffixes: foldedSet(s.Suffixes),
+		phrases: foldedSet(s.Phrases), contractions: s.Contractions, dropped: s.Dropped, lifted: s.Lifted, corrections: s.Corrections,
 		splitsHyphens: s.SplitsHyphens, sentencePerLine: s.SentencePerLine, isUnicodeOnly: s.Version == 0,
 	}
 }

@@ -1,6 +1,7 @@
 package split
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -26,28 +27,48 @@ func newVocabulary(labeled []tagging.Sentence, raw map[string]habits) vocabulary
 	for _, sentence := range labeled {
 		isName := namesIn(sentence)
 		for i, written := range sentence.Words {
-			word := fold(bare(written))
-			counts := v.labeled[word]
-			counts.add(use{written: bare(written), isInside: i > 0, hasStop: strings.HasSuffix(written, ".")})
-			if isName != nil {
-				counts.taggedName += countIf(isName[i] && !isTitle(sentence.Words[i:], isName[i:]))
-				counts.taggedOther += countIf(!isName[i] && sentence.Tags[i] != tagging.Open)
+			v.count(written, sentence, isName, i, i+1)
+		}
+		if sentence.Wording == nil {
+			continue
+		}
+		for _, token := range sentence.Wording.Fused {
+			if token.End <= len(sentence.Words) {
+				v.count(token.Text, sentence, isName, token.Start, token.End)
 			}
-			v.labeled[word] = counts
 		}
 	}
 	return v
 }
 
+// count notes a token, which stands for a sentence's words from start up to end.
+func (v vocabulary) count(token string, sentence tagging.Sentence, isName []bool, start, end int) {
+	word := fold(bare(token))
+	counts := v.labeled[word]
+	counts.add(use{written: bare(token), isInside: start > 0, hasStop: strings.HasSuffix(token, ".")})
+	switch {
+	case isName == nil:
+	case slices.Contains(isName[start:end], true):
+		counts.taggedName += countIf(!isTitle(sentence.Words[start:], isName[start:]))
+	case start >= len(sentence.Tags) || sentence.Tags[start] != tagging.Open:
+		counts.taggedOther++
+	}
+	v.labeled[word] = counts
+}
+
 // namesIn returns nil unless a sentence's labels say which of its words are in names.
 func namesIn(sentence tagging.Sentence) []bool {
-	if len(sentence.Tags) != len(sentence.Words) || sentence.Heads != nil {
-		return nil
+	var isName []bool
+	if sentence.Wording != nil && len(sentence.Wording.IsName) == len(sentence.Words) {
+		isName = slices.Clone(sentence.Wording.IsName)
 	}
-	isName := make([]bool, len(sentence.Words))
+	if len(sentence.Tags) != len(sentence.Words) || sentence.Heads != nil {
+		return isName
+	}
+	isName = append(isName, make([]bool, len(sentence.Words)-len(isName))...)
 	for i, tag := range sentence.Tags {
 		prefix, _ := tagging.SplitTag(tag)
-		isName[i] = prefix != 0 && prefix != 'O' || tag == "PROPN" || strings.HasPrefix(tag, "NNP")
+		isName[i] = isName[i] || prefix != 0 && prefix != 'O' || tag == "PROPN" || strings.HasPrefix(tag, "NNP")
 	}
 	return isName
 }

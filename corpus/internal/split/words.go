@@ -1,7 +1,6 @@
 package split
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,18 +16,6 @@ var (
 	hyphenlessJoiners = &words.Joiners[string]{Middle: []rune("@"), Leading: joiners.Leading}
 )
 
-// Words splits a sentence.
-func (s Splitter) Words(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		c := chunker{Splitter: s}
-		for chunk, rest := nextChunk(text); chunk != ""; chunk, rest = nextChunk(rest) {
-			if !c.cut(chunk, rest == "", yield) {
-				return
-			}
-		}
-	}
-}
-
 // nextChunk returns the first stretch of a text that has no space, and all that follows it.
 func nextChunk(text string) (chunk, rest string) {
 	text = strings.TrimLeftFunc(text, IsBreakingSpace)
@@ -40,7 +27,7 @@ func nextChunk(text string) (chunk, rest string) {
 
 // pieces returns what the rules make of a word in the middle of a sentence.
 func (s Splitter) pieces(word string) []string {
-	return slices.Collect(s.Words(word + " "))
+	return slices.Collect(s.Tokens(word + " "))
 }
 
 // chunker cuts the chunks of one sentence by the rules, in their order.
@@ -56,6 +43,7 @@ func (c *chunker) cut(chunk string, isLast bool, yield func(string) bool) bool {
 		return yield(chunk)
 	}
 	if start, end := findAddress(chunk); end > 0 && !c.isUnicodeOnly {
+		start, end = start-len(trailing(chunk[:start], isUnseen)), end+len(leading(chunk[end:], isUnseen))
 		return c.cutSegments(chunk[:start], false, yield) && yield(chunk[start:end]) && c.cutSegments(chunk[end:], isLast, yield)
 	}
 	return c.cutSegments(chunk, isLast, yield)
@@ -96,24 +84,41 @@ func (c *chunker) cutSegments(chunk string, isLast bool, yield func(string) bool
 	return true
 }
 
-// withOwnMarks extends the word that the current segment ends by the marks that belong to it, and trims what is invisible.
+// withOwnMarks extends the word that the current segment ends by the marks that belong to it.
+// An invisible one goes with its neighbour, and is no word where it has none.
 func (c *chunker) withOwnMarks(chunk, word string, isLast bool) string {
-	end := c.segments.End()
-	if !strings.HasSuffix(chunk[:end], word) { // a no-break space is in its segment
-		return strings.TrimFunc(word, isInvisible)
+	start := c.segments.End() - len(word)
+	if !strings.HasPrefix(chunk[start:], word) { // its segment has a no-break space too
+		return word
 	}
-	start := end - len(word)
-	for own := end + c.ownMarksLength(word, chunk[end:], isLast); c.segments.End() < own; {
+	for leading(word, isUnseen) == word {
+		if word == "" || !c.segments.Next() {
+			return ""
+		}
+		word = c.longestWord(chunk, c.segments)
+	}
+	end := c.segments.End()
+	own := end + c.ownMarksLength(word, chunk[end:], isLast)
+	for own += len(leading(chunk[own:], isUnseen)); c.segments.End() < own; {
 		c.segments.Next()
 	}
-	word = strings.TrimFunc(chunk[start:c.segments.End()], isInvisible)
-	switch {
-	case word == "'" || word == "‘" || word == "’":
+	word = strings.TrimSpace(chunk[start:c.segments.End()])
+	if word == "'" || word == "‘" || word == "’" {
 		c.isQuoted = word == "‘" || isAlphanumeric(firstRune(chunk[end:])) || start == 0 && !c.isQuoted
-	case strings.TrimFunc(word, func(r rune) bool { return unicode.Is(unicode.Cf, r) }) == "":
-		return ""
 	}
 	return word
+}
+
+// joinsNumber reports whether a mark holds a number and letters together, as in 1990's and B-52.
+func (c *chunker) joinsNumber(last, mark, next rune) bool {
+	if unicode.IsDigit(last) && unicode.IsLetter(next) {
+		return mark == '-' && !c.splitsHyphens || strings.ContainsRune(apostrophes, mark) && !c.isQuoted
+	}
+	return spells(last) && mark == '-' && !c.splitsHyphens && unicode.IsDigit(next)
+}
+
+func isUnseen(r rune) bool {
+	return isInvisible(r) || r >= '\u200c' && unicode.Is(unicode.Join_Control, r)
 }
 
 func (c *chunker) ownMarksLength(word, rest string, isLast bool) int {
@@ -121,6 +126,8 @@ func (c *chunker) ownMarksLength(word, rest string, isLast bool) int {
 	switch next, size := utf8.DecodeRuneInString(rest); {
 	case next == '.' && word == ".":
 		return len(rest) - len(strings.TrimLeft(rest, "."))
+	case c.joinsNumber(last, next, firstRune(rest[size:])):
+		return size + 1 // which takes in the next segment
 	case !spells(last):
 	case next == '.':
 		isSentencesOwn := isLast && !strings.ContainsFunc(head(rest, sight), isAlphanumeric)

@@ -14,6 +14,7 @@ import (
 type Block struct {
 	Rows   [][]input.Cell // of its words, in the block's text
 	Others []Row          // the rows without words that have cells
+	Text   string         // of the sentence, if a row quotes it
 
 	table     *Table
 	record    format.Record
@@ -31,7 +32,7 @@ func (b *Block) add(row Row) error {
 	for _, piece := range []string{row.Mark, row.Text, row.End} {
 		b.text = append(b.text, piece...)
 	}
-	b.record.Guess = cmp.Or(b.record.Guess, row.Guess)
+	b.record.Guess, b.Text = cmp.Or(b.record.Guess, row.Guess), cmp.Or(row.Quotes, b.Text)
 	if row.Holds != "" && !slices.Contains(b.holds, row.Holds) {
 		b.holds = append(b.holds, row.Holds)
 	}
@@ -52,6 +53,9 @@ func (b *Block) finished() format.Block {
 	block := format.Block{Size: len(b.text), Values: b.values, Fill: b.fill, Extras: b.extras}
 	if len(b.Rows) > 0 {
 		b.record.Line = b.record.Lines[0]
+		if b.table.Wording != nil {
+			b.record.Wording = b.table.Wording(b, b.record.Words)
+		}
 		block.Records = []format.Record{b.record}
 	}
 	return block

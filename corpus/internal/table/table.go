@@ -27,6 +27,8 @@ type Table struct {
 	Adjust func(*Block, format.Filling) []input.Cell
 	// Inherit, if set, fills in the values that a block's words have from its other rows.
 	Inherit func(block *Block, field format.Field, values []string)
+	// Wording, if set, tells how a block's words were written.
+	Wording func(block *Block, words []string) *tagging.Wording
 	// Extra, if set, names what a filled cell holds besides what is read from it, if anything. Columns count from 0.
 	Extra func(column int, text string, isRead bool) string
 }
@@ -51,6 +53,7 @@ type Row struct {
 	Breaks bool   // a sentence ends above it
 	Holds  string // what a row without a word has that is worth naming, such as Comments
 	Guess  string // the sentence's Record.Guess
+	Quotes string // the sentence's text
 }
 
 // Rows parses each line that is not blank.

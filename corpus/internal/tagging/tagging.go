@@ -31,6 +31,8 @@ type Sentence struct {
 	Tags  []string // nil when unlabelled; entity tags are always IOB2; relations for Dep
 	Heads []int    // nil unless read for Dep; 0 is the root, and words count from 1
 	Line  int      // the line of the first word, from 1
+
+	Wording *Wording `json:"-"` // nil unless it is from a treebank
 }
 
 // Key is equal for two sentences exactly when their words are, once composed (NFC) as models see them.

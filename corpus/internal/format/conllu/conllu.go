@@ -76,7 +76,7 @@ func read(source format.Source) (format.Layout, error) {
 	t.isNumbered, t.entityKey = t.column("ID") == 0, t.findEntityKey(source.Body)
 	rows := &table.Table{
 		File: t.File, Words: table.Field(t.column("FORM"), format.Word), Indexed: t.isNumbered, FirstIndex: "1",
-		Slot: t.slot, Adjust: t.adjust, Inherit: t.inheritEntities, Extra: t.extra,
+		Slot: t.slot, Adjust: t.adjust, Inherit: t.inheritEntities, Wording: t.wording, Extra: t.extra,
 	}
 	layout := format.Layout{Declared: true, IsUsual: slices.Equal(t.names, usualNames)}
 	layout.Fields, layout.Spares = t.fields()
@@ -153,7 +153,7 @@ func (t *treebank) parse(line input.Line, inSentence bool) (table.Row, error) {
 		if guess, isGuess := strings.CutPrefix(line.Text, guessComment); isGuess {
 			return table.Row{Guess: strings.TrimSpace(guess), Cells: []input.Cell{{Text: line.Text, End: len(line.Text)}}}, nil
 		}
-		return table.Row{Holds: table.Comments}, nil
+		return table.Row{Holds: table.Comments, Quotes: textIn(line.Text)}, nil
 	case id == input.DocumentStart:
 		return table.Row{Holds: table.DocumentStarts}, nil
 	case t.isNumbered && strings.Contains(id, "-") && table.NonWordID.MatchString(id):

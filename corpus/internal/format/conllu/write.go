@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
@@ -72,24 +73,53 @@ var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
 func write(number int, record format.Record) string {
 	var out strings.Builder
 	record = record.Alone()
-	fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", number, oneLine.Replace(record.Text))
+	tokens := tagging.Tokens(record.Words, record.Fused)
+	text, isGlued := visibleText(record.Text, tokens)
+	fmt.Fprintf(&out, "# sent_id = %d\n# text = %s\n", number, oneLine.Replace(text))
 	if record.Guess != "" {
 		out.WriteString(guessComment + oneLine.Replace(record.Guess) + "\n")
 	}
-	offsets, tree := record.Offsets(), record.Labels[tagging.Dep]
+	tree := record.Labels[tagging.Dep]
 	heads, entities := tree.WrittenHeads(tagging.Placeholder), record.Labels[tagging.NER].Tags
-	for i, word := range record.Words {
-		var misc []string
-		if entities != nil {
-			misc = append(misc, usualEntityKey+entities[i])
+	i := 0
+	for t, token := range tokens {
+		var spacing []string
+		if isGlued[t] {
+			spacing = []string{noSpaceAfter}
 		}
-		if i+1 < len(offsets) && offsets[i][1] == offsets[i+1][0] {
-			misc = append(misc, "SpaceAfter=No")
+		if len(token.Words) > 1 {
+			fmt.Fprintf(&out, "%d-%d\t%s\t_\t_\t_\t_\t_\t_\t_\t%s\n", i+1, i+len(token.Words), token.Text, cell(spacing, 0))
+			spacing = nil
 		}
-		fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t%s\t%s\t_\t%s\n", i+1, word, cell(record.Labels[tagging.POS].Tags, i),
-			cell(heads, i), cell(tree.Tags, i), cmp.Or(strings.Join(misc, "|"), tagging.Placeholder))
+		for _, word := range token.Words {
+			misc := spacing
+			if entities != nil {
+				misc = append([]string{usualEntityKey + entities[i]}, misc...)
+			}
+			fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t%s\t%s\t_\t%s\n", i+1, word, cell(record.Labels[tagging.POS].Tags, i),
+				cell(heads, i), cell(tree.Tags, i), cmp.Or(strings.Join(misc, "|"), tagging.Placeholder))
+			i++
+		}
 	}
 	return out.String() + "\n"
+}
+
+// visibleText leaves out the invisible marks between tokens, since the format wants nothing but spaces there.
+// It also tells which tokens have no space before the next.
+func visibleText(text string, tokens []tagging.Token) (_ string, isGlued []bool) {
+	var visible strings.Builder
+	isGlued = make([]bool, len(tokens))
+	for i, token := range tokens {
+		var gap string
+		gap, text, _ = strings.Cut(text, token.Text)
+		if i > 0 {
+			gap = strings.Join(strings.FieldsFunc(gap, func(r rune) bool { return !unicode.IsSpace(r) }), "")
+			isGlued[i-1] = gap == ""
+			visible.WriteString(gap)
+		}
+		visible.WriteString(token.Text)
+	}
+	return visible.String(), isGlued
 }
 
 func cell(values []string, word int) string {
