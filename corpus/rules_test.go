@@ -87,7 +87,10 @@ func TestRawTextShowsItsAbbreviations(t *testing.T) {
 			sample, err := stream.SampleText(t.Context(), 1000)
 			check(t, err)
 			equal(t, strings.Join(sample, "\n")+"\n", text.String())
-			learnt := corpus.LearnSplitting(nil, sample...)
+			var learner corpus.SplitLearner
+			learner.Read(sample)
+			learnt, err := learner.Learn(nil)
+			check(t, err)
 			equal(t, splitWith(t, nil, test.text), test.before)
 			equal(t, splitWith(t, learnt, test.text), test.after)
 			check(t, stream.Resplit(t.Context(), learnt))

@@ -11,10 +11,25 @@ import (
 	"github.com/polyview/polyview/corpus/internal/split"
 )
 
-// LearnSplitting finds how to split raw text, from labelled sentences and from lines of such text. Either may be absent.
-func LearnSplitting(labeled []Sentence, text ...string) *Splitting { return split.Learn(labeled, text) }
+// SplitLearner finds how to split raw text. Sentences in its field Like stand in
+// for the labelled ones, and the words in KeepWhole are never split.
+type SplitLearner split.Learner
 
-// SampleText returns the first lines of raw text, up to about so many words, for LearnSplitting.
+// LearnSplitting finds how labelled sentences were split.
+func LearnSplitting(labeled []Sentence) *Splitting {
+	learnt, _ := new(SplitLearner).Learn(labeled) // only a word to keep whole can fail
+	return learnt
+}
+
+// Read takes the abbreviations and common words that lines of raw text show, in place of what any others did.
+func (l *SplitLearner) Read(text []string) { (*split.Learner)(l).Read(text) }
+
+// Learn returns the rules that follow from labelled sentences, if there are any, and from what has been read.
+func (l *SplitLearner) Learn(labeled []Sentence) (*Splitting, error) {
+	return (*split.Learner)(l).Learn(labeled)
+}
+
+// SampleText returns the first lines of raw text, up to about so many words, for a SplitLearner.
 func (s *Stream) SampleText(ctx context.Context, words int) (lines []string, err error) {
 	if !s.IsRawText() {
 		return nil, nil

@@ -60,19 +60,37 @@ func TestAStoredSplittingQuotesNoNameAndNoRareWord(t *testing.T) {
 	equal(t, splitWith(t, learnt, "oncol. Dell'alba 'yar"), "oncol.|Dell'|alba|'yar")
 
 	// Raw text can show that a word is common, and the user can ask for one.
-	asked, err := corpus.LearnSplitting(rare, "'yar 'yar 'yar dell'anno dell'arte dell'uomo").Keeping("oncol.")
+	learner := corpus.SplitLearner{KeepWhole: []string{"oncol."}}
+	learner.Read([]string{"'yar 'yar 'yar dell'anno dell'arte dell'uomo"})
+	asked, err := learner.Learn(rare)
 	check(t, err)
 	content, _ = stored(t, asked)
 	equal(t, content, `{"version":2,"whole":["'yar","oncol."],"prefixes":["dell'"],"suffixes":["'yar"]}`)
 }
 
-func TestCheckSplitting(t *testing.T) {
-	file := corpus.File{Path: "raw.txt"}
-	// Only 'yan occurs in both halves.
-	held := corpus.CheckSplitting(sentences("ga 'yan Ab. Bo", "'yan sun zo nan"))
-	equal(t, held, corpus.SplitCheck{Words: 8, Broken: 1, Share: 0.875, Example: "Ab.", Pieces: []string{"Ab", "."}})
-	equal(t, held.String(), `splitting raw text reproduces 87.5% of the 8 labelled words; "Ab." becomes "Ab | ."`)
-	check(t, held.Err(file))
+func TestTheCheckHoldsSentencesOutAndSplitsTheirOwnText(t *testing.T) {
+	// Only its own sentence shows that na is two words, and that a sentence may end in a comma.
+	labeled := readLabeled(t, annotate(true, slices.Concat(
+		[]string{"Vive na=en+a vila|,"}, eachOf("Vén do=de+o %s|.", "mar río val ceo sur"),
+	)...), corpus.POS).Sentences
+	equal(t, splitWith(t, corpus.LearnSplitting(labeled), "Vive na vila, Vén"), "Vive|en|a|vila|, ¶ Vén")
+	held := corpus.CheckSplitting(labeled)
+	equal(t, held.String(), `splitting raw text reproduces 93.3% of 30 held-out labelled words, and 4 of their 6 sentences; "na" becomes "na", not "en | a"`)
+	check(t, held.Err(corpus.File{}))
+
+	// The same sentences, as those to split like, are held out too.
+	like, err := (&corpus.SplitLearner{Like: labeled}).Check(labeled)
+	check(t, err)
+	equal(t, like, held)
+}
+
+func TestTheCheckSaysThatItGuessedTheText(t *testing.T) {
+	file, labeled := corpus.File{Path: "raw.txt"}, sentences("Ga aprox. ten .", "Sun zo nan .")
+	equal(t, corpus.CheckSplitting(labeled).String(), "splitting raw text reproduces 87.5% of 8 held-out labelled words, and 2 of their 2 sentences "+
+		`(the labelled file doesn't show its spaces, so they were guessed); "aprox." becomes "aprox | ."`)
+	kept, err := (&corpus.SplitLearner{KeepWhole: []string{"aprox."}}).Check(labeled)
+	check(t, err)
+	equal(t, kept.Broken, 0)
 	check(t, corpus.CheckSplitting(nil).Err(file))
 	wantError(t, corpus.CheckSplitting(sentences("我们 喜欢 北京", "他们 明天 回家")).Err(file), "raw.txt: ", "100%", "我们", "--format tokens")
 }

@@ -19,6 +19,8 @@ type body struct {
 	Inputs json.RawMessage `json:"inputs"`
 	Words  json.RawMessage `json:"words"`
 	Format string          `json:"format"`
+	// SentencePerLine ends the sentences of Inputs at line breaks only.
+	SentencePerLine bool `json:"sentence_per_line"`
 
 	// Hugging Face's clients add these.
 	Parameters struct {
@@ -60,6 +62,9 @@ func parseRequest(content []byte, task corpus.Task, splitting *corpus.Splitting)
 	if b.Words != nil {
 		r.passages, r.isList, err = passagesOf(b.Words, `"words" must be a list of strings, or a list of such lists`, corpus.JoinWords)
 		return r, err
+	}
+	if b.SentencePerLine {
+		splitting = splitting.ByLine()
 	}
 	split := func(name, text string) (corpus.Passage, error) { return corpus.SplitText(name, text, splitting) }
 	r.passages, r.isList, err = passagesOf(b.Inputs, `"inputs" must be a string or a list of strings; split words go in "words"`, split)

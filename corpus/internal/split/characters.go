@@ -20,6 +20,9 @@ var plainApostrophes = strings.NewReplacer("’", "'", "‘", "'")
 
 // fold makes the spellings of a word equal.
 func fold(word string) string {
+	if isPlainWord(word) {
+		return strings.ToLower(word)
+	}
 	return plainApostrophes.Replace(norm.NFC.String(strings.ToLower(word)))
 }
 
@@ -38,7 +41,7 @@ func spells(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsLetter(r)
 	}
-	return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Join_Control)
+	return unicode.IsLetter(r) || unicode.In(r, unicode.Mark, unicode.Join_Control)
 }
 
 func isAlphanumeric(r rune) bool { return spells(r) || unicode.IsDigit(r) }

@@ -46,7 +46,7 @@ func (p *place) describePause(at pause, byRule bool) {
 	p.has("last", last, marks)
 	p.has("both", last, marks, next)
 	if isQuotable(word, mostAbbreviationLetters) {
-		p.quotes(word, "word", fold(word), marks)
+		p.quotes(1, "word", fold(word), marks)
 	}
 }
 
@@ -115,7 +115,7 @@ func (p *place) describeJoint(runs []string, at int, next string, byRule bool) (
 		}
 	}
 	if quoted != "" {
-		p.quotes(quoted, "word", fold(quoted), strconv.Itoa(side), strings.ToLower(left), strings.ToLower(right))
+		p.quotes(1, "word", fold(quoted), strconv.Itoa(side), strings.ToLower(left), strings.ToLower(right))
 	}
 	return quoted
 }
@@ -126,41 +126,38 @@ func (p *place) describeSpace(left, right string, phrases map[string]bool) {
 	p.has("shapes", shapeOf(left), shapeOf(right))
 	if isQuotable(left, MaxKeptCharacters) && isQuotable(right, MaxKeptCharacters) {
 		left, right = fold(left), fold(right)
-		p.quotes(left, "left", left)
-		p.quotes(right, "right", right)
-		p.quotes(left+right, "both", left, right)
+		p.quotes(1, "left", left)
+		p.quotes(1, "right", right)
+		p.quotes(2, "both", left, right)
 	} else {
 		p.has("lengths", shapeOf(left), lengthOf(left, 4), shapeOf(right), lengthOf(right, 4))
 	}
 }
 
-// mostAffixCharacters is the length of the longest word that is known by its spelling inside a token.
-const mostAffixCharacters = 6
+// These are the lengths of the longest words that are known by their spelling inside a token.
+const mostPrefixCharacters, mostSuffixCharacters = 4, 6
 
-// describeSeam asks whether one word of a token ends after before, and the next starts with after. Both are in lower case.
+// describeSeam asks whether one word of a token ends after before, and the next starts with after. Both are plain.
 func (p *place) describeSeam(before, after string, hasCapital bool) {
 	p.ask(false)
 	p.has("any", shapeOf(tail(before, 1)), shapeOf(after), strconv.FormatBool(hasCapital))
-	quote := func(name, left, right string) {
-		if text := left + right; !strings.ContainsFunc(text, unicode.IsDigit) {
-			p.quotes(text, name, left, right)
-		}
+	p.quotes(2, "near", tail(before, 1), head(after, 1))
+	p.quotes(2, "far", tail(before, 2), head(after, 2))
+	if len(before)+len(after) <= maxKeptBytes {
+		p.quotes(2, "token", before, after)
 	}
-	quote("near", tail(before, 1), head(after, 1))
-	quote("far", tail(before, 2), head(after, 2))
-	quote("token", before, after)
-	if head(before, mostAffixCharacters-2) == before {
-		quote("start", before, "")
-		quote("start", before, head(after, 1))
-		quote("start", before, head(after, 2))
-		quote("start "+lengthOf(after, 6), before, "")
-		quote("ends", before, tail(after, 1))
-		quote("ends", before, tail(after, 2))
+	if head(before, mostPrefixCharacters) == before {
+		p.quotes(1, "start", before)
+		p.quotes(2, "start", before, head(after, 1))
+		p.quotes(2, "start", before, head(after, 2))
+		p.quotes(1, "rest", before, lengthOf(after, 6))
+		p.quotes(2, "ends", before, tail(after, 1))
+		p.quotes(2, "ends", before, tail(after, 2))
 	}
-	if head(after, mostAffixCharacters) == after {
-		quote("end", "", after)
-		quote("end", tail(before, 1), after)
-		quote("end", tail(before, 2), after)
-		quote("end "+lengthOf(before, 6), "", after)
+	if head(after, mostSuffixCharacters) == after {
+		p.quotes(1, "end", after)
+		p.quotes(2, "end", tail(before, 1), after)
+		p.quotes(2, "end", tail(before, 2), after)
+		p.quotes(1, "stem", after, lengthOf(before, 6))
 	}
 }

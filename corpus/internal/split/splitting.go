@@ -4,6 +4,7 @@ package split
 import (
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -134,6 +135,7 @@ type Splitter struct {
 	contractions    map[string][]string
 	dropped, lifted string
 	corrections     Corrections
+	recent          *expansions // nil if no token has several words
 
 	splitsHyphens   bool
 	sentencePerLine bool
@@ -146,8 +148,13 @@ func New(s *Splitting) Splitter {
 	if s == nil {
 		return Splitter{}
 	}
+	var recent *expansions
+	if len(s.Contractions)+len(s.Lifted)+len(s.Corrections.Words) > 0 {
+		recent = &expansions{seed: maphash.MakeSeed()}
+	}
 	return Splitter{
-		whole: foldedSet(s.Whole), abbreviations: foldedSet(s.Abbreviations), prefixes: foldedSet(s.Prefixes), suffixes: foldedSet(s.Suffixes),
+		recent: recent,
+		whole:  foldedSet(s.Whole), abbreviations: foldedSet(s.Abbreviations), prefixes: foldedSet(s.Prefixes), suffixes: foldedSet(s.Suffixes),
 		phrases: foldedSet(s.Phrases), contractions: s.Contractions, dropped: s.Dropped, lifted: s.Lifted, corrections: s.Corrections,
 		splitsHyphens: s.SplitsHyphens, sentencePerLine: s.SentencePerLine, isUnicodeOnly: s.Version == 0,
 	}

@@ -3,8 +3,6 @@ package split
 import (
 	"iter"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 const (
@@ -53,7 +51,7 @@ func (s Splitter) unspacedTokens(text string) iter.Seq[string] {
 		c, p := chunker{Splitter: s}, place{weights: s.corrections.Tokens}
 		for chunk, rest := nextChunk(text); chunk != ""; {
 			next, afterNext := nextChunk(rest)
-			if len(p.weights) == 0 || isPlainWord(chunk) || len(chunk) > mostLearntBytes {
+			if len(p.weights) == 0 || strings.TrimLeftFunc(chunk, spells) == "" || len(chunk) > mostLearntBytes {
 				if !c.cut(chunk, rest == "", yield) {
 					return
 				}
@@ -121,81 +119,4 @@ func (c *chunker) correctedCut(chunk, next string, p *place) []string {
 		}
 	}
 	return tokens
-}
-
-// seams yields each byte of a token at which a word may end, with the token's two parts in lower case.
-func seams(token string) iter.Seq2[int, [2]string] {
-	return func(yield func(int, [2]string) bool) {
-		if _, addressEnd := findAddress(token); addressEnd > 0 || len(token) > mostLearntBytes || strings.Contains(token, " ") {
-			return
-		}
-		lower, inLower := strings.ToLower(token), 0 // which has as many characters
-		for at, r := range token {
-			last := lastRune(token[:at])
-			isInNumber := unicode.IsDigit(last) && unicode.IsDigit(r)
-			if at > 0 && !isInNumber && !unicode.IsSpace(last) && !isUnseen(last) && mayPart("a", token[at:]) && !yield(at, [2]string{lower[:inLower], lower[inLower:]}) {
-				return
-			}
-			inLower += utf8.RuneLen(unicode.ToLower(r))
-		}
-	}
-}
-
-// Expand returns the words of a multiword token, and nil for a token that is one word.
-func (s Splitter) Expand(token string) []string {
-	if len(s.contractions)+len(s.corrections.Words)+len(s.lifted) == 0 || s.isListed(token) {
-		return nil
-	}
-	if len(s.contractions) > 0 {
-		if words, found := s.contractions[fold(token)]; found {
-			return casedAs(token, words)
-		}
-	}
-	if rest, mark := lift(token, s.lifted); mark != "" {
-		return []string{rest, mark}
-	}
-	if len(s.corrections.Words) == 0 {
-		return nil
-	}
-	var words []string
-	p, start, hasCapital := place{weights: s.corrections.Words}, 0, unicode.IsUpper(firstRune(token))
-	add := func(word string) {
-		if word = strings.Trim(word, s.dropped); word != "" {
-			words = append(words, word)
-		}
-	}
-	for at, parts := range seams(token) {
-		if p.describeSeam(parts[0], parts[1], hasCapital); p.isYes() {
-			add(token[start:at])
-			start = at
-		}
-	}
-	if add(token[start:]); len(words) < 2 {
-		return nil
-	}
-	return words
-}
-
-// lift takes one of some marks out of a word.
-func lift(token, marks string) (rest, mark string) {
-	at := strings.IndexAny(token, marks)
-	if at <= 0 {
-		return token, ""
-	}
-	mark = head(token[at:], 1)
-	return token[:at] + token[at+len(mark):], mark
-}
-
-// casedAs gives words in lower case the capitals of their token.
-func casedAs(token string, words []string) []string {
-	cased := append([]string(nil), words...)
-	switch first := head(cased[0], 1); {
-	case countLetters(token) > 1 && token == strings.ToUpper(token):
-		for i, word := range cased {
-			cased[i] = strings.ToUpper(word)
-		}
-	case unicode.IsUpper(firstRune(token)):
-		cased[0] = strings.ToUpper(first) + cased[0][len(first):]
-	}
-	return cased
 }

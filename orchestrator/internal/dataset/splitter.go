@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/polyview/polyview/corpus"
 )
@@ -22,36 +23,37 @@ type Splitter struct {
 // Rules returns those that follow from the user's words and from what is known already, which may be nil.
 // No raw text has a say in them.
 func (s Splitter) Rules(known *corpus.Splitting) (*corpus.Splitting, error) {
-	if s.SplitLike.Path != "" {
-		examples, err := s.examples(nil)
+	switch {
+	case s.SplitLike.Path != "":
+		learner, err := s.learner()
 		if err != nil {
 			return nil, err
 		}
-		known = corpus.LearnSplitting(examples)
+		return learner.Learn(nil)
+	case len(s.KeepWhole) > 0:
+		return known.Keeping(s.KeepWhole...)
 	}
-	if len(s.KeepWhole) == 0 {
-		return known, nil
-	}
-	return known.Keeping(s.KeepWhole...)
+	return known, nil
 }
 
-func (s Splitter) examples(labeled []corpus.Sentence) ([]corpus.Sentence, error) {
+func (s Splitter) learner() (*corpus.SplitLearner, error) {
+	learner := &corpus.SplitLearner{KeepWhole: slices.Clone(s.KeepWhole)}
 	if s.SplitLike.Path == "" {
-		return labeled, nil
+		return learner, nil
 	}
-	read, err := corpus.ReadWords(s.SplitLike)
+	like, err := corpus.ReadWords(s.SplitLike)
 	if err != nil {
 		return nil, err
 	}
-	return read.Sentences, nil
+	learner.Like = like.Sentences
+	return learner, nil
 }
 
-// splitText is files that have been checked, with the rules that split their raw text and what those were learnt from.
+// splitText is files that have been checked, with the rules that split their raw text.
 type splitText struct {
-	streams  []*corpus.Stream
-	rules    *corpus.Splitting
-	examples []corpus.Sentence
-	sample   []string
+	streams []*corpus.Stream
+	learner *corpus.SplitLearner
+	rules   *corpus.Splitting
 }
 
 // OpenText checks a file of any size. Its raw text is split as the text itself and the user's words show.
@@ -66,10 +68,10 @@ func OpenText(ctx context.Context, file corpus.File, splitter Splitter) (*corpus
 // open reports every file that is wrong. The caller closes the result, even beside an error.
 func (s Splitter) open(ctx context.Context, files []corpus.File, labeled []corpus.Sentence, keepApostrophes bool) (t splitText, problems error) {
 	var err error
-	if t.examples, err = s.examples(labeled); err != nil {
+	if t.learner, err = s.learner(); err != nil {
 		return t, err
 	}
-	if t.rules, err = corpus.LearnSplitting(t.examples).Keeping(s.KeepWhole...); err != nil {
+	if t.rules, err = t.learner.Learn(labeled); err != nil {
 		return t, err
 	}
 	var raw []*corpus.Stream // that have no rules of their own
@@ -89,22 +91,26 @@ func (s Splitter) open(ctx context.Context, files []corpus.File, labeled []corpu
 	if problems != nil || len(raw) == 0 {
 		return t, problems
 	}
-	err = t.learnFrom(ctx, raw, s.KeepWhole, keepApostrophes)
+	err = t.learnFrom(ctx, raw, labeled, keepApostrophes)
 	return t, err
 }
 
 // learnFrom lets raw text add to the rules, and splits it again.
-func (t *splitText) learnFrom(ctx context.Context, raw []*corpus.Stream, keepWhole []string, keepApostrophes bool) (err error) {
+func (t *splitText) learnFrom(ctx context.Context, raw []*corpus.Stream, labeled []corpus.Sentence, keepApostrophes bool) error {
+	var sample []string
 	for _, stream := range raw {
 		lines, err := stream.SampleText(ctx, sampleWords/len(raw))
 		if err != nil {
 			return err
 		}
-		t.sample = append(t.sample, lines...)
+		sample = append(sample, lines...)
 	}
-	if t.rules, err = corpus.LearnSplitting(t.examples, t.sample...).Keeping(keepWhole...); err != nil {
+	t.learner.Read(sample)
+	learnt, err := t.learner.Learn(labeled)
+	if err != nil {
 		return err
 	}
+	t.rules = learnt
 	for _, stream := range raw {
 		err := stream.Resplit(ctx, t.rules)
 		if err == nil && keepApostrophes {
@@ -115,6 +121,11 @@ func (t *splitText) learnFrom(ctx context.Context, raw []*corpus.Stream, keepWho
 		}
 		t.rules = stream.File().Splitting
 	}
+	// The check must know the apostrophes too.
+	isLearnt := func(word string) bool {
+		return slices.Contains(learnt.Whole, word) && !slices.Contains(learnt.Private, word)
+	}
+	t.learner.KeepWhole = append(t.learner.KeepWhole, slices.DeleteFunc(t.rules.Shared().Whole, isLearnt)...)
 	return nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/store"
@@ -20,18 +19,24 @@ import (
 func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
 	text, problems := r.Splitter.open(ctx, r.Unlabeled, labeled, r.KeepApostrophes)
 	defer func() { problems = errors.Join(problems, text.close()) }()
-	check := sync.OnceValue(func() corpus.SplitCheck {
-		check := corpus.CheckSplitting(text.examples)
-		r.Host.Say("  %v", check)
-		return check
-	})
+	var raw []corpus.File
 	total := 0
 	for _, stream := range text.streams {
 		Describe(r.Host, "unlabelled", stream.File(), stream.Sentences(), stream.WordCount(), stream.Format())
-		if stream.IsRawText() && len(labeled) > 0 {
-			problems = errors.Join(problems, check().Err(stream.File()))
+		if stream.IsRawText() {
+			raw = append(raw, stream.File())
 		}
 		total += stream.Sentences()
+	}
+	if len(raw) > 0 && len(labeled) > 0 {
+		check, err := text.learner.Check(labeled)
+		if err != nil {
+			return nil, nil, errors.Join(problems, err)
+		}
+		r.Host.Say("  %v", check)
+		for _, file := range raw {
+			problems = errors.Join(problems, check.Err(file))
+		}
 	}
 	if problems != nil {
 		return nil, nil, problems

@@ -21,49 +21,6 @@ var (
 	suffixClitic         = regexp.MustCompile(`^('[\pL\pM]{1,3}|\pL'\pL)$`)
 )
 
-// Learn finds how to split raw text, from labelled sentences and from lines of such text.
-func Learn(labeled []tagging.Sentence, text []string) *Splitting {
-	words := newVocabulary(labeled, habitsIn(text))
-	learnt := learnLists(labeled)
-	learnt.Abbreviations = slices.DeleteFunc(findAbbreviations(text, words.raw).winners(), words.isName)
-	sentences := writtenSample(labeled, New(learnt))
-	learnt.learnContractions(sentences)
-	for _, word := range slices.Concat(learnt.Whole, learnt.Prefixes, learnt.Suffixes, slices.Sorted(maps.Keys(learnt.Contractions))) {
-		if !words.isCommon(word) {
-			learnt.Private = append(learnt.Private, word)
-		}
-	}
-	if tagging.Share(sentences, written.hasPhrase) > 0.5 {
-		learnt.Phrases = slices.DeleteFunc(findPhrases(text, words.raw), words.isName)
-	}
-	learnt.Corrections = learnCorrections(sentences, learnt, words)
-	return learnt
-}
-
-// mostExampleWords bounds the time and memory of learning from a large corpus.
-const mostExampleWords = 30_000
-
-// evenSample returns sentences from all over a corpus, with about so many words.
-func evenSample(labeled []tagging.Sentence, mostWords int) (sample []tagging.Sentence) {
-	words := 0
-	for _, sentence := range labeled {
-		words += len(sentence.Words)
-	}
-	for i := 0; i < len(labeled); i += 1 + words/mostWords {
-		if len(labeled[i].Words) > 0 {
-			sample = append(sample, labeled[i])
-		}
-	}
-	return sample
-}
-
-func writtenSample(labeled []tagging.Sentence, rules Splitter) (sentences []written) {
-	for _, sentence := range evenSample(labeled, mostExampleWords) {
-		sentences = append(sentences, writtenAs(sentence, rules))
-	}
-	return sentences
-}
-
 // learnLists finds the abbreviations and clitics. It needs only the words of the sentences, and not their text.
 func learnLists(labeled []tagging.Sentence) *Splitting {
 	learnt := &Splitting{Version: Version, SplitsHyphens: splitsHyphens(labeled)}
@@ -155,5 +112,3 @@ func (v votes) first(most int) []string {
 	slices.Sort(ranked)
 	return ranked
 }
-
-func (s Splitter) Pieces(word string) []string { return s.pieces(word) }
