@@ -80,7 +80,7 @@ func fuzzReader(f *testing.F, format string, seeds ...string) {
 }
 
 func checkAnyInput(t *testing.T, format, content string) {
-	file := corpus.File{Path: "in", Format: format, Splitting: someSplitting}
+	file := corpus.File{Path: "in", Format: format, Splitting: []*corpus.Splitting{someSplitting, nil, learntSplitting}[len(content)%3]}
 	file.Content = cmp.Or(content, "\n")
 	whole, err := corpus.ReadWords(file)
 	stream, streamErr := corpus.OpenStreamSized(file, 1, 20, 16)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/polyview/polyview/corpus"
 )
@@ -146,4 +147,25 @@ func TestMultiwordTokensAreWrittenAsRanges(t *testing.T) {
 	}
 	equal(t, summary(readLabeled(t, write(t, readWords(t, `{"text": "Val do à."}`, file), corpus.NER, tags), corpus.NER)), asWords)
 	equal(t, summary(readWords(t, `{"text": "Val do mar", "label": [[0, 6, "X"]]}`, file)), "Val|do|mar")
+}
+
+// Whatever a treebank teaches, its rules can be stored, and give words that have their places in the text.
+func FuzzLearntSplitting(f *testing.F) {
+	f.Add(annotate(true, "Dr. Bo* do=de+o fer-ho=fer+ho|, ab=a+b|.", "l'|a 1_000 gia_đình ու՞ր=ուր+՞|;"), "Do ab\u200b, l'a.[1] www.a.b/c 2 000; «İ’s.» ու՞ր")
+	f.Fuzz(func(t *testing.T, treebank, text string) {
+		c, err := corpus.ReadWords(corpus.File{Path: "in", Format: corpus.FormatCoNLLU, Content: treebank + "\n"})
+		if err != nil || !utf8.ValidString(text) {
+			return
+		}
+		labeled := slices.Repeat(c.Sentences, 3)
+		if held := corpus.CheckSplitting(c.Sentences); held.Broken > held.Words {
+			t.Errorf("%+v", held)
+		}
+		_, splitting := stored(t, corpus.LearnSplitting(labeled))
+		passage, _ := corpus.SplitText("text", text, splitting)
+		for i, words := range passage.Sentences() {
+			equal(t, len(passage.Offsets(i)), len(words))
+			equal(t, slices.ContainsFunc(words, func(word string) bool { return strings.TrimSpace(word) == "" }), false)
+		}
+	})
 }

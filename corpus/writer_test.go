@@ -71,7 +71,7 @@ func TestEveryWrittenFormatReadsBack(t *testing.T) {
 				c, err := read(save(t, out.String(), corpus.File{}), task)
 				check(r, err)
 				for i := range c.Sentences {
-					c.Sentences[i].Line = 0
+					c.Sentences[i].Line, c.Sentences[i].Wording = 0, nil
 				}
 				equal(r, c.Sentences, want)
 			}))

@@ -161,6 +161,7 @@ func TestEachTaskHasItsAnswer(t *testing.T) {
 		`200 [[{"entity_group":"O","score":1,"word":"a","start":0,"end":1},{"entity_group":"O","score":0.5,"word":"b","start":2,"end":3}]]`)
 	dep.expect(post(`{"inputs": "a\nb"}`),
 		`200 [[{"score":1,"word":"a","start":0,"end":1,"head":0,"relation":"O"}],[{"score":1,"word":"b","start":2,"end":3,"head":0,"relation":"O"}]]`)
+	dep.expect(post(`{"inputs": "Yes. No", "sentence_per_line": true, "format": "conllu"}`), "200", "# text = Yes. No\n")
 	dep.expect(post(`{"inputs": ["a!", "b"], "format": "conllu"}`), "200 # newdoc\n# sent_id = 1\n# text = a!\n1\ta\t_\t_\t_\t_\t0\tO\t_\tSpaceAfter=No\n"+
 		"2\t!\t_\t_\t_\t_\t1\tO\t_\t_\n\n# newdoc\n# sent_id = 2\n")
 	dep.expect("GET /health HTTP/1.1\r\nHost: [::1]\r\n\r\n", `200 {"status":"ok","task":"dep"}`)

@@ -33,7 +33,7 @@ func newVocabulary(labeled []tagging.Sentence, raw map[string]habits) vocabulary
 			continue
 		}
 		for _, token := range sentence.Wording.Fused {
-			if token.End <= len(sentence.Words) {
+			if 0 <= token.Start && token.Start < token.End && token.End <= len(sentence.Words) {
 				v.count(token.Text, sentence, isName, token.Start, token.End)
 			}
 		}
