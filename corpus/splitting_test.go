@@ -2,6 +2,9 @@ package corpus_test
 
 import (
 	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,10 +31,8 @@ func TestRawTextIsSplitAsTheLabelledSentencesAre(t *testing.T) {
 		"rarely detached":   {sentences("Bo 's Al's Jo's"), "Ana's cat", "Ana's|cat"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			stored, err := json.Marshal(corpus.LearnSplitting(test.labeled))
-			check(t, err)
 			var options corpus.File
-			check(t, json.Unmarshal(stored, &options.Splitting))
+			_, options.Splitting = stored(t, corpus.LearnSplitting(slices.Repeat(test.labeled, 3)))
 			for _, content := range []string{test.text, `{"text": "` + test.text + `"}`, "id;text\n1;" + test.text} {
 				equal(t, summary(readWords(t, content, options)), test.want)
 				equal(t, summary(partsOf(t, openStream(t, save(t, content, options)))[0]), test.want)
@@ -40,19 +41,56 @@ func TestRawTextIsSplitAsTheLabelledSentencesAre(t *testing.T) {
 	}
 }
 
-func TestASplittingQuotesOnlyAbbreviationsAndClitics(t *testing.T) {
-	labeled := sentences("Ana Ruiz a@b.org http://b.org/x R2-D2 B-52. 555-1234 Jo-Ann 'Umar 王小明 C/Mayor Villafranca. a - b - c - d - e - f - g - h - i - j - k - l - m - n 'yan EE.UU. e-mail ok")
-	labeled = append(labeled, corpus.Sentence{Words: []string{"J.", "'Ali", "Ruiz.", "came"}, Tags: []string{"B-PER", "I-PER", "I-PER", "O"}})
-	equal(t, corpus.LearnSplitting(labeled).Whole, []string{"'yan", "ee.uu.", "j."})
+// stored returns rules as a model's folder has them, and as they are read from there.
+func stored(t *testing.T, splitting *corpus.Splitting) (content string, read *corpus.Splitting) {
+	t.Helper()
+	encoded, err := json.Marshal(splitting)
+	check(t, errors.Join(err, json.Unmarshal(encoded, &read)))
+	return string(encoded), read
 }
 
-func TestCheckSplitting(t *testing.T) {
-	file := corpus.File{Path: "raw.txt"}
-	// Only 'yan occurs in both halves.
-	held := corpus.CheckSplitting(sentences("ga 'yan Dr. Bo", "'yan sun zo nan"))
-	equal(t, held, corpus.SplitCheck{Words: 8, Broken: 1, Share: 0.875, Example: "Dr.", Pieces: []string{"Dr", "."}})
-	equal(t, held.String(), `splitting raw text reproduces 87.5% of the 8 labelled words; "Dr." becomes "Dr | ."`)
-	check(t, held.Err(file))
+func TestAStoredSplittingQuotesNoNameAndNoRareWord(t *testing.T) {
+	often := readLabeled(t, "en O\nSan B-LOC\nCarlos. I-LOC\nvive O\n\nla O\nsrta. B-PER\nRuiz. I-PER\ny O\n'umar B-PER\nven O\naprox. O\n'yan O\n\n"+
+		"Villar. O\na@b.org O\n555-1234. O\nB-52. O\n'Ali O\nסמית' B-PER\nyok O\n", corpus.NER).Sentences
+	rare := sentences("la oncol. dell' alba 'yar era")
+	learnt := corpus.LearnSplitting(append(slices.Repeat(often, 5), rare...))
+	content, read := stored(t, learnt)
+	equal(t, read.Whole, []string{"'yan", "aprox."})
+	equal(t, regexp.MustCompile(`(?i)carl|ruiz|umar|vill|org|555|ali|סמית|onco|dell|yar`).FindString(content), "")
+	equal(t, splitWith(t, learnt, "oncol. Dell'alba 'yar"), "oncol.|Dell'|alba|'yar")
+
+	// Raw text can show that a word is common, and the user can ask for one.
+	learner := corpus.SplitLearner{KeepWhole: []string{"oncol."}}
+	learner.Read([]string{"'yar 'yar 'yar dell'anno dell'arte dell'uomo"})
+	asked, err := learner.Learn(rare)
+	check(t, err)
+	content, _ = stored(t, asked)
+	equal(t, content, `{"version":2,"whole":["'yar","oncol."],"prefixes":["dell'"],"suffixes":["'yar"]}`)
+}
+
+func TestTheCheckHoldsSentencesOutAndSplitsTheirOwnText(t *testing.T) {
+	// Only its own sentence shows that na is two words, and that a sentence may end in a comma.
+	labeled := readLabeled(t, annotate(true, slices.Concat(
+		[]string{"Vive na=en+a vila|,"}, eachOf("Vén do=de+o %s|.", "mar río val ceo sur"),
+	)...), corpus.POS).Sentences
+	equal(t, splitWith(t, corpus.LearnSplitting(labeled), "Vive na vila, Vén"), "Vive|en|a|vila|, ¶ Vén")
+	held := corpus.CheckSplitting(labeled)
+	equal(t, held.String(), `splitting raw text reproduces 93.3% of 30 held-out labelled words, and 4 of their 6 sentences; "na" becomes "na", not "en | a"`)
+	check(t, held.Err(corpus.File{}))
+
+	// The same sentences, as those to split like, are held out too.
+	like, err := (&corpus.SplitLearner{Like: labeled}).Check(labeled)
+	check(t, err)
+	equal(t, like, held)
+}
+
+func TestTheCheckSaysThatItGuessedTheText(t *testing.T) {
+	file, labeled := corpus.File{Path: "raw.txt"}, sentences("Ga aprox. ten .", "Sun zo nan .")
+	equal(t, corpus.CheckSplitting(labeled).String(), "splitting raw text reproduces 87.5% of 8 held-out labelled words, and 2 of their 2 sentences "+
+		`(the labelled file doesn't show its spaces, so they were guessed); "aprox." becomes "aprox | ."`)
+	kept, err := (&corpus.SplitLearner{KeepWhole: []string{"aprox."}}).Check(labeled)
+	check(t, err)
+	equal(t, kept.Broken, 0)
 	check(t, corpus.CheckSplitting(nil).Err(file))
 	wantError(t, corpus.CheckSplitting(sentences("我们 喜欢 北京", "他们 明天 回家")).Err(file), "raw.txt: ", "100%", "我们", "--format tokens")
 }

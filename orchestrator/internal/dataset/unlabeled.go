@@ -16,32 +16,33 @@ import (
 
 // readUnlabeled returns all the unlabelled sentences, or a sample if there are too many, and the rules that split them.
 // It holds no more than that, and one part of a file.
-func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence, rules *corpus.Splitting) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
-	var streams []*corpus.Stream
+func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
+	text, problems := r.Splitter.open(ctx, r.Unlabeled, labeled, r.KeepApostrophes)
+	defer func() { problems = errors.Join(problems, text.close()) }()
+	var raw []corpus.File
 	total := 0
-	for _, file := range r.Unlabeled {
-		stream, err := OpenText(ctx, file, rules, r.KeepApostrophes)
+	for _, stream := range text.streams {
+		Describe(r.Host, "unlabelled", stream.File(), stream.Sentences(), stream.WordCount(), stream.Format())
+		if stream.IsRawText() {
+			raw = append(raw, stream.File())
+		}
+		total += stream.Sentences()
+	}
+	if len(raw) > 0 && len(labeled) > 0 {
+		check, err := text.learner.Check(labeled)
 		if err != nil {
-			problems = errors.Join(problems, err)
-			continue
+			return nil, nil, errors.Join(problems, err)
 		}
-		defer func() { problems = errors.Join(problems, stream.Close()) }()
-		if file.Splitting == nil {
-			rules = stream.File().Splitting
-		}
-		Describe(r.Host, "unlabelled", file, stream.Sentences(), stream.WordCount(), stream.Format())
-		if stream.IsRawText() && len(labeled) > 0 {
-			check := corpus.CheckSplitting(labeled)
-			r.Host.Say("  %v", check)
+		r.Host.Say("  %v", check)
+		for _, file := range raw {
 			problems = errors.Join(problems, check.Err(file))
 		}
-		streams, total = append(streams, stream), total+stream.Sentences()
 	}
 	if problems != nil {
 		return nil, nil, problems
 	}
-	records, err := r.draw(ctx, streams, total)
-	return records, rules, err
+	records, err := r.draw(ctx, text.streams, total)
+	return records, text.rules, err
 }
 
 func (r Reader) draw(ctx context.Context, streams []*corpus.Stream, total int) (records []corpus.Record, err error) {
