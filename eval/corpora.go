@@ -18,17 +18,20 @@ func NewTest(task corpus.Task, gold *corpus.Corpus, strict bool) (Test, error) {
 	return t, err
 }
 
-// Compare scores two labelled corpora, which must have the same words.
+// Compare scores two labelled corpora, which must have the same text. Where they split it differently, it aligns their words.
 func Compare(task corpus.Task, gold, predicted *corpus.Corpus, strict bool) (Scores, error) {
-	t, err := NewTest(task, gold, strict)
+	g := Gold{Task: task, Corpus: gold, Strict: strict}
+	system, err := g.Match(predicted)
 	if err != nil {
 		return Scores{}, err
 	}
-	predictions, err := t.Predictions(gold, predicted)
+	t, predictions, err := g.Test(system)
 	if err != nil {
 		return Scores{}, err
 	}
-	return t.Score(predictions), nil
+	scores := t.Score(predictions[0])
+	scores.Metrics = system.Metrics
+	return scores, nil
 }
 
 // Predictions returns the labels of a corpus that has the words of the test's own.

@@ -50,22 +50,29 @@ func ScoreSentences(task corpus.Task, gold []corpus.Sentence, predictions []corp
 // Score gives Types for NER alone.
 func (t Test) Score(predictions []corpus.Prediction) Scores {
 	scores, byLabel := Scores{Task: t.Task, Sentences: len(t.Gold)}, t.ByLabel(predictions)
-	attached := 0
+	var attached tally
 	for i, gold := range t.Gold {
-		scores.Words += len(gold.Tags)
-		for word := 0; t.Task == corpus.Dep && word < len(gold.Heads); word++ {
-			if gold.Heads[word] == predictions[i].Heads[word] {
-				attached++
+		for word, tag := range gold.Tags {
+			if predictions[i].Tags[word] != NoWord {
+				attached.predicted++
+			}
+			if tag == NoWord {
+				continue
+			}
+			attached.gold++
+			if t.Task == corpus.Dep && gold.Heads[word] == predictions[i].Heads[word] {
+				attached.correct++
 			}
 		}
 	}
+	scores.Words = attached.gold
 	switch total := totalOf(byLabel); t.Task {
 	case corpus.NER:
 		scores.Precision, scores.Recall, scores.F1, scores.Types = total.Precision, total.Recall, total.F1, byLabel
 	case corpus.Dep:
-		scores.UAS, scores.LAS = percent(attached, scores.Words), total.Recall
+		scores.UAS, scores.LAS = attached.f1(), total.F1
 	default:
-		scores.Accuracy = total.Recall
+		scores.Accuracy = total.F1
 	}
 	return scores
 }
@@ -116,13 +123,16 @@ func (t Test) Items(sentence corpus.Sentence, prediction corpus.Prediction) (gol
 func (t Test) itemsOf(tags []string, heads []int) (items []Item) {
 	if t.Task == corpus.NER {
 		for _, span := range corpus.Spans(tags) {
-			if prefix, _ := corpus.SplitTag(tags[span.Start]); prefix == 'B' || !t.Strict {
+			if prefix, _ := corpus.SplitTag(tags[span.Start]); prefix == 'B' || !t.Strict && span.Type != NoWord {
 				items = append(items, Item{Start: span.Start, End: span.End, Label: span.Type})
 			}
 		}
 		return items
 	}
 	for word, tag := range tags {
+		if tag == NoWord {
+			continue
+		}
 		item := Item{Start: word, End: word + 1, Label: tag}
 		if t.Task == corpus.Dep {
 			item.Label, item.Head = corpus.BaseRelation(tag), heads[word]

@@ -28,6 +28,9 @@ type Scores struct {
 
 	// Types are by entity type, and in an [Evaluation] also by tag or relation.
 	Types map[string]TypeScores
+
+	// Metrics are set if the system's words were aligned with the gold ones. Accuracy, UAS and LAS are then F1.
+	Metrics []Metric `json:"-"`
 }
 
 // TypeScores are the scores of one label, and the counts behind them.
@@ -92,51 +95,83 @@ func (s Scores) Headline() float64 {
 // String returns a report for people, with a row for each of the Types.
 func (s Scores) String() string {
 	lines := []string{english.Plural(s.Sentences, "sentence", "") + ", " + english.Plural(s.Words, "word", "")}
+	if s.Metrics != nil {
+		lines = append(lines, "The words are aligned with the gold ones by their characters, and scored as in CoNLL 2018.")
+		lines = append(append(lines, table("metric", s.Metrics)...), "")
+	}
 	heading := map[corpus.Task]string{corpus.POS: "tag", corpus.Dep: "relation"}[s.Task]
 	if heading == "" {
-		return strings.Join(append(lines, s.table("type")...), "\n")
+		return strings.Join(append(lines, s.typeTable("type")...), "\n")
 	}
 	names, values := s.Figures()
 	for i, name := range names {
 		lines = append(lines, fmt.Sprintf("%s %.2f", name, values[i]))
 	}
 	if len(s.Types) > 0 {
-		lines = append(lines, s.table(heading)...)
+		lines = append(lines, s.typeTable(heading)...)
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (s Scores) table(heading string) []string {
-	const totalName = "overall"
-	width := max(len(totalName), len(heading))
-	for name := range s.Types {
-		width = max(width, utf8.RuneCountInString(name))
+func (s Scores) typeTable(heading string) []string {
+	var rows []Metric
+	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
+		rows = append(rows, Metric{name, s.Types[name]})
 	}
-	row := func(name string, t TypeScores) string {
-		return fmt.Sprintf("%-*s %10.2f %7.2f %7.2f %7d %10d", width, name, t.Precision, t.Recall, t.F1, t.Gold, t.Predicted)
+	return table(heading, append(rows, Metric{"overall", totalOf(s.Types)}))
+}
+
+func table(heading string, rows []Metric) []string {
+	width := len(heading)
+	for _, row := range rows {
+		width = max(width, utf8.RuneCountInString(row.Name))
 	}
 	lines := []string{fmt.Sprintf("%-*s %10s %7s %7s %7s %10s", width, heading, "precision", "recall", "F1", "gold", "predicted")}
-	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
-		lines = append(lines, row(name, s.Types[name]))
+	for _, row := range rows {
+		lines = append(lines, fmt.Sprintf("%-*s %10.2f %7.2f %7.2f %7d %10d", width, row.Name, row.Precision, row.Recall, row.F1, row.Gold, row.Predicted))
 	}
-	return append(lines, row(totalName, totalOf(s.Types)))
+	return lines
 }
 
 // scoreKeys is the JSON of Scores. It has every key of the task, even for a score of 0, and no other.
 type scoreKeys struct {
-	Sentences int                   `json:"sentences"`
-	Words     int                   `json:"words"`
-	Precision *float64              `json:"precision,omitempty"`
-	Recall    *float64              `json:"recall,omitempty"`
-	F1        *float64              `json:"f1,omitempty"`
-	Accuracy  *float64              `json:"accuracy,omitempty"`
-	UAS       *float64              `json:"uas,omitempty"`
-	LAS       *float64              `json:"las,omitempty"`
-	Types     map[string]TypeScores `json:"types,omitzero"`
+	Sentences int      `json:"sentences"`
+	Words     int      `json:"words"`
+	Precision *float64 `json:"precision,omitempty"`
+	Recall    *float64 `json:"recall,omitempty"`
+	F1        *float64 `json:"f1,omitempty"`
+	Accuracy  *float64 `json:"accuracy,omitempty"`
+	UAS       *float64 `json:"uas,omitempty"`
+	LAS       *float64 `json:"las,omitempty"`
+	metricKeys
+	Types map[string]TypeScores `json:"types,omitzero"`
+}
+
+// metricKeys has the F1 of the Metrics that there are, besides UAS and LAS.
+type metricKeys struct {
+	Aligned     bool     `json:"aligned,omitempty"`
+	Tokens      *float64 `json:"tokens,omitempty"`
+	SentencesF1 *float64 `json:"sentences_f1,omitempty"`
+	WordsF1     *float64 `json:"words_f1,omitempty"`
+	UPOS        *float64 `json:"upos,omitempty"`
+	XPOS        *float64 `json:"xpos,omitempty"`
+	UFeats      *float64 `json:"ufeats,omitempty"`
+	Lemmas      *float64 `json:"lemmas,omitempty"`
+	CLAS        *float64 `json:"clas,omitempty"`
+	MLAS        *float64 `json:"mlas,omitempty"`
+	BLEX        *float64 `json:"blex,omitempty"`
 }
 
 func (s Scores) keys() scoreKeys {
-	keys := scoreKeys{Sentences: s.Sentences, Words: s.Words, Types: s.Types}
+	f1 := map[string]*float64{}
+	for _, metric := range s.Metrics {
+		f1[metric.Name] = &metric.F1
+	}
+	keys := scoreKeys{Sentences: s.Sentences, Words: s.Words, UAS: f1["UAS"], LAS: f1["LAS"], Types: s.Types}
+	keys.metricKeys = metricKeys{
+		Aligned: s.Metrics != nil, Tokens: f1["Tokens"], SentencesF1: f1["Sentences"], WordsF1: f1["Words"],
+		UPOS: f1["UPOS"], XPOS: f1["XPOS"], UFeats: f1["UFeats"], Lemmas: f1["Lemmas"], CLAS: f1["CLAS"], MLAS: f1["MLAS"], BLEX: f1["BLEX"],
+	}
 	switch s.Task {
 	case corpus.POS:
 		keys.Accuracy = &s.Accuracy

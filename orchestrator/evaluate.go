@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
@@ -13,6 +14,7 @@ import (
 
 // Evaluate scores a file of predictions or a model against gold tags. With neither, Gold
 // is a conlleval file, which has gold and predicted tags in its last two columns.
+// The task may also be [eval.UD], for which a model starts from the gold file's text.
 type Evaluate struct {
 	ModelOptions
 	Task            corpus.Task
@@ -31,7 +33,9 @@ func (e Evaluate) Run(ctx context.Context) (eval.Scores, error) {
 	if err != nil {
 		return eval.Scores{}, err
 	}
-	return test.Score(systems[0].Predictions), nil
+	scores := test.Score(systems[0].Predictions)
+	scores.Metrics = systems[0].Metrics
+	return scores, nil
 }
 
 // Analysis is an evaluation, with the names of its one or two systems.
@@ -57,29 +61,44 @@ func (e Evaluate) Analyze(ctx context.Context, page io.Writer) (Analysis, error)
 	}
 	first := systems[0]
 	a := Analysis{Names: []string{first.Name}}
-	run := report.Run{Task: e.Task, HeldOut: test.Gold, Strict: test.Strict, ScoredOn: "gold", Target: &first.Model, Sources: first.sources, Trust: first.trust}
+	run := report.Run{Task: test.Task, HeldOut: test.Gold, Strict: test.Strict, ScoredOn: "gold", Target: &first.Model, Sources: first.sources, Trust: first.trust}
 	if len(systems) == 1 {
 		a.Evaluation = test.Evaluate(first.Predictions)
 	} else {
 		second := systems[1].Model
 		a.Evaluation, a.Names = test.EvaluatePair(first.Predictions, second.Predictions), append(a.Names, second.Name)
-		second.Scores = &a.Second.Scores
+		second.Scores, a.Second.Metrics = &a.Second.Scores, systems[1].Metrics
 		run.Second = &second
 	}
+	a.Metrics = first.Metrics
 	if page == nil {
 		return a, nil
 	}
 	run.Evaluation, run.Target.Scores = &a.Evaluation, &a.Scores
+	if slices.ContainsFunc(systems, system.isAligned) {
+		run.Facts = alignmentFacts(first.Metrics)
+	}
 	return a, run.Write(page)
+}
+
+func alignmentFacts(metrics []eval.Metric) []report.Fact {
+	facts := []report.Fact{{Name: "words", Value: "aligned by their characters; one that only a system has stands in brackets after its sentence"}}
+	for _, metric := range metrics {
+		facts = append(facts, report.Fact{Name: metric.Name + " F1", Value: fmt.Sprintf("%.2f", metric.F1)})
+	}
+	return facts
 }
 
 // system is what a file or a model predicted.
 type system struct {
 	report.Model
+	eval.System
 	// sources and trust explain an aggregated view.
 	sources []report.Model
 	trust   [][]float32
 }
+
+func (s system) isAligned() bool { return s.Metrics != nil }
 
 // predict reads the files before it runs any model. With explain, an aggregated view tells what each source said.
 func (e Evaluate) predict(ctx context.Context, explain bool) (test eval.Test, systems []system, err error) {
@@ -90,53 +109,83 @@ func (e Evaluate) predict(ctx context.Context, explain bool) (test eval.Test, sy
 	if e.SecondPredicted.Path != "" || e.SecondModel != "" {
 		files, models = append(files, e.SecondPredicted), append(models, e.SecondModel)
 	}
-	test, systems, err = e.readFiles(files)
+	gold, systems, err := e.readFiles(files)
+	explain = explain && e.Task != eval.UD && !slices.ContainsFunc(systems, system.isAligned) // the weights are for the gold words
+	matched := make([]eval.System, len(systems))
 	for i, model := range models {
 		if model != "" && err == nil {
-			systems[i], err = e.runModel(ctx, model, test, explain && i == 0)
+			systems[i], err = e.runModel(ctx, model, gold, explain && i == 0)
 		}
+		if err != nil {
+			return test, nil, err
+		}
+		matched[i] = systems[i].System
+	}
+	test, predictions, err := gold.Test(matched...)
+	for i := range predictions {
+		systems[i].Predictions = predictions[i]
 	}
 	return test, systems, err
 }
 
 func (e Evaluate) validate() error {
 	var p settings.Problems
-	p.Add("--task", checkTask(e.Task))
+	p.Add("--task", settings.OneOf(e.Task, corpus.NER, corpus.POS, corpus.Dep, eval.UD))
 	p.Require(e.Gold.Path != "", "--gold is needed")
 	p.Require(e.Model == "" || e.Predicted.Path == "", "a system is a file of predictions or a model, not both")
 	p.Require(e.SecondModel == "" || e.SecondPredicted.Path == "", "a system is a file of predictions or a model, not both")
-	p.Require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep, "--strict is for --task ner")
+	p.Require(e.Task != eval.UD || e.Model != "" || e.Predicted.Path != "", "--task ud needs --pred or --model")
+	p.Require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep && e.Task != eval.UD, "--strict is for --task ner")
 	return p.Err()
 }
 
 // readFiles returns a system for each file, which is empty if the file has no path.
-func (e Evaluate) readFiles(files []corpus.File) (test eval.Test, systems []system, err error) {
-	var gold *corpus.Corpus
-	predicted := make([]*corpus.Corpus, len(files))
-	if e.Predicted.Path == "" && e.Model == "" {
-		gold, predicted[0], err = corpus.ReadScored(e.Gold, e.Task)
-	} else {
+func (e Evaluate) readFiles(files []corpus.File) (_ eval.Gold, systems []system, err error) {
+	gold, predicted := eval.Gold{Task: e.Task, Strict: e.Strict}, make([]*corpus.Corpus, len(files))
+	gold.Corpus, predicted[0], err = e.readGold()
+	for i, file := range files {
+		switch {
+		case file.Path == "" || err != nil:
+		case e.Task == eval.UD:
+			predicted[i], err = corpus.ReadTreebank(file)
+		default:
+			predicted[i], err = corpus.ReadPredicted(file, e.Task)
+		}
+	}
+	if err != nil {
+		return gold, nil, err
+	}
+	alike := corpus.SplitAlike(append(predicted, gold.Corpus)...)
+	gold.Corpus, predicted = alike[len(files)], alike[:len(files)]
+	systems = make([]system, len(files))
+	for i := range files {
+		if predicted[i] != nil && err == nil {
+			systems[i].Name = predicted[i].File.Name()
+			systems[i].System, err = gold.Match(predicted[i])
+		}
+	}
+	return gold, systems, err
+}
+
+// readGold also returns the predictions of a conlleval file.
+func (e Evaluate) readGold() (gold, predicted *corpus.Corpus, err error) {
+	switch {
+	case e.Task == eval.UD:
+		gold, err = corpus.ReadTreebank(e.Gold)
+	case e.Predicted.Path == "" && e.Model == "":
+		gold, predicted, err = corpus.ReadScored(e.Gold, e.Task)
+	default:
 		gold, err = corpus.ReadLabeled(e.Gold, e.Task)
 	}
 	if err == nil {
 		err = gold.CheckReviewed()
 	}
-	for i, file := range files {
-		if file.Path != "" && err == nil {
-			predicted[i], err = corpus.ReadPredicted(file, e.Task)
-		}
+	if err != nil || e.Task != eval.UD {
+		return gold, predicted, err
 	}
+	tagged, err := gold.WithUPOS() // the guesses may have been a tagger's
 	if err == nil {
-		alike := corpus.SplitAlike(append(predicted, gold)...)
-		gold, predicted = alike[len(files)], alike[:len(files)]
-		test, err = eval.NewTest(e.Task, gold, e.Strict)
+		err = tagged.CheckReviewed()
 	}
-	systems = make([]system, len(files))
-	for i := range files {
-		if predicted[i] != nil && err == nil {
-			systems[i].Name = predicted[i].File.Name()
-			systems[i].Predictions, err = test.Predictions(gold, predicted[i])
-		}
-	}
-	return test, systems, err
+	return gold, nil, err
 }

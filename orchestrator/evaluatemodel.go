@@ -13,31 +13,83 @@ import (
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 )
 
-func (e Evaluate) runModel(ctx context.Context, name string, test eval.Test, explain bool) (_ system, err error) {
+// runModel tags the gold words or, for UD, the words that the model splits the gold text into.
+func (e Evaluate) runModel(ctx context.Context, name string, gold eval.Gold, explain bool) (s system, err error) {
+	tests, err := labelTests(gold)
+	if err != nil {
+		return s, err
+	}
 	found, err := e.locate(ctx, name)
 	if err != nil {
-		return system{}, err
+		return s, err
 	}
 	found.scores = true
-	if found.hasTarget() && e.View != SourcesView {
-		found.gold = &test
-	} else if explain {
-		return e.explainSources(ctx, found, test)
+	words := gold.Corpus
+	if e.Task == eval.UD {
+		if words, err = splitText(gold.Corpus, found.splitting()); err != nil {
+			return s, err
+		}
 	}
+	if found.hasTarget() && e.View != SourcesView {
+		found.gold, explain = tests, false
+	}
+	if explain {
+		s, err = e.explainSources(ctx, found, tests[e.Task])
+	} else {
+		s, err = e.tag(ctx, found, words.Sentences)
+	}
+	if err != nil {
+		return s, err
+	}
+	predicted := &corpus.Corpus{File: words.File, Sentences: slices.Clone(words.Sentences)}
+	for i, prediction := range s.Predictions {
+		predicted.Sentences[i].Tags, predicted.Sentences[i].Heads = prediction.Tags, prediction.Heads
+	}
+	s.System, err = gold.Match(predicted)
+	return s, err
+}
+
+// labelTests returns the gold labels for each task that a model may have.
+func labelTests(gold eval.Gold) (map[corpus.Task]eval.Test, error) {
+	if gold.Task != eval.UD {
+		test, err := eval.NewTest(gold.Task, gold.Corpus, gold.Strict)
+		return map[corpus.Task]eval.Test{gold.Task: test}, err
+	}
+	tagged, err := gold.Corpus.WithUPOS()
+	tests := map[corpus.Task]eval.Test{corpus.POS: {Task: corpus.POS, Gold: tagged.Sentences}}
+	if gold.Corpus.Sentences[0].Heads != nil {
+		tests[corpus.Dep] = eval.Test{Task: corpus.Dep, Gold: gold.Corpus.Sentences}
+	}
+	return tests, err
+}
+
+// splitText splits a treebank's text as predict would.
+func splitText(treebank *corpus.Corpus, splitting *corpus.Splitting) (*corpus.Corpus, error) {
+	text, err := treebank.RawText()
+	if err != nil {
+		return nil, err
+	}
+	return corpus.ReadWords(corpus.File{Path: "the text of " + treebank.File.Name(), Content: text, Format: corpus.FormatText, Splitting: splitting})
+}
+
+func (e Evaluate) tag(ctx context.Context, found located, sentences []corpus.Sentence) (_ system, err error) {
 	model, err := found.open(ctx, e.ModelOptions, nil)
 	if err != nil {
 		return system{}, err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
-	if err := e.checkTaskOf(name, model.Task()); err != nil {
+	if err := e.checkTaskOf(found.name, model.Task()); err != nil {
 		return system{}, err
 	}
-	predictions, err := model.Tag(ctx, dataset.Words(test.Gold))
-	return system{Model: report.Model{Name: name, Predictions: predictions}}, err
+	predictions, err := model.Tag(ctx, dataset.Words(sentences))
+	return system{Model: report.Model{Name: found.name, Predictions: predictions}}, err
 }
 
 func (e Evaluate) checkTaskOf(model string, task corpus.Task) error {
-	if task != e.Task {
+	switch {
+	case e.Task == eval.UD && task == corpus.NER:
+		return fmt.Errorf("%s is a model for --task ner, and --task ud scores those for pos and dep", model)
+	case e.Task != eval.UD && task != e.Task:
 		return fmt.Errorf("%s is a model for --task %s, not %s", model, task, e.Task)
 	}
 	return nil
@@ -47,10 +99,11 @@ func (e Evaluate) checkTaskOf(model string, task corpus.Task) error {
 // is to keep its own. One that polyview trained does unless a label has another name there: a label that the
 // file merely lacks is then a mistake, as it was when the model was scored in training.
 func (l located) inGoldLabels(model loaded) (loaded, bool) {
-	if l.gold == nil || l.gold.Task != model.task || slices.ContainsFunc(model.labels, labels.IsPlaceholder) {
+	test, isScored := l.gold[model.task]
+	if !isScored || slices.ContainsFunc(model.labels, labels.IsPlaceholder) {
 		return model, false
 	}
-	gold := labels.Target(model.task, dataset.Tags(l.gold.Gold))
+	gold := labels.Target(model.task, dataset.Tags(test.Gold))
 	mapping, err := labels.Map(model.task, model.labels, gold)
 	keepsNames := slices.EqualFunc(model.labels, mapping, func(own, mapped string) bool {
 		return mapped == "" || mapped == labels.Outside || corpus.BaseRelation(mapped) == corpus.BaseRelation(own)

@@ -27,9 +27,9 @@ type located struct {
 	host     host.Host
 	name     string
 	snapshot hub.Snapshot
-	made     *folder.Manifest // nil for a model that polyview didn't make
-	gold     *eval.Test       // if set, the tagger is to give its labels
-	scores   bool             // keeps to float32 by default, as the scores of its training did
+	made     *folder.Manifest          // nil for a model that polyview didn't make
+	gold     map[corpus.Task]eval.Test // the tagger is to give the labels of the one for its task, if any
+	scores   bool                      // keeps to float32 by default, as the scores of its training did
 }
 
 func locate(ctx context.Context, h host.Host, name string) (located, error) {

@@ -59,6 +59,9 @@ func (t *treebank) inheritEntities(block *table.Block, field format.Field, value
 
 // retagRanges keeps a multiword token's old tag from contradicting the new ones of its words.
 func (t *treebank) retagRanges(block *table.Block, filling format.Filling) (edits []input.Cell) {
+	if len(filling.Changes) == 0 {
+		return nil
+	}
 	change := filling.Changes[0]
 	for token, tags := range t.taggedRanges(block, change.Field, change.Values) {
 		edits = append(edits, token.With(tokenTag(tags)))

@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/polyview/polyview/corpus"
+)
+
+// UD is the task of scoring all the columns of CoNLL-U, on corpora as [corpus.ReadTreebank] gives them.
+// A system's corpus may also have just the labels of POS or Dep. The headline is that of Dep or, without trees, of POS.
+const UD corpus.Task = "ud"
+
+// Gold is a labelled corpus that systems are scored against, however they split its text.
+type Gold struct {
+	Task   corpus.Task
+	Corpus *corpus.Corpus
+	// Strict is that of a [Test].
+	Strict bool
+}
+
+// System is what was predicted for a gold corpus's text.
+type System struct {
+	// Metrics are set if the words had to be aligned, and always for UD.
+	Metrics []Metric
+
+	labeled   []corpus.Prediction // for its own words
+	alignment *alignment          // nil if those are the gold ones
+}
+
+// Match takes a system's corpus, which must have the gold one's text, apart from spaces.
+func (g Gold) Match(predicted *corpus.Corpus) (s System, err error) {
+	if _, err := (Test{Task: g.Task}).labelsOf(g.Corpus); err != nil {
+		return s, err
+	}
+	s.labeled, err = Test{Task: g.Task, Strict: g.Strict && g.Task == corpus.NER}.labelsOf(predicted)
+	if err != nil || g.Task != UD && corpus.SameWords(g.Corpus, predicted) == nil {
+		return s, err
+	}
+	gold, system, err := g.texts(predicted, false)
+	if err != nil {
+		return s, err
+	}
+	// Most formats have no multiword tokens, so a system's file may have their words and not the tokens.
+	if g.Task != UD && gold.characters != system.characters {
+		if goldWords, systemWords, err := g.texts(predicted, true); err == nil && goldWords.wordsAlike(systemWords) > gold.wordsAlike(system) {
+			gold, system = goldWords, systemWords
+		}
+	}
+	if s.alignment, err = align(gold, system); err != nil {
+		return s, err
+	}
+	s.Metrics = s.alignment.metrics(map[corpus.Task]columns{corpus.POS: tags, corpus.Dep: trees, UD: tags | trees | morphology}[g.Task])
+	return s, nil
+}
+
+func (g Gold) texts(predicted *corpus.Corpus, ignoreRanges bool) (gold, system *text, err error) {
+	if gold, err = newText(g.Corpus, ignoreRanges); err == nil {
+		system, err = newText(predicted, ignoreRanges)
+	}
+	return gold, system, err
+}
+
+// Test returns the gold sentences, and each system's predictions for them. A word or an entity that only a system
+// has is added at the end of its sentence, in brackets, so that it counts as a mistake. See [NoWord].
+func (g Gold) Test(systems ...System) (t Test, predictions [][]corpus.Prediction, err error) {
+	if t, err = g.plainTest(systems); err != nil {
+		return t, nil, err
+	}
+	predictions = make([][]corpus.Prediction, len(systems))
+	extras := make([][]extra, len(systems))
+	for k, s := range systems {
+		switch {
+		case s.alignment == nil:
+			predictions[k] = slices.Clone(s.labeled)
+		case t.Task == corpus.NER:
+			predictions[k], extras[k] = s.alignment.projectEntities(t, s.labeled)
+		default:
+			predictions[k], extras[k] = s.alignment.projectWords(t.Task)
+		}
+	}
+	t.addExtras(predictions, extras)
+	return t, predictions, nil
+}
+
+// plainTest settles what UD's headline counts: trees if all have them, and else tags.
+func (g Gold) plainTest(systems []System) (Test, error) {
+	if g.Task != UD {
+		return NewTest(g.Task, g.Corpus, g.Strict)
+	}
+	shared := tags | trees
+	for _, s := range systems {
+		shared &= s.alignment.gold.has & s.alignment.system.has
+	}
+	if shared&trees != 0 {
+		return NewTest(corpus.Dep, g.Corpus, false)
+	}
+	if shared&tags == 0 {
+		return Test{}, fmt.Errorf("a parser can be compared only by its trees, and %s or the other system has none; give trees on all sides, or score each system alone", g.Corpus.File.Name())
+	}
+	tagged, err := g.Corpus.WithUPOS()
+	if err != nil {
+		return Test{}, err
+	}
+	return NewTest(corpus.POS, tagged, false)
+}
