@@ -27,15 +27,12 @@ type cursor struct {
 func (c *cursor) isDone() bool { return c.at == len(c.words) }
 func (c *cursor) next() *word  { return &c.words[c.at] }
 
-// isBefore reports whether the next word belongs to a run of multiword tokens that ends at a byte.
-func (c *cursor) isBefore(end int) bool {
+// isWithin reports whether the next word belongs to a run of multiword tokens that ends at a byte.
+func (c *cursor) isWithin(end int) bool {
 	return !c.isDone() && (c.next().end <= end || c.next().inRange && c.next().start < end)
 }
 
 func align(gold, system *text) (*alignment, error) {
-	if err := checkSameText(gold, system); err != nil {
-		return nil, err
-	}
 	a := &alignment{gold, system, slices.Repeat([]int{unaligned}, len(system.words))}
 	g, s, lower := &cursor{words: gold.words}, &cursor{words: system.words}, cases.Lower(language.Und)
 	for !g.isDone() && !s.isDone() {
@@ -46,7 +43,7 @@ func align(gold, system *text) (*alignment, error) {
 				return nil, fmt.Errorf("%s and %s: the multiword tokens that overlap here cover more than %d words; correct their ranges",
 					gold.source.Place(wanted.sentence, wanted.index), system.source.Place(given.sentence, given.index), longestRun)
 			}
-			for _, pair := range commonForms(formsOf(g.words[goldFirst:g.at], lower), formsOf(s.words[systemFirst:s.at], lower)) {
+			for _, pair := range commonForms(gold.forms(goldFirst, g.at, lower), system.forms(systemFirst, s.at, lower)) {
 				a.goldOf[systemFirst+pair[1]] = goldFirst + pair[0]
 			}
 		case wanted.span == given.span:
@@ -72,7 +69,7 @@ func passRun(gold, system *cursor) (goldFirst, systemFirst int) {
 		other.at++ // it sticks out in front
 	}
 	goldFirst, systemFirst = gold.at, system.at
-	for gold.isBefore(end) || system.isBefore(end) {
+	for gold.isWithin(end) || system.isWithin(end) {
 		earlier := gold
 		if gold.isDone() || !system.isDone() && system.next().start < gold.next().start {
 			earlier = system
@@ -85,12 +82,12 @@ func passRun(gold, system *cursor) (goldFirst, systemFirst int) {
 	return goldFirst, systemFirst
 }
 
-// formsOf keeps the spaces only in the words of a multiword token, as the scorer does.
-func formsOf(words []word, lower cases.Caser) []string {
-	forms := make([]string, len(words))
-	for i, w := range words {
+// forms keeps the spaces only in the words of a multiword token, as the scorer does.
+func (t *text) forms(first, end int, lower cases.Caser) []string {
+	forms := make([]string, end-first)
+	for i, w := range t.words[first:end] {
 		if !w.inRange {
-			w.form = withoutSpaces(w.form)
+			w.form = t.charactersOf(w.form)
 		}
 		forms[i] = lower.String(w.form)
 	}

@@ -21,7 +21,7 @@ func NewTest(task corpus.Task, gold *corpus.Corpus, strict bool) (Test, error) {
 // Compare scores two labelled corpora, which must have the same text. Where they split it differently, it aligns their words.
 func Compare(task corpus.Task, gold, predicted *corpus.Corpus, strict bool) (Scores, error) {
 	g := Gold{Task: task, Corpus: gold, Strict: strict}
-	system, err := g.Match(predicted)
+	system, err := g.Match(predicted, task)
 	if err != nil {
 		return Scores{}, err
 	}

@@ -70,15 +70,15 @@ var wordMetrics = []struct {
 	{"BLEX", trees | morphology, sameHead | sameRelation | sameLemma, true},
 }
 
-// metrics returns those of the splitting, and of the wanted columns that both sides have.
-func (a *alignment) metrics(wanted columns) []Metric {
+// metrics returns those of the splitting, and of the columns that both sides have.
+func (a *alignment) metrics() []Metric {
 	metrics := []Metric{
 		{"Tokens", countSpans(a.gold.tokens, a.system.tokens).scores()},
 		{"Sentences", countSpans(a.gold.sentences, a.system.sentences).scores()},
 	}
 	agreements := a.agreements()
 	for _, metric := range wordMetrics {
-		if metric.needs&^(wanted&a.gold.has&a.system.has) != 0 {
+		if metric.needs&^(a.gold.has&a.system.has) != 0 {
 			continue
 		}
 		var counted tally

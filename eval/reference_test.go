@@ -3,6 +3,7 @@
 package eval_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,12 +14,35 @@ import (
 	"github.com/polyview/polyview/eval"
 )
 
-func TestPublishedConllevalScores(t *testing.T) {
+func sampleFolder(t *testing.T, name string) string {
 	data := os.Getenv("POLYVIEW_DATA")
 	if data == "" {
 		t.Fatal("set POLYVIEW_DATA to the folder of reference corpora")
 	}
-	folder := filepath.Join(data, "formats", "conlleval")
+	return filepath.Join(data, "formats", name)
+}
+
+func TestPublishedCoNLL2018Scores(t *testing.T) {
+	folder := sampleFolder(t, "ud-eval")
+	report, err := os.ReadFile(filepath.Join(folder, "expected.txt"))
+	gold, goldErr := corpus.ReadTreebank(corpus.File{Path: filepath.Join(folder, "gold.conllu.gz")})
+	system, systemErr := corpus.ReadTreebank(corpus.File{Path: filepath.Join(folder, "system.conllu.gz")})
+	if err := errors.Join(err, goldErr, systemErr); err != nil {
+		t.Fatal(err)
+	}
+	scores, err := eval.Compare(eval.UD, gold, system, false)
+	if err != nil || len(scores.Metrics) != 12 {
+		t.Fatalf("got %v, %v", scores, err)
+	}
+	for _, m := range scores.Metrics {
+		if line := fmt.Sprintf("\n%-11s|%10.2f |%10.2f |%10.2f |", m.Name, m.Precision, m.Recall, m.F1); !strings.Contains(string(report), line) {
+			t.Errorf("%q is not in the published report", line)
+		}
+	}
+}
+
+func TestPublishedConllevalScores(t *testing.T) {
+	folder := sampleFolder(t, "conlleval")
 	report, err := os.ReadFile(filepath.Join(folder, "expected.txt"))
 	if err != nil {
 		t.Fatal(err)

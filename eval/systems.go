@@ -8,7 +8,7 @@ import (
 )
 
 // UD is the task of scoring all the columns of CoNLL-U, on corpora as [corpus.ReadTreebank] gives them.
-// A system's corpus may also have just the labels of POS or Dep. The headline is that of Dep or, without trees, of POS.
+// Its headline is that of Dep or, without trees, of POS.
 const UD corpus.Task = "ud"
 
 // Gold is a labelled corpus that systems are scored against, however they split its text.
@@ -28,8 +28,9 @@ type System struct {
 	alignment *alignment          // nil if those are the gold ones
 }
 
-// Match takes a system's corpus, which must have the gold one's text, apart from spaces.
-func (g Gold) Match(predicted *corpus.Corpus) (s System, err error) {
+// Match takes a system's corpus, which must have the gold one's text, apart from spaces and invisible marks.
+// The task is the gold one but that, for UD, a system may have only the labels of POS or Dep.
+func (g Gold) Match(predicted *corpus.Corpus, task corpus.Task) (s System, err error) {
 	if _, err := (Test{Task: g.Task}).labelsOf(g.Corpus); err != nil {
 		return s, err
 	}
@@ -37,28 +38,19 @@ func (g Gold) Match(predicted *corpus.Corpus) (s System, err error) {
 	if err != nil || g.Task != UD && corpus.SameWords(g.Corpus, predicted) == nil {
 		return s, err
 	}
-	gold, system, err := g.texts(predicted, false)
+	readings := []reading{{}, {skipsMarks: true}}
+	if g.Task != UD {
+		readings = append(readings, reading{skipsRanges: true}, reading{skipsRanges: true, skipsMarks: true})
+	}
+	gold, system, err := commonText(g.Corpus, predicted, readings)
 	if err != nil {
 		return s, err
 	}
-	// Most formats have no multiword tokens, so a system's file may have their words and not the tokens.
-	if g.Task != UD && gold.characters != system.characters {
-		if goldWords, systemWords, err := g.texts(predicted, true); err == nil && goldWords.wordsAlike(systemWords) > gold.wordsAlike(system) {
-			gold, system = goldWords, systemWords
-		}
+	system.has &= columnsOf[task]
+	if s.alignment, err = align(gold, system); err == nil {
+		s.Metrics = s.alignment.metrics()
 	}
-	if s.alignment, err = align(gold, system); err != nil {
-		return s, err
-	}
-	s.Metrics = s.alignment.metrics(map[corpus.Task]columns{corpus.POS: tags, corpus.Dep: trees, UD: tags | trees | morphology}[g.Task])
-	return s, nil
-}
-
-func (g Gold) texts(predicted *corpus.Corpus, ignoreRanges bool) (gold, system *text, err error) {
-	if gold, err = newText(g.Corpus, ignoreRanges); err == nil {
-		system, err = newText(predicted, ignoreRanges)
-	}
-	return gold, system, err
+	return s, err
 }
 
 // Test returns the gold sentences, and each system's predictions for them. A word or an entity that only a system

@@ -14,6 +14,7 @@ import (
 
 // text is a corpus laid out over its characters, without spaces. Two splittings of one text have the same characters.
 type text struct {
+	reading
 	source            *corpus.Corpus
 	characters        string
 	tokens, sentences []span
@@ -54,23 +55,61 @@ const (
 	morphology // XPOS, features and lemmas
 )
 
-// newText takes each word of a multiword token for a token if ignoreRanges is set.
-func newText(c *corpus.Corpus, ignoreRanges bool) (*text, error) {
+// columnsOf has what a model of each task gives. Entities are in no column.
+var columnsOf = map[corpus.Task]columns{corpus.POS: tags, corpus.Dep: trees, UD: tags | trees | morphology}
+
+// reading says what counts as a corpus's text. The zero value is the CoNLL 2018 scorer's.
+type reading struct {
+	// skipsMarks leaves out invisible characters, which a splitter may take for spaces.
+	skipsMarks bool
+	// skipsRanges takes the words of a multiword token in its place, since most formats have only those.
+	skipsRanges bool
+}
+
+func (r reading) charactersOf(form string) string {
+	return strings.Map(func(character rune) rune {
+		if unicode.IsSpace(character) || r.skipsMarks && unicode.Is(unicode.Cf, character) {
+			return -1
+		}
+		return character
+	}, form)
+}
+
+// commonText returns two corpora in the first reading that gives them the same text.
+// If none does, the error is about the one in which they agree for longest.
+func commonText(goldCorpus, systemCorpus *corpus.Corpus, readings []reading) (gold, system *text, err error) {
+	furthest := -1
+	var difference error
+	for _, r := range readings {
+		if gold, err = newText(goldCorpus, r); err != nil {
+			return nil, nil, err
+		}
+		if system, err = newText(systemCorpus, r); err != nil || gold.characters == system.characters {
+			return gold, system, err
+		}
+		if at := sharedLength(gold, system); gold.wordAt(at) > furthest {
+			furthest, difference = gold.wordAt(at), differenceAt(at, gold, system)
+		}
+	}
+	return nil, nil, difference
+}
+
+func newText(c *corpus.Corpus, r reading) (*text, error) {
 	annotations, err := c.Annotations()
 	if err != nil {
 		return nil, err
 	}
-	t := &text{source: c, words: make([]word, 0, c.WordCount())}
+	t := &text{reading: r, source: c, words: make([]word, 0, c.WordCount())}
 	var characters strings.Builder
 	place := func(form string, words []word, isRange bool) {
 		start := characters.Len()
-		characters.WriteString(withoutSpaces(form))
+		characters.WriteString(r.charactersOf(form))
 		t.addToken(span{start, characters.Len()}, form, words, isRange)
 	}
 	for i, annotation := range annotations {
 		start, words := characters.Len(), t.addWords(i, annotation)
 		for _, token := range annotation.Tokens {
-			if !ignoreRanges {
+			if !r.skipsRanges {
 				place(token.Form, words[token.Start:token.End], token.IsRange)
 				continue
 			}
@@ -114,23 +153,14 @@ func (t *text) addToken(at span, form string, words []word, isRange bool) {
 	var joined strings.Builder
 	for i := range words {
 		w, start := &words[i], at.start+joined.Len()
-		joined.WriteString(withoutSpaces(w.form))
+		joined.WriteString(t.charactersOf(w.form))
 		w.span, w.own, w.token, w.inRange = at, span{start, at.start + joined.Len()}, form, isRange
 	}
-	if joined.String() != withoutSpaces(form) {
+	if joined.String() != t.charactersOf(form) {
 		for i := range words {
 			words[i].own = at
 		}
 	}
-}
-
-func withoutSpaces(form string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) {
-			return -1
-		}
-		return r
-	}, form)
 }
 
 // sharedLength returns how many bytes two texts start with alike.
@@ -141,26 +171,14 @@ func sharedLength(a, b *text) (length int) {
 	return length
 }
 
-// wordsAlike counts the words before the first difference from another text, and one more if there is none.
-func (t *text) wordsAlike(other *text) int {
-	if t.characters == other.characters {
-		return len(t.words) + 1
-	}
-	return t.wordAt(sharedLength(t, other))
-}
-
 // wordAt returns the first word whose token holds a byte, or else the number of words.
 func (t *text) wordAt(at int) int {
 	i, _ := slices.BinarySearchFunc(t.words, at+1, func(w word, end int) int { return w.end - end })
 	return i
 }
 
-// checkSameText names the first place where two texts differ.
-func checkSameText(gold, system *text) error {
-	if gold.characters == system.characters {
-		return nil
-	}
-	at, remedy := sharedLength(gold, system), "score predictions that were made from the gold file's text"
+func differenceAt(at int, gold, system *text) error {
+	remedy := "score predictions that were made from the gold file's text"
 	if norm.NFC.String(gold.characters) == norm.NFC.String(system.characters) {
 		remedy = "they look alike, so save both files in the same Unicode normal form"
 	}

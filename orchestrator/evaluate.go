@@ -93,6 +93,7 @@ func alignmentFacts(metrics []eval.Metric) []report.Fact {
 type system struct {
 	report.Model
 	eval.System
+	task corpus.Task // of a model
 	// sources and trust explain an aggregated view.
 	sources []report.Model
 	trust   [][]float32
@@ -161,7 +162,7 @@ func (e Evaluate) readFiles(files []corpus.File) (_ eval.Gold, systems []system,
 	for i := range files {
 		if predicted[i] != nil && err == nil {
 			systems[i].Name = predicted[i].File.Name()
-			systems[i].System, err = gold.Match(predicted[i])
+			systems[i].System, err = gold.Match(predicted[i], e.Task)
 		}
 	}
 	return gold, systems, err

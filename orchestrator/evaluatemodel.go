@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
@@ -41,11 +42,14 @@ func (e Evaluate) runModel(ctx context.Context, name string, gold eval.Gold, exp
 	if err != nil {
 		return s, err
 	}
-	predicted := &corpus.Corpus{File: words.File, Sentences: slices.Clone(words.Sentences)}
+	predicted := words
+	if e.Task != eval.UD { // the words are the gold corpus's own
+		predicted = &corpus.Corpus{File: words.File, Sentences: slices.Clone(words.Sentences)}
+	}
 	for i, prediction := range s.Predictions {
 		predicted.Sentences[i].Tags, predicted.Sentences[i].Heads = prediction.Tags, prediction.Heads
 	}
-	s.System, err = gold.Match(predicted)
+	s.System, err = gold.Match(predicted, s.task)
 	return s, err
 }
 
@@ -63,13 +67,26 @@ func labelTests(gold eval.Gold) (map[corpus.Task]eval.Test, error) {
 	return tests, err
 }
 
-// splitText splits a treebank's text as predict would.
+// splitText returns the CoNLL-U that predict would make of a treebank's text, without the labels.
 func splitText(treebank *corpus.Corpus, splitting *corpus.Splitting) (*corpus.Corpus, error) {
 	text, err := treebank.RawText()
 	if err != nil {
 		return nil, err
 	}
-	return corpus.ReadWords(corpus.File{Path: "the text of " + treebank.File.Name(), Content: text, Format: corpus.FormatText, Splitting: splitting})
+	name := "the text of " + treebank.File.Name()
+	split, err := corpus.ReadWords(corpus.File{Path: name, Content: text, Format: corpus.FormatText, Splitting: splitting})
+	if err != nil {
+		return nil, err
+	}
+	var written strings.Builder
+	writer, err := corpus.NewWriter(&written, corpus.FormatCoNLLU)
+	for i := 0; i < len(split.Sentences) && err == nil; i++ {
+		err = writer.Write(split.Record(i))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return corpus.ReadWords(corpus.File{Path: name, Content: written.String(), Format: corpus.FormatCoNLLU})
 }
 
 func (e Evaluate) tag(ctx context.Context, found located, sentences []corpus.Sentence) (_ system, err error) {
@@ -82,7 +99,7 @@ func (e Evaluate) tag(ctx context.Context, found located, sentences []corpus.Sen
 		return system{}, err
 	}
 	predictions, err := model.Tag(ctx, dataset.Words(sentences))
-	return system{Model: report.Model{Name: found.name, Predictions: predictions}}, err
+	return system{Model: report.Model{Name: found.name, Predictions: predictions}, task: model.Task()}, err
 }
 
 func (e Evaluate) checkTaskOf(model string, task corpus.Task) error {
@@ -136,7 +153,7 @@ func (e Evaluate) explainSources(ctx context.Context, found located, test eval.T
 		return system{}, err
 	}
 	alone, err := runner.Alone(ctx, test.Gold)
-	explained := system{Model: report.Model{Name: found.name + ", aggregated view", Predictions: read.Aggregated}, trust: read.Trust}
+	explained := system{Model: report.Model{Name: found.name + ", aggregated view", Predictions: read.Aggregated}, task: model.task, trust: read.Trust}
 	for k, predictions := range alone {
 		explained.sources = append(explained.sources, report.Model{
 			Name: model.sources[k].About().Name, Weight: new(read.MeanTrust(k, len(alone))), Scores: new(test.Score(predictions)), Predictions: predictions,

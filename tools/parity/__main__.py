@@ -3,6 +3,7 @@
 import os
 
 from parity import (
+    alignment,
     card,
     checkpoints,
     community,
@@ -18,5 +19,6 @@ from parity import (
 
 if not os.environ.get("POLYVIEW_DATA"):
     print("POLYVIEW_DATA is not set, so the checks on real corpora are left out")
-for check in (training, logits, pipeline, checkpoints, community, exports, card, scores, significance, trees, pieces):
+models = (training, logits, pipeline, checkpoints, community, exports, card)
+for check in (*models, scores, alignment, significance, trees, pieces):
     check.main()
