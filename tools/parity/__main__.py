@@ -9,6 +9,7 @@ from parity import (
     community,
     exports,
     logits,
+    masked,
     pieces,
     pipeline,
     scores,
@@ -19,6 +20,8 @@ from parity import (
 
 if not os.environ.get("POLYVIEW_DATA"):
     print("POLYVIEW_DATA is not set, so the checks on real corpora are left out")
-models = (training, logits, pipeline, checkpoints, community, exports, card)
-for check in (*models, scores, alignment, significance, trees, pieces):
+for check in (
+    *(training, masked, logits, pipeline, checkpoints, community),
+    *(exports, card, scores, alignment, significance, trees, pieces),
+):
     check.main()
