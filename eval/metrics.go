@@ -65,7 +65,7 @@ var wordMetrics = []struct {
 	{"Lemmas", morphology, sameLemma, false},
 	{"UAS", trees, sameHead, false},
 	{"LAS", trees, sameHead | sameRelation, false},
-	{"CLAS", trees, sameHead | sameRelation, true},
+	{"CLAS", trees, sameHead | sameRelation, true}, //nolint:misspell // the metric's name
 	{"MLAS", trees | morphology, sameHead | sameRelation | sameUPOS | sameFeatures | sameFunctionWords, true},
 	{"BLEX", trees | morphology, sameHead | sameRelation | sameLemma, true},
 }

@@ -157,7 +157,7 @@ type metricKeys struct {
 	XPOS        *float64 `json:"xpos,omitempty"`
 	UFeats      *float64 `json:"ufeats,omitempty"`
 	Lemmas      *float64 `json:"lemmas,omitempty"`
-	CLAS        *float64 `json:"clas,omitempty"`
+	CLAS        *float64 `json:"clas,omitempty"` //nolint:misspell // the metric's name
 	MLAS        *float64 `json:"mlas,omitempty"`
 	BLEX        *float64 `json:"blex,omitempty"`
 }
@@ -170,7 +170,7 @@ func (s Scores) keys() scoreKeys {
 	keys := scoreKeys{Sentences: s.Sentences, Words: s.Words, UAS: f1["UAS"], LAS: f1["LAS"], Types: s.Types}
 	keys.metricKeys = metricKeys{
 		Aligned: s.Metrics != nil, Tokens: f1["Tokens"], SentencesF1: f1["Sentences"], WordsF1: f1["Words"],
-		UPOS: f1["UPOS"], XPOS: f1["XPOS"], UFeats: f1["UFeats"], Lemmas: f1["Lemmas"], CLAS: f1["CLAS"], MLAS: f1["MLAS"], BLEX: f1["BLEX"],
+		UPOS: f1["UPOS"], XPOS: f1["XPOS"], UFeats: f1["UFeats"], Lemmas: f1["Lemmas"], CLAS: f1["CLAS"], MLAS: f1["MLAS"], BLEX: f1["BLEX"], //nolint:misspell // the metric's name
 	}
 	switch s.Task {
 	case corpus.POS:
