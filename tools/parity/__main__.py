@@ -3,6 +3,7 @@
 import os
 
 from parity import (
+    alignment,
     card,
     checkpoints,
     community,
@@ -21,6 +22,6 @@ if not os.environ.get("POLYVIEW_DATA"):
     print("POLYVIEW_DATA is not set, so the checks on real corpora are left out")
 for check in (
     *(training, masked, logits, pipeline, checkpoints, community),
-    *(exports, card, scores, significance, trees, pieces),
+    *(exports, card, scores, alignment, significance, trees, pieces),
 ):
     check.main()
