@@ -77,7 +77,7 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	learnt, err := j.learnLanguage(ctx)
 	defer func() { err = errors.Join(err, learnt.Close()) }()
 	if err == nil && learnt != nil {
-		j.Starts, err = j.Starts.With(&learnt.Adapted)
+		j.Starts, err = j.With(&learnt.Adapted)
 	}
 	if err != nil {
 		return nil, err

@@ -205,7 +205,7 @@ func TestBesideASoupThatKnowsAsMuchTheStudentIsJudgedByFoldsAndNotTaught(t *test
 	w.pretrained(orchestrator.DefaultEncoder, 48)
 	job := w.standard(partOfSpeech, w.descendant(1, partOfSpeech))
 	job.Encoder, job.Labeled = "", []corpus.File{w.corpus(8, partOfSpeech)} // which lack many words
-	job.Settings.LearningRate = 0                                           // the default
+	job.Settings.LearningRate, job.Settings.HeadRate = 1e-4, 1e-3
 	result, model := w.run(job)
 	if result.Contest.On != "folds" || result.Contest.Student > 80 || slices.Contains(w.loggedStages(model), "teach") || w.hiddenSize(model) != 32 || result.Target.Accuracy < 95 {
 		t.Errorf("%v\n%s", w.loggedStages(model), result.Table())

@@ -44,3 +44,15 @@ func TestAReleasedModelSplitsAsItDid(t *testing.T) {
 		}
 	}
 }
+
+func TestAReleasedRunOnRawTextIsStillTheSameRun(t *testing.T) {
+	w := released(t)
+	job := w.releasedJob("aa8ba1d/splitting/model")
+	job.Unlabeled, job.Test, job.Progress, job.MaxUnknown = []corpus.File{{Path: w.in("aa8ba1d/splitting/text.txt")}}, corpus.File{}, nil, 1
+	job.Settings.Epochs, job.MultiView.RefineSteps = 1, 1
+	said := ""
+	job.Notify = func(message string) { said += message }
+	if _, err := job.Run(t.Context()); err != nil || !strings.Contains(said, "already holds the result") {
+		t.Error(err, said)
+	}
+}

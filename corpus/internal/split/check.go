@@ -31,7 +31,7 @@ func (l *Learner) Check(labeled []tagging.Sentence) (c Comparison, err error) {
 	labeled = evenSample(labeled, mostCheckedWords)
 	examples := evenSample(l.examples(labeled), mostCheckedWords)
 	// The lists of all the sentences help to guess a text, and have no say in how it is then split.
-	lists, guessed := New(learnLists(labeled)), 0
+	lists, guessed := New(learnLists(labeled, Version)), 0
 	for fold := range min(checkFolds, len(labeled)) {
 		var heldOut []written
 		isHeldOut := map[string]bool{}

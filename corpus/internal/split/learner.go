@@ -14,6 +14,8 @@ type Learner struct {
 	Like []tagging.Sentence
 	// KeepWhole has words that must never be split.
 	KeepWhole []string
+	// AsReleased learns only the lists that Unicode's rules take, for a run that the first releases began.
+	AsReleased bool
 
 	words                  map[string]habits
 	abbreviations, phrases []string
@@ -37,7 +39,10 @@ func (l *Learner) examples(labeled []tagging.Sentence) []tagging.Sentence {
 }
 
 func (l *Learner) learn(examples []tagging.Sentence) (*Splitting, error) {
-	words, learnt := newVocabulary(examples, l.words), learnLists(examples)
+	if l.AsReleased {
+		return learnLists(examples, 0).Keeping(l.KeepWhole...)
+	}
+	words, learnt := newVocabulary(examples, l.words), learnLists(examples, Version)
 	learnt.Abbreviations = slices.DeleteFunc(slices.Clone(l.abbreviations), words.isName)
 	sentences := writtenSample(examples, New(learnt))
 	learnt.learnContractions(sentences)

@@ -19,11 +19,12 @@ var (
 	abbreviationOrClitic = regexp.MustCompile(`^[\pL\pM]*([.'-][\pL\pM]*)+$`)
 	prefixClitic         = regexp.MustCompile(`^[\pL\pM]{1,6}'$`)
 	suffixClitic         = regexp.MustCompile(`^('[\pL\pM]{1,3}|\pL'\pL)$`)
+	initials             = regexp.MustCompile(`^(\pL\pM*\.)+$`)
 )
 
 // learnLists finds the abbreviations and clitics. It needs only the words of the sentences, and not their text.
-func learnLists(labeled []tagging.Sentence) *Splitting {
-	learnt := &Splitting{Version: Version, SplitsHyphens: splitsHyphens(labeled)}
+func learnLists(labeled []tagging.Sentence, version int) *Splitting {
+	learnt := &Splitting{Version: version, SplitsHyphens: splitsHyphens(labeled)}
 	rules := New(learnt)
 	whole, prefixes, suffixes := votes{}, votes{}, votes{}
 	var unspaced, openers []string
@@ -40,7 +41,7 @@ func learnLists(labeled []tagging.Sentence) *Splitting {
 			for _, suffix := range possibleSuffixes(word) {
 				suffixes[suffix]--
 			}
-			if !mayBeKept(sentence, i) {
+			if !mayBeKept(sentence, i) || version == 0 && isOfPerson(sentence, i) { // later versions keep names private
 				continue
 			}
 			if len(rules.pieces(written)) > 1 {
@@ -98,6 +99,11 @@ func mayBeKept(sentence tagging.Sentence, index int) bool {
 		return false
 	}
 	return !strings.HasSuffix(word, ".") || index < len(sentence.Words)-1 // a last stop may be the sentence's
+}
+
+func isOfPerson(sentence tagging.Sentence, index int) bool {
+	word := fold(sentence.Words[index])
+	return index < len(sentence.Tags) && strings.Contains(strings.ToUpper(sentence.Tags[index]), "-PER") && bare(word) != "" && !initials.MatchString(word)
 }
 
 // votes counts how often each word stands alone, less how often it doesn't.

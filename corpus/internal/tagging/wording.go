@@ -4,6 +4,10 @@ package tagging
 type Wording struct {
 	Text  string // nothing, unless the file shows where the spaces were
 	Fused []Fused
+	// IsGlued says of each word that ends a token whether no space follows it.
+	IsGlued []bool
+	// Misfit is the ID of the first range that has no form, or other words than the sentence has left.
+	Misfit string
 	// IsName says of each word whether it is a proper noun. It is nil if the file has no parts of speech.
 	IsName []bool
 }

@@ -30,6 +30,8 @@ type Reader struct {
 	Splitter   Splitter
 	// KeepApostrophes lets raw text add to the rules. KeepsOriginals is for [Dataset.Original].
 	KeepApostrophes, KeepsOriginals bool
+	// SplitsAsReleased is for a run that one of the first releases began, which must go on with the same words.
+	SplitsAsReleased bool
 	// MaxUnlabeled bounds a sample that Seed draws; zero takes all.
 	MaxUnlabeled int
 	Seed         uint64

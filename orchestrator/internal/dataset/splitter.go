@@ -58,7 +58,7 @@ type splitText struct {
 
 // OpenText checks a file of any size. Its raw text is split as the text itself and the user's words show.
 func OpenText(ctx context.Context, file corpus.File, splitter Splitter) (*corpus.Stream, error) {
-	text, err := splitter.open(ctx, []corpus.File{file}, nil, true)
+	text, err := Reader{Unlabeled: []corpus.File{file}, Splitter: splitter, KeepApostrophes: true}.open(ctx, nil)
 	if err != nil {
 		return nil, errors.Join(err, text.close())
 	}
@@ -66,16 +66,17 @@ func OpenText(ctx context.Context, file corpus.File, splitter Splitter) (*corpus
 }
 
 // open reports every file that is wrong. The caller closes the result, even beside an error.
-func (s Splitter) open(ctx context.Context, files []corpus.File, labeled []corpus.Sentence, keepApostrophes bool) (t splitText, problems error) {
+func (r Reader) open(ctx context.Context, labeled []corpus.Sentence) (t splitText, problems error) {
 	var err error
-	if t.learner, err = s.learner(); err != nil {
+	if t.learner, err = r.Splitter.learner(); err != nil {
 		return t, err
 	}
+	t.learner.AsReleased = r.SplitsAsReleased
 	if t.rules, err = t.learner.Learn(labeled); err != nil {
 		return t, err
 	}
 	var raw []*corpus.Stream // that have no rules of their own
-	for _, file := range files {
+	for _, file := range r.Unlabeled {
 		hasOwn := file.Splitting != nil
 		file.Splitting = cmp.Or(file.Splitting, t.rules)
 		stream, err := corpus.OpenStreamContext(ctx, file)
@@ -91,7 +92,7 @@ func (s Splitter) open(ctx context.Context, files []corpus.File, labeled []corpu
 	if problems != nil || len(raw) == 0 {
 		return t, problems
 	}
-	err = t.learnFrom(ctx, raw, labeled, keepApostrophes)
+	err = t.learnFrom(ctx, raw, labeled, r.KeepApostrophes)
 	return t, err
 }
 

@@ -17,7 +17,7 @@ import (
 // readUnlabeled returns all the unlabelled sentences, or a sample if there are too many, and the rules that split them.
 // It holds no more than that, and one part of a file.
 func (r Reader) readUnlabeled(ctx context.Context, labeled []corpus.Sentence) (_ []corpus.Record, _ *corpus.Splitting, problems error) {
-	text, problems := r.Splitter.open(ctx, r.Unlabeled, labeled, r.KeepApostrophes)
+	text, problems := r.open(ctx, labeled)
 	defer func() { problems = errors.Join(problems, text.close()) }()
 	var raw []corpus.File
 	total := 0
@@ -54,7 +54,11 @@ func (r Reader) draw(ctx context.Context, streams []*corpus.Stream, total int) (
 				return nil, err
 			}
 			for i, sentence := range part.Sentences {
-				r.digest(sentence.Words)
+				if stream.IsRawText() { // whose words need not spell it, as de and o don't spell do
+					r.digest(strings.Fields(part.Record(i).Text))
+				} else {
+					r.digest(sentence.Words)
+				}
 				if sampled {
 					sample.offer(sentence.Words, func() corpus.Record { return part.Record(i) })
 				} else {

@@ -103,6 +103,7 @@ func ReadText(ctx context.Context, reader dataset.Reader, given settings.All) (i
 
 func configure(reader dataset.Reader, h host.Host, given settings.All) dataset.Reader {
 	reader.Host, reader.KeepApostrophes, reader.MaxUnlabeled, reader.Seed = h, given.KeepApostrophes, given.MaxUnlabeled, given.Settings.Seed
+	reader.SplitsAsReleased = given.Effort == settings.NoEffort
 	if reader.MaxUnlabeled == settings.Auto {
 		reader.MaxUnlabeled = recipe.MostUnlabeled
 	}

@@ -14,7 +14,7 @@ import (
 type Annotation struct {
 	Tokens                       []Token
 	Lemmas, UPOS, XPOS, Features []string // of each word, as they are written
-	Text                         string   // of its comment, or nothing
+	Text                         string   // nothing, unless the file shows where the spaces were
 	StartsParagraph              bool
 }
 
@@ -48,14 +48,10 @@ type annotator struct {
 }
 
 func (a *annotator) annotate(block format.Block) (annotation Annotation, err error) {
-	var ranges [][]input.Cell
 	isLineEnd := func(r rune) bool { return r == '\r' || r == '\n' }
 	for text := range strings.FieldsFuncSeq(block.Fill(format.Filling{}), isLineEnd) {
-		line := input.Line{Text: strings.Trim(strings.TrimPrefix(text, "\ufeff"), input.Blanks)}
-		if strings.HasPrefix(line.Text, "#") {
-			a.readComment(line, &annotation)
-		} else if cells := line.Cells(); len(cells) > 0 && a.names[0] == "ID" && strings.Contains(cells[0].Text, "-") && table.NonWordID.MatchString(cells[0].Text) {
-			ranges = append(ranges, cells)
+		if line := strings.Trim(strings.TrimPrefix(text, "\ufeff"), input.Blanks); strings.HasPrefix(line, "#") {
+			a.readComment(input.Line{Text: line}, &annotation)
 		}
 	}
 	if len(block.Records) == 0 {
@@ -64,15 +60,22 @@ func (a *annotator) annotate(block format.Block) (annotation Annotation, err err
 	a.hasRead = true
 	annotation.Lemmas, annotation.Features = a.values(block, "LEMMA"), a.values(block, "FEATS")
 	annotation.UPOS, annotation.XPOS = a.values(block, "UPOS"), a.values(block, "XPOS")
-	annotation.Tokens, err = a.tokens(block, ranges)
-	return annotation, err
+	record, start := block.Records[0], 0
+	if misfit := record.Wording.Misfit; misfit != "" {
+		return annotation, a.file.ErrorAt(record.Line, "the multiword token %.20s does not fit the sentence that starts here; give it a form, and the numbers of words that the sentence has and no other token covers", misfit)
+	}
+	for _, token := range tagging.Tokens(record.Words, record.Wording.Fused) {
+		end := start + len(token.Words)
+		annotation.Tokens = append(annotation.Tokens, Token{Form: token.Text, Start: start, End: end, IsRange: len(token.Words) > 1, NoSpaceAfter: record.Wording.IsGlued[end-1]})
+		start = end
+	}
+	annotation.Text = record.Wording.Text
+	return annotation, nil
 }
 
 func (a *annotator) readComment(line input.Line, annotation *Annotation) {
-	key, value, _ := strings.Cut(strings.TrimPrefix(line.Text, "#"), "=")
+	key, _, _ := strings.Cut(strings.TrimPrefix(line.Text, "#"), "=")
 	switch strings.TrimSpace(key) {
-	case "text":
-		annotation.Text = strings.TrimSpace(value)
 	case "newdoc", "newdoc id", "newpar", "newpar id":
 		annotation.StartsParagraph = true
 	case "global.columns":
@@ -91,31 +94,3 @@ func (a *annotator) values(block format.Block, name string) []string {
 	values, _ := block.Values(table.Field(column, format.NoRole)) // every row has every column
 	return values
 }
-
-func (a *annotator) tokens(block format.Block, ranges [][]input.Cell) (tokens []Token, _ error) {
-	record, misc := block.Records[0], a.values(block, "MISC")
-	for word := 0; word < len(record.Words); word = tokens[len(tokens)-1].End {
-		token := Token{Form: record.Words[word], Start: word, End: word + 1, NoSpaceAfter: lacksSpace(misc[word])}
-		if len(ranges) > 0 {
-			first, last, isRange := rangeOf(ranges[0][0].Text)
-			if form := a.cell(ranges[0], "FORM"); isRange && first == word+1 && last <= len(record.Words) && form != "" {
-				token = Token{Form: form, Start: word, End: last, IsRange: true, NoSpaceAfter: lacksSpace(a.cell(ranges[0], "MISC"))}
-				ranges = ranges[1:]
-			}
-		}
-		tokens = append(tokens, token)
-	}
-	if len(ranges) > 0 {
-		return nil, a.file.ErrorAt(record.Line, "the multiword token %.20s does not fit the sentence that starts here; give it a form, and the numbers of words that the sentence has and no other token covers", ranges[0][0].Text)
-	}
-	return tokens, nil
-}
-
-func (a *annotator) cell(cells []input.Cell, name string) string {
-	if column := slices.Index(a.names, name); column >= 0 && column < len(cells) {
-		return cells[column].Text
-	}
-	return ""
-}
-
-func lacksSpace(misc string) bool { return strings.Contains("|"+misc+"|", "|SpaceAfter=No|") }

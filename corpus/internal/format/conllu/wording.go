@@ -1,6 +1,7 @@
 package conllu
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,16 +23,23 @@ func textIn(comment string) string {
 
 // wording takes a sentence's text from its comment, or else from SpaceAfter.
 func (t *treebank) wording(block *table.Block, words []string) *tagging.Wording {
-	w := &tagging.Wording{Text: block.Text}
 	misc, pos := t.column("MISC"), t.column("UPOS")
-	isGlued := make([]bool, len(words)) // to the next
+	isGlued := make([]bool, len(words))
+	w := &tagging.Wording{Text: block.Text, IsGlued: isGlued}
 	lacksSpace := func(cells []input.Cell) bool { return misc >= 0 && strings.Contains(cells[misc].Text, noSpaceAfter) }
 	for i, cells := range block.Rows {
 		isGlued[i] = lacksSpace(cells)
 	}
 	covered := 0
 	for _, row := range block.Others {
-		if first, last, isRange := rangeOf(row.Cells[0].Text); isRange && covered < first && first < last && last <= len(words) && len(row.Cells) == len(t.names) {
+		id := row.Cells[0].Text
+		first, last, isRange := rangeOf(id)
+		switch {
+		case !isRange || covered >= first || first > last || last > len(words) || len(row.Cells) != len(t.names) || row.Cells[t.column("FORM")].Text == "":
+			if strings.Contains(id, "-") {
+				w.Misfit = cmp.Or(w.Misfit, id)
+			}
+		case first < last:
 			w.Fused, covered = append(w.Fused, tagging.Fused{Start: first - 1, End: last, Text: row.Cells[t.column("FORM")].Text}), last
 			isGlued[last-1] = lacksSpace(row.Cells)
 		}
