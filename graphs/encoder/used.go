@@ -61,6 +61,15 @@ func (u UsedRows) Rows(pieces []int32) []int32 {
 	return rows
 }
 
+// Pieces returns the piece of each row of Table.
+func (u UsedRows) Pieces() []int32 {
+	pieces := make([]int32, len(u.rowOf))
+	for id, row := range u.rowOf {
+		pieces[row] = int32(id)
+	}
+	return pieces
+}
+
 // Renumber replaces the piece ids among a batch's inputs by rows of Table.
 func (u UsedRows) Renumber(inputs graphs.Tensors) {
 	if u.rowOf == nil {

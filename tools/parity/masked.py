@@ -70,6 +70,21 @@ def check_adapt(polyview: Path, folder: Path, text: list[list[str]]) -> None:
     )
 
 
+def check_level(folder: Path, text: list[list[str]]) -> None:
+    """The tiny model's random head gives over a third of each guess to the pieces outside the text."""
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), load(folder)
+    pieces = tokenizer(text, is_split_into_words=True).input_ids
+    counts = torch.bincount(
+        torch.tensor([piece for sentence in pieces for piece in sentence]), minlength=len(tokenizer)
+    )
+    shares = []
+    for sentence in pieces:
+        hidden = torch.tensor([[*sentence[:1], tokenizer.mask_token_id, *sentence[2:]]])
+        shares.append(model(input_ids=hidden).logits[0, 1].softmax(-1)[counts == 0].sum().item())
+    share, rare = sum(shares) / len(shares), ((counts == 1).sum() / counts.sum()).item()
+    require(share < 0.15, f"pieces outside the text get {share:.1%} of a guess, and {rare:.1%} of the text occurs once")
+
+
 def main() -> None:
     torch.manual_seed(1)
     text = [words for words in sentences() if len(words) < 40][:60]
@@ -79,6 +94,7 @@ def main() -> None:
             model = tiny.model(model_type, settings, AutoModelForMaskedLM)
             check_gradients(probe, model, tiny.save(model, Path(scratch, model_type)), text)
         check_adapt(polyview, Path(scratch, "xlm-roberta"), text)
+        check_level(Path(scratch, "xlm-roberta", "adapted"), text)
 
 
 if __name__ == "__main__":

@@ -65,6 +65,9 @@ func (s Stage) Learn(ctx context.Context) (*Learnt, error) {
 	err = shelf.Make(ctx, func() { s.Host.Say("another job is adapting %s to this text; waiting for it", s.Base.Name) }, func() error {
 		done, err := s.train(ctx, shelf.StatePath())
 		if err == nil {
+			err = done.text.Level(ctx, s.Host.Runtime)
+		}
+		if err == nil {
 			err = s.Base.Save(shelf.Dir(), task.MaskedWords, done.text.Weights(), nil)
 		}
 		if err != nil {

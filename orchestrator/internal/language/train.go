@@ -84,6 +84,9 @@ func (s Stage) try(ctx context.Context, a *attempt, statePath string, resume *tr
 	if a.text, err = masked.Read(s.Base, dataset.Words(s.Data.Unlabeled)); err != nil {
 		return err
 	}
+	if len(a.text.Windows) == 0 {
+		return errors.New("the text has too few different sentences to hold some out; give more text")
+	}
 	run := s.plan(a.text, a.Number)
 	a.steps, run.Resume = len(run.Steps), resume
 	done := 0

@@ -141,10 +141,3 @@ func (t *Text) Grasp(ctx context.Context, options runtime.Options, precision gra
 	})
 	return Grasp{sum.Loss / hidden, sum.Chance / hidden}, errors.Join(err, frozen.Close())
 }
-
-// Weights returns the network's present ones, with the whole vocabulary.
-func (t *Text) Weights() graphs.Tensors {
-	t.table.WriteBack()
-	t.bias.WriteBack()
-	return t.whole
-}
