@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/polyview/polyview/eval"
-	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/internal/assess"
 	"github.com/polyview/polyview/runtime"
 )
@@ -40,9 +38,6 @@ func (j job) addOutlook(ctx context.Context, result *Result) error {
 		return nil
 	} else if err != nil {
 		return err
-	}
-	if to := os.Getenv("DUMP"); to != "" {
-		_ = checkpoint.WriteJSON(to, evidence)
 	}
 	result.Expected = new(evidence.Estimate())
 	j.noteSuspects(evidence)

@@ -133,8 +133,8 @@ type Measured struct {
 	// Dev is set if there is a development set.
 	Parser, Dev bool
 
-	// LearnerLayers are those of the encoder that is first to learn the language, if any. IsUnknown is set if none
-	// knows or learns it, so that the lowest layers have something to learn.
+	// LearnerLayers are those of the encoder that is first to learn the language, if any. IsUnknown is set if no
+	// encoder came with it, so that the lowest layers have something to learn.
 	LearnerLayers int
 	IsUnknown     bool
 	// SoupKnowsAsMuch is set if the best soup will know the language as well as the student.

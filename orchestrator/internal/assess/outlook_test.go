@@ -1,18 +1,16 @@
 package assess_test
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/internal/assess"
-	"github.com/polyview/polyview/orchestrator/internal/dataset"
 )
 
 // learner tags words that are nouns. It is right on 98% of those that are not hard, and knows how sure it can be.
@@ -71,29 +69,35 @@ func TestTheIntervalHoldsTheTextsScoreEvenForHarderSentences(t *testing.T) {
 	}
 }
 
-// Each word's tag is learnt from one example, so the curve is known: a model errs on the words that its sentences lack.
+// A word's tag is the sign of a number of its own, which a model knows up to the mean of one error for each of its sentences.
 func TestTheFoldsDisagreementTellsWhatTheirMissingSentencesAdd(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	words := rand.NewZipf(random, 1.5, 1, 100_000)
+	const words, errorOfOne = 5000, 2.5
+	numbers := func(deviation float64) []float64 {
+		drawn := make([]float64, words)
+		for word := range drawn {
+			drawn[word] = deviation * random.NormFloat64()
+		}
+		return drawn
+	}
+	truths, tagOf := numbers(1), map[bool]string{true: "NOUN", false: "VERB"}
 	draw := func(count int) (sentences []corpus.Sentence) {
 		for range count {
 			var s corpus.Sentence
 			for range 20 {
-				s.Words, s.Tags = append(s.Words, fmt.Sprint(words.Uint64())), append(s.Tags, "NOUN")
+				word := random.IntN(words)
+				s.Words, s.Tags = append(s.Words, strconv.Itoa(word)), append(s.Tags, tagOf[truths[word] > 0])
 			}
 			sentences = append(sentences, s)
 		}
 		return sentences
 	}
-	tag := func(seen, sentences []corpus.Sentence) (said []corpus.Prediction) {
-		known := map[string]string{}
-		for _, word := range slices.Concat(dataset.Words(seen)...) {
-			known[word] = "NOUN"
-		}
+	tag := func(sentences []corpus.Sentence, first, second []float64) (said []corpus.Prediction) {
 		for _, s := range sentences {
 			prediction := corpus.Prediction{Confidences: slices.Repeat([]float32{0.9}, len(s.Words))}
-			for _, word := range s.Words {
-				prediction.Tags = append(prediction.Tags, cmp.Or(known[word], "X"))
+			for _, written := range s.Words {
+				word, _ := strconv.Atoi(written)
+				prediction.Tags = append(prediction.Tags, tagOf[truths[word]+(first[word]+second[word])/2 > 0])
 			}
 			said = append(said, prediction)
 		}
@@ -103,10 +107,10 @@ func TestTheFoldsDisagreementTellsWhatTheirMissingSentencesAdd(t *testing.T) {
 	held, bias, ofFolds := 0, 0.0, 0.0
 	for range runs {
 		gold, text, test := draw(50), draw(128), draw(500)
-		first, second := gold[:25], gold[25:]
-		e := assess.Evidence{Task: corpus.POS, Gold: gold, Folded: append(tag(second, first), tag(first, second)...)}
-		e.OnText = [][]corpus.Prediction{tag(second, text), tag(first, text)}
-		x, truth := e.Estimate(), eval.ScoreSentences(corpus.POS, test, tag(gold, test)).Accuracy
+		first, second := numbers(errorOfOne/math.Sqrt(25)), numbers(errorOfOne/math.Sqrt(25))
+		e := assess.Evidence{Task: corpus.POS, Gold: gold, Folded: append(tag(gold[:25], second, second), tag(gold[25:], first, first)...)}
+		e.OnText = [][]corpus.Prediction{tag(text, second, second), tag(text, first, first)}
+		x, truth := e.Estimate(), eval.ScoreSentences(corpus.POS, test, tag(test, first, second)).Accuracy
 		bias, ofFolds = bias+(x.Score-truth)/runs, ofFolds+(x.Score-x.LastGain-truth)/runs
 		if x.Low <= truth && truth <= x.High {
 			held++
@@ -127,15 +131,15 @@ func TestAdviceNamesATypeThatWasNotLearntAndNeverDiscourages(t *testing.T) {
 	}
 }
 
-func TestAnotherTypeIsListedBeforeAFirmerDifferenceInExtent(t *testing.T) {
+func TestOnlyAnotherTypeOrAWordsUsualLabelMakesASuspect(t *testing.T) {
 	e := assess.Evidence{
 		Task: corpus.NER,
-		Gold: []corpus.Sentence{{Words: strings.Fields("a b c d e f g h"), Tags: strings.Fields("B-LOC O B-ORG I-ORG O B-PER O B-PER")}},
+		Gold: []corpus.Sentence{{Words: strings.Fields("a b c d e f g g g g"), Tags: strings.Fields("B-LOC O B-ORG I-ORG B-PER B-PER B-LOC B-LOC B-LOC O")}},
 		Folded: []corpus.Prediction{{
-			Tags: strings.Fields("O O O B-LOC O O O B-LOC"), Confidences: []float32{0.9, 1, 0.5, 0.45, 1, 0.5, 1, 0.3},
+			Tags: strings.Fields("O B-PER B-LOC I-LOC B-LOC B-PER B-LOC B-LOC B-LOC B-LOC"), Confidences: []float32{1, 1, 0.5, 0.45, 0.3, 1, 1, 1, 1, 0.9},
 		}},
 	}
-	if got, want := e.Suspects(), []assess.Suspect{{Start: 2, End: 4, Confidence: 0.5}, {End: 1, Confidence: 0.9}}; !slices.Equal(got, want) {
+	if got, want := e.Suspects(), []assess.Suspect{{Start: 9, End: 10, Confidence: 0.9}, {Start: 2, End: 4, Confidence: 0.5}}; !slices.Equal(got, want) {
 		t.Error(got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/store"
 )
@@ -60,7 +61,8 @@ func (s Starts) With(adapted *Adapted) (_ Starts, err error) {
 	return s, nil
 }
 
-// shift adds to a trained model's weights what the language changed in its encoder's.
+// shift adds to a trained model's weights what the language changed in its encoder's embeddings and lower half.
+// The upper layers have turned to guessing pieces, and their change would undo the task.
 func (a *Adapted) shift(weights graphs.Tensors) error {
 	before, beforeErr := a.Base.EncoderWeights()
 	after, afterErr := a.Model.EncoderWeights()
@@ -68,7 +70,9 @@ func (a *Adapted) shift(weights graphs.Tensors) error {
 		return err
 	}
 	for name := range before {
-		weights[name].AddChange(before[name], after[name])
+		if encoder.IsLower(name, a.Base.Config.Layers/2) {
+			weights[name].AddChange(before[name], after[name])
+		}
 	}
 	return nil
 }

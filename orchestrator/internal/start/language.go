@@ -98,9 +98,9 @@ func (f finder) smallSpeaker(ctx context.Context) (*checkpoint.Checkpoint, *Know
 	return model, known, err
 }
 
-// IsUnknown reports whether the student's encoder was found not to know the language, and will not learn it.
+// IsUnknown reports whether the student's encoder was found not to know the language, or has it only from the user's text.
 func (s Starts) IsUnknown() bool {
-	return s.Choice != nil && s.Choice.Knowledge != nil && !s.Choice.Knowledge.Knows() && s.Learner == nil
+	return s.Choice != nil && s.Choice.Knowledge != nil && !s.Choice.Knowledge.Knows() || s.Student.Adapted != nil
 }
 
 func (f finder) soupKnowsAsMuch(s Starts) (bool, error) {
