@@ -65,7 +65,7 @@ func TestAStudentThatHasLearntFromTheAdaptedSoupIsKept(t *testing.T) {
 
 func TestTheSoupIsKeptIfTheStudentFallsShortOfIt(t *testing.T) {
 	w := withDefaultEncoder(t, corpus.POS, vocabulary[:20]) // it reads w23 as w2 and a piece that it lacks
-	job := w.standard(partOfSpeech, w.descendant(1, partOfSpeech))
+	job := w.standard(partOfSpeech, w.descendant(1, wrongOnOne(partOfSpeech, "X")))
 	job.Encoder, job.MaxUnknown, job.Folds = "", 1, 3
 	result, model, said := w.runSaying(job)
 	if slices.Contains(w.loggedStages(model), "refine") || w.hiddenSize(model) != 32 || result.Target.Accuracy < 99 || !strings.Contains(said, "The adapted soup is kept") {
@@ -115,6 +115,16 @@ func TestRefiningLastsUntilTheSentencesAreFitted(t *testing.T) {
 	}
 	if known, unknown := steps(entity), steps(withoutDates); known != 48 || unknown <= known || unknown >= 240 {
 		t.Errorf("%d steps from a source that has the type, and %d from one that lacks it", known, unknown)
+	}
+}
+
+// wrongOnOne keeps a source from seeming to have seen the labelled sentences.
+func wrongOnOne(gold tagging, wrong string) tagging {
+	return func(word int) string {
+		if word == 6 {
+			return wrong
+		}
+		return gold(word)
 	}
 }
 

@@ -67,7 +67,7 @@ func TestAnUnknownLanguageIsLearntOnceByTheSmallEncoder(t *testing.T) {
 	w.encoder = w.pretrained(recipe.Small.Name, 32)
 	job := w.standard(partOfSpeech, w.descendant(1, rightOnHalf(0)))
 	worthLabeling := w.file("a b c\nd e f\n")
-	job.Encoder, job.Unlabeled = "", []corpus.File{w.prose(recipe.FewestWords / 10), worthLabeling}
+	job.Encoder, job.Unlabeled = "", []corpus.File{w.prose(2500), worthLabeling}
 	job.DryRun = true
 	priced, _ := w.run(job)
 	if priced.Estimate.Adapting <= 0 || !strings.Contains(priced.Stages, "1. language") || len(w.adaptedInStore()) > 0 {
@@ -162,13 +162,13 @@ func TestAnAdaptedEncoderKnowsTheLanguageAndSharesItWithTheSoup(t *testing.T) {
 func TestAdaptingResumesToTheSameBytes(t *testing.T) {
 	w := newWorld(t, corpus.POS)
 	w.encoder = w.pretrained(w.path(), 32)
-	job := w.adapt(w.prose(500), 120)
+	job := w.adapt(w.prose(500), 250)
 	_, err := job.Run(t.Context())
 	w.check(err)
 	unbroken := job.Out
 
 	job.Out, job.Store = w.path(), w.path()
-	for _, stop := range []int64{20, 50, 77, 120} {
+	for _, stop := range []int64{20, 50, 77, 250} {
 		ctx, cancel := context.WithCancel(t.Context())
 		job.Progress = func(p orchestrator.Progress) {
 			if p.Stage == "adapting" && p.Done == stop {
@@ -183,7 +183,7 @@ func TestAdaptingResumesToTheSameBytes(t *testing.T) {
 	var first []int64
 	job.Progress = func(p orchestrator.Progress) { first = append(first, p.Done) }
 	_, err = job.Run(t.Context())
-	if w.check(err); !w.sameModel(unbroken, job.Out) || first[0] != 120 || !slices.Equal(w.read(unbroken, "README.md"), w.read(job.Out, "README.md")) {
+	if w.check(err); !w.sameModel(unbroken, job.Out) || first[0] != 250 || !slices.Equal(w.read(unbroken, "README.md"), w.read(job.Out, "README.md")) {
 		t.Errorf("the last run began at step %d, or its encoder differs", first[0])
 	}
 }

@@ -17,12 +17,12 @@ import (
 
 func TestAFinishedRunTakesANewLanguageFoldsAndWordsWithoutTraining(t *testing.T) {
 	w := newWorld(t, corpus.POS)
-	job := w.transfer(partOfSpeech, w.descendant(1, partOfSpeech))
+	job := w.transfer(partOfSpeech, w.descendant(1, rightOnHalf(0)))
 	job.Folds, job.MultiView.RefineSteps = 0, 4
 	first, model := w.run(job)
 	weights := w.read(model, "model.safetensors")
 
-	job.Out, job.Language, job.Folds, job.Splitter.KeepWhole = model, "gl", 2, []string{"m.a.w."}
+	job.Out, job.Language, job.Folds, job.Splitter.KeepWhole = model, "gl", 3, []string{"m.a.w."}
 	job.Progress = func(p orchestrator.Progress) {
 		if p.Stage == "training" {
 			t.Error("it trained again")

@@ -155,7 +155,7 @@ func TestTheExpectedScoreComesFromSentencesThatTheModelHasNotSeen(t *testing.T) 
 
 func TestAWrongLabelIsListedWithItsLineAndATwinIsNamed(t *testing.T) {
 	w := newWorld(t, corpus.NER)
-	job := w.transfer(entity, w.descendant(1, entity))
+	job := w.transfer(entity, w.descendant(1, wrongOnOne(entity, "O")))
 	clean := string(w.read(job.Labeled[0].Path))
 	job.Labeled[0] = w.file("w0 O\nw1 B-LOC\n\nw3 B-LOCATION\nw2 O\n\n" + clean)
 	_, model, said := w.runSaying(job)

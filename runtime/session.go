@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
 
@@ -37,6 +38,10 @@ func Open(ctx context.Context, program graphs.Program, options Options) (*Sessio
 	s.memory = memory
 	return s, nil
 }
+
+// opening lets one session open at a time. ONNX Runtime looks for the domain of our operators and adds it in two steps,
+// so of two first sessions one could fail.
+var opening sync.Mutex
 
 // openIn takes the place of some inputs that stay, and of the outputs that every run writes in place.
 func openIn(memory memory, program graphs.Program, options Options, placed map[string]ort.Value) (_ *Session, err error) {
@@ -80,6 +85,8 @@ func openIn(memory memory, program graphs.Program, options Options, placed map[s
 			return nil, err
 		}
 	}
+	opening.Lock()
+	defer opening.Unlock()
 	return s, WithoutDenormals(func() (err error) {
 		s.session, err = ort.NewDynamicAdvancedSessionWithONNXData(program.ONNX, append(resident, s.inputs...), append(written, s.outputs...), settings)
 		return err

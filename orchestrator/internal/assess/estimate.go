@@ -39,7 +39,10 @@ func (e Evidence) Estimate() Expected {
 
 	all := sum(folded)
 	ofFolds := all.score() + easing(all)
-	score := logOdds(e.withAllSentences(percent(ofFolds) / 100))
+	score, before := logOdds(e.withAllSentences(percent(ofFolds)/100)), sum(e.tallies(e.Gold, e.Before))
+	if e.Before != nil { // folds also disagree where the labels do, but further sentences add no more than the first did
+		score = min(score, ofFolds+max(all.score()-before.score(), 0))
+	}
 	// Resamples of flawless sentences are all alike. What the other sentences add may be wrong by half of itself.
 	spread := max(stat.StdDev(scores, nil), all.binomialError())
 	belief := distuv.Normal{Mu: score, Sigma: math.Hypot(spread, (score-ofFolds)/2)}
@@ -48,7 +51,7 @@ func (e Evidence) Estimate() Expected {
 		LastGain: percent(score) - percent(ofFolds), Types: e.types(), Weakest: e.weakest(),
 	}
 	if e.Before != nil {
-		x.Gain = x.Score - percent(sum(e.tallies(e.Gold, e.Before)).score()+easing(all))
+		x.Gain = x.Score - percent(before.score()+easing(all))
 	}
 	return x
 }

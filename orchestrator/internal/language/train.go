@@ -125,12 +125,13 @@ func (s Stage) try(ctx context.Context, a *attempt, statePath string, resume *tr
 }
 
 // judge reports whether a check is the best so far. A model that is no better than the frequencies has collapsed
-// if it was better before, or if it has come to rest there.
+// if it was better before, or if it has come to rest there or ended there. One check alone shows no rest.
 func (a *attempt) judge(step int, grasp masked.Grasp) (isBest bool, err error) {
 	if step == a.CheckedAt { // it has resumed here
 		return grasp.Loss <= a.Best, nil
 	}
 	wasAhead, isAtRest := a.Best < collapsed*grasp.Chance, 4*step >= a.steps && grasp.Loss > atRest*a.Best
+	isAtRest = isAtRest || step == a.steps && a.CheckedAt > 0
 	a.CheckedAt, a.Best = step, min(a.Best, grasp.Loss)
 	if grasp.Unexplained() >= collapsed && (wasAhead || isAtRest) || step == a.steps && a.Best == a.Before.Loss {
 		return false, errCollapsed

@@ -15,7 +15,8 @@ func TestACollapseIsToldFromSlowLearningAndFromOverfitting(t *testing.T) {
 	}{
 		"sound":                     {[]float64{5.8, 4, 3.2, 2.9, 2.8}, 4, 0},
 		"overfitted":                {[]float64{5.8, 4, 3.2, 3.3, 3.6}, 2, 0},
-		"slow in an unknown script": {[]float64{9, 7.5, 6.6, 6.1, 5.8}, 4, 0},
+		"slow in an unknown script": {[]float64{9, 7.5, 6.6, 6.1, 5.5}, 4, 0},
+		"never reached them":        {[]float64{9, 7.5, 6.6, 6.3, 6.1}, 3, 4},
 		"fell back to frequencies":  {[]float64{5.8, 4, 5.95, 5.9, 5.9}, 1, 2},
 		"collapsed at once":         {[]float64{5, 6.02, 6, 6, 6}, 0, 1},
 		"never left them":           {[]float64{6.5, 6.01, 6, 6, 6}, 1, 2},
