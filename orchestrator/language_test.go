@@ -17,6 +17,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/recipe"
+	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
@@ -94,6 +95,13 @@ func TestAnUnknownLanguageIsLearntOnceByTheSmallEncoder(t *testing.T) {
 		t.Errorf("select:\n%s", said)
 	}
 
+	quick := job
+	quick.Effort, quick.AdaptSteps = settings.Quick, 40
+	quick.Store = w.path()
+	if result, model := w.run(quick); result.Adapted == nil || len(result.Start.Sources) != 1 || !slices.Equal(w.loggedStages(model), []string{"refine"}) {
+		t.Errorf("--effort quick with --adapt-steps: %+v", result.Start)
+	}
+
 	held := w.adaptedInStore()
 	_, err = orchestrator.Prune{Options: job.Options, Sources: []string{held[0].Fingerprint}}.Run()
 	if _, left := os.Stat(filepath.Join(job.Store, held[0].Fingerprint)); len(held) != 1 || err != nil || left == nil {
@@ -156,6 +164,16 @@ func TestAnAdaptedEncoderKnowsTheLanguageAndSharesItWithTheSoup(t *testing.T) {
 	}
 	if !slices.Equal(w.encoderWeight(model, name), want) || slices.Equal(before, after) {
 		t.Error("the soup is not its source plus what the encoder has learnt")
+	}
+
+	// After so few steps the adapted encoder is still kin of its base, and so is a source that is made from it.
+	adapt, job.AdaptSteps = w.adapt(text, 20), 20
+	_, err = adapt.Run(t.Context())
+	w.check(err)
+	w.encoder = adapt.Out
+	job.Sources = []string{w.descendant(2, partOfSpeech)}
+	if result, model := w.run(job); len(result.Start.Sources) == 0 || !slices.Equal(w.encoderWeight(model, name), w.encoderWeight(job.Sources[0], name)) {
+		t.Error("a source that had the change already got it again")
 	}
 }
 

@@ -11,21 +11,27 @@ const kinCosine = 0.99
 
 // IsKin reports whether two models are one pretrained encoder, fine-tuned or not. The mean of their weights then makes sense.
 func (c *Checkpoint) IsKin(other *Checkpoint) (bool, error) {
+	likeness, err := c.Likeness(other)
+	return likeness >= kinCosine, err
+}
+
+// Likeness is the cosine between a low layer's weights in two models, or 0 if they are not of one shape and tokenizer.
+func (c *Checkpoint) Likeness(other *Checkpoint) (float64, error) {
 	if c.IsONNX() || other.IsONNX() || c.Tokenizer.Fingerprint() != other.Tokenizer.Fingerprint() {
-		return false, nil
+		return 0, nil
 	}
 	shapes := c.Config.Shapes()
 	if c.Config.Family().Prefix != other.Config.Family().Prefix || c.Config.Heads != other.Config.Heads || !maps.EqualFunc(shapes, other.Config.Shapes(), slices.Equal) {
-		return false, nil
+		return 0, nil
 	}
 	const witness = "encoder.layer.0.intermediate.dense.weight"
 	wanted := map[string][]int{witness: shapes[witness]}
 	own, ownErr := c.read(wanted, all)
 	theirs, theirErr := other.read(wanted, all)
 	if err := errors.Join(ownErr, theirErr); err != nil {
-		return false, err
+		return 0, err
 	}
-	return own[witness].Cosine(theirs[witness]) >= kinCosine, nil
+	return own[witness].Cosine(theirs[witness]), nil
 }
 
 // sameOrigin is the least cosine between a head's layers that began as the same random weights.

@@ -50,7 +50,7 @@ func (s Starts) With(adapted *Adapted) (_ Starts, err error) {
 	for _, one := range starts {
 		shares := one.Encoder == adapted.Model || one.Encoder == adapted.Base
 		if one.Kind.IsTrained() && adapted.Base != nil {
-			if shares, err = one.Encoder.IsKin(adapted.Base); err != nil {
+			if shares, err = adapted.isNewTo(one.Encoder); err != nil {
 				return s, err
 			}
 		}
@@ -59,6 +59,14 @@ func (s Starts) With(adapted *Adapted) (_ Starts, err error) {
 		}
 	}
 	return s, nil
+}
+
+// isNewTo reports whether a model was fine-tuned from the base. One from the adapted encoder may be its kin too, but has the change already.
+func (a *Adapted) isNewTo(model *checkpoint.Checkpoint) (bool, error) {
+	isKin, kinErr := model.IsKin(a.Base)
+	before, beforeErr := model.Likeness(a.Base)
+	after, afterErr := model.Likeness(a.Model)
+	return isKin && before > after, errors.Join(kinErr, beforeErr, afterErr)
 }
 
 // shift adds to a trained model's weights what the language changed in its encoder's embeddings and lower half.

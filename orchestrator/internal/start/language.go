@@ -1,6 +1,7 @@
 package start
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,6 +85,19 @@ func (f finder) speaker(ctx context.Context, model *checkpoint.Checkpoint) (*che
 		f.Host.Say("more raw text will help: %d words are too few to learn the language from, and %d would be enough", words, recipe.FewestWords)
 	}
 	return model, known, nil
+}
+
+// baseOf is for a job that keeps its soup and is told to learn the language. That takes the encoder which the soup was made from.
+func (f finder) baseOf(ctx context.Context, family Family) (*checkpoint.Checkpoint, *Knowledge, error) {
+	small, known, err := f.smallSpeaker(ctx)
+	if err != nil || known == nil {
+		return nil, nil, err
+	}
+	if isKin, err := f.soup(family).Encoder.IsKin(small); !isKin {
+		return nil, nil, cmp.Or(err, settings.Usagef("--adapt-steps needs the encoder that the sources were fine-tuned from; name it as --encoder"))
+	}
+	known.Learns = true
+	return small, known, nil
 }
 
 func (f finder) smallSpeaker(ctx context.Context) (*checkpoint.Checkpoint, *Knowledge, error) {

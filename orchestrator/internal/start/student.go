@@ -20,9 +20,11 @@ func (f finder) student(ctx context.Context, choice *Choice) (chosen *checkpoint
 	if f.given.Encoder != "" {
 		return nil, f.named(ctx, choice, triesLanguage)
 	}
-	if !isFree && !triesLanguage {
-		choice.Family = choice.Families[0]
-		return nil, nil
+	if !isFree {
+		if choice.Family = choice.Families[0]; triesLanguage {
+			chosen, choice.Knowledge, err = f.baseOf(ctx, choice.Family)
+		}
+		return chosen, err
 	}
 	choice.Family, chosen, err = f.byEffort(ctx, choice.Families, triesLanguage && f.mayLearn())
 	if err != nil || chosen == nil || !triesLanguage {

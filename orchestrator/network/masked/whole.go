@@ -23,7 +23,7 @@ func (t *Text) Weights() graphs.Tensors {
 }
 
 // Level fits the head to the whole vocabulary again. Nothing has held back the pieces outside the text, which may have come to
-// take most of each guess. One shift of their biases leaves them the share of the pieces that the text has only once (Good, 1953).
+// take most of each guess. One shift of their biases leaves them the share of the pieces that the text has only once, which is about that of new ones.
 func (t *Text) Level(ctx context.Context, options runtime.Options) error {
 	whole, pieces := t.Network, t.table.Pieces()
 	whole.Target = encoder.Encoder{Config: whole.Encoder.Config, Weights: t.Weights()}.Tied()
