@@ -9,12 +9,13 @@ from bench.process import Finished, run_worker
 from bench.workspace import Workspace
 
 ENCODER = "distilbert/distilbert-base-multilingual-cased"
-SENTENCES = 2000
+# In a language that the encoder knows, a short run may get worse and start again.
+SENTENCES = 1500
 
 
 def measure(space: Workspace) -> None:
     options = space.options
-    text = sentences.take(sentences.distinct(sentences.shuffled(space.data, "nl")), SENTENCES)
+    text = sentences.take(sentences.distinct(sentences.shuffled(space.data, "yo")), SENTENCES)
     file = sentences.write(space.scratch / "text.tsv", text)
 
     def adapt(kernels: str) -> Finished:
@@ -34,7 +35,7 @@ def measure(space: Workspace) -> None:
     contest.hold(rows, options.sets, options.rounds)
 
     paragraph("## Learning a language")
-    paragraph(f"{options.steps} steps of up to 1,024 pieces, on {SENTENCES:,} Dutch sentences.")
+    paragraph(f"{options.steps} steps of up to 1,024 pieces, on {SENTENCES:,} Yoruba sentences.")
     contest.print_standings(rows, options.sets)
     ratios = {s: theirs[s].best.result()["seconds"] / ours[s].best.seconds for s in ours}
     contest.print_ratios({"Speed beside the steps of `transformers`": ratios}, options.sets)

@@ -14,6 +14,7 @@ MAX_WORDS = 200
 CORPORA = {
     "es": ("ner/es/train.txt.gz", "latin-1", " ", 0),
     "nl": ("ner/nl/train.txt.gz", "latin-1", " ", 0),
+    "yo": ("ner/yo/train.txt.gz", "utf-8", " ", 0),
     "de": ("ner/de/train.tsv.gz", "utf-8", "\t", 1),
     "en": ("ner/en/train.tsv.gz", "utf-8", "\t", 1),
 }
