@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
@@ -25,6 +26,9 @@ func TestInt8TrainingGivesTheProductsOfRoundedOperands(t *testing.T) {
 func int8TrainingGivesRoundedProducts(t *testing.T, fused runtime.Options) {
 	rapid.Check(t, func(r *rapid.T) {
 		x, weight, g := layer(r)
+		for row := range slices.Chunk(g.Floats(), g.Dims[1]) { // so that none is short enough to be left out
+			blas32.Scal(1e-3/blas32.Nrm2(blas32.Vector{N: len(row), Inc: 1, Data: row}), blas32.Vector{N: len(row), Inc: 1, Data: row})
+		}
 		y := graphs.Parameter("x", x).TrainedLinears(graphs.INT8, graphs.Dense{Weight: graphs.Parameter("w", weight), Bias: graphs.Parameter("b", graphs.Zeros(weight.Dims[0]))})[0]
 		_, values := runtimetest.Gradients(y.Mul(graphs.Constant(g)).Sum().Scale(1e4))
 		values = append(values, y, graphs.SumOfSquares(values[1]))

@@ -3,13 +3,17 @@ package network
 import (
 	"context"
 
+	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/runtime"
 )
 
 // Lower runs the lowest layers for frozen networks that have them in common, and skip them.
-type Lower struct{ session *runtime.Session }
+type Lower struct {
+	session *runtime.Session
+	config  encoder.Config
+}
 
 // FreezeLower opens a graph for the layers that the target view skips.
 func (n Network) FreezeLower(ctx context.Context, options runtime.Options) (*Lower, error) {
@@ -20,7 +24,24 @@ func (n Network) FreezeLower(ctx context.Context, options runtime.Options) (*Low
 	if err != nil {
 		return nil, err
 	}
-	return &Lower{session}, nil
+	return &Lower{session, whole.Config}, nil
+}
+
+// Read returns the states [pieces, hidden] of each example of one batch.
+func (l *Lower) Read(examples []Example) (states [][]float32, err error) {
+	if len(examples) == 0 {
+		return nil, nil
+	}
+	outputs, err := l.session.Run(l.config.Feed(subword.NewBatch(Pieces(examples))))
+	if err != nil {
+		return nil, err
+	}
+	rest := outputs[encoder.LowerStates].Floats()
+	for _, example := range examples {
+		size := example.Pieces.Pieces() * l.config.Hidden
+		states, rest = append(states, rest[:size]), rest[size:]
+	}
+	return states, nil
 }
 
 // Close frees the session.

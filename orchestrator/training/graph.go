@@ -83,6 +83,9 @@ func (g Graph) Feed(examples []network.Example, chosen []int, step int, terms ag
 	if g.later {
 		feedLater(inputs, network.Pieces(dataset.Pick(examples, chosen)), terms)
 	}
+	if target := g.network.Target; target.Skipped > 0 { // for lowerStates to fill
+		inputs[encoder.LowerStates] = graphs.Zeros(inputs["ids"].Dims[0], target.Config.Hidden)
+	}
 	terms.Feed(inputs)
 	g.network.Target.Dropout.Feed(inputs, step)
 	return inputs

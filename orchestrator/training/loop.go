@@ -26,6 +26,7 @@ type loop struct {
 	used    encoder.UsedRows
 	slots   []graphs.Slot
 	trainer trainer
+	lower   *lowerStates
 
 	done  int            // steps
 	kept  graphs.Tensors // empty if the latest weights are to be the result
@@ -42,8 +43,10 @@ func (r Run) Train(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.trainer.Close()) }()
-	err = l.resume()
+	defer func() { err = errors.Join(err, l.trainer.Close(), l.lower.close()) }()
+	if l.lower, err = r.openLower(ctx); err == nil {
+		err = l.resume()
+	}
 	if err == nil {
 		err = l.run(ctx)
 	}
@@ -66,7 +69,7 @@ func (r Run) open(ctx context.Context) (_ *loop, err error) {
 		target.Weights[encoder.PieceTable] = l.used.Table
 	}
 	l.savedAt = cmp.Or(r.savedAt, time.Now())
-	target.Frozen, target.Precision = r.Settings.FreezeLayers, r.Precision
+	target.Frozen, target.Skipped, target.Precision = r.Settings.FreezeLayers, r.skipped(), r.Precision
 	if max(target.Config.HiddenDropout, target.Config.AttentionDropout, target.Config.HeadDropout()) > 0 {
 		widest := max(target.Config.Hidden, target.Config.Positions(), r.Network.Heads.Widest())
 		target.Dropout = graphs.NewDropout(r.Settings.Seed, widest)
@@ -124,6 +127,9 @@ func (l *loop) run(ctx context.Context) error {
 }
 
 func (l *loop) step(inputs graphs.Tensors) error {
+	if err := l.lower.feed(inputs, l.Steps[l.done].Examples); err != nil {
+		return err
+	}
 	loss, err := l.trainer.Step(inputs, l.done, l.share(l.done))
 	if err != nil {
 		return fmt.Errorf("step %d: %w", l.done+1, err)

@@ -3,6 +3,7 @@ package kernels
 import (
 	"slices"
 
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime/kernels/internal/loops"
 )
 
@@ -49,21 +50,25 @@ func (l linear) run(c *call) {
 	}
 }
 
-// int8LinearGradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias.
-// Scales run across the axis that is summed, so g is packed both ways.
+// int8LinearGradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias, all from the
+// rows that thinning keeps. Scales run across the axis that is summed, so g is packed both ways.
 func int8LinearGradient(c *call) {
 	g, x, weight := c.in[0], c.in[1], c.in[2]
-	depth := roundUp(g.rows, loops.Block)
-	forX := &product{left: byRows(c.Set, left, g.rows, g.width), right: byRows(c.Set, right, x.width, g.width)}
+	kept := thin(c, g)
+	rows, depth := len(kept.rows), roundUp(len(kept.rows), loops.Block)
+	forX := &product{left: byRows(c.Set, left, rows, g.width), right: byRows(c.Set, right, x.width, g.width)}
 	forWeight := &product{
 		left:  &packed{Set: c.Set, side: left, rows: g.width, depth: depth},
 		right: &packed{Set: c.Set, side: right, rows: x.width, depth: depth},
 	}
-	forX.result = c.output(x.dims...).floats()
+	forAllX := c.output(x.dims...)
+	forX.result = forAllX.floats()
 	forWeight.result = c.output(weight.dims...).floats()
 	forBias := c.output(g.width).floats()
 	forWeight.norms = c.output(forWeight.tasks()).floats()
-	work := c.output(max(forX.left.size()+forX.right.size(), forWeight.left.size()+forWeight.right.size())).bytes()
+	operands := max(forX.left.size()+forX.right.size(), forWeight.left.size()+forWeight.right.size())
+	work := c.output(operands + 4*rows*(g.width+x.width)).bytes()
+	g, x = kept.gather(c, g, x, graphs.View[float32](work[operands:]))
 
 	forWeight.right.place(forWeight.left.place(work))
 	c.parallel(forWeight.left.strips()+forWeight.right.strips(), func(strip int, s *scratch) {
@@ -84,4 +89,5 @@ func int8LinearGradient(c *call) {
 		}
 	})
 	c.parallel(forX.tasks(), forX.multiply)
+	kept.spread(forAllX)
 }
