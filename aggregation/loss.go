@@ -33,13 +33,14 @@ type Terms struct {
 	ConsensusTrainsAggregator bool
 }
 
-const (
-	sourceLambdaInput    = "loss.source"
-	targetLambdaInput    = "loss.target"
-	consensusLambdaInput = "loss.consensus"
-	openInput            = "loss.open"
-	entropyInput         = "loss.entropy"
-	gateInput            = "loss.gate"
+// The inputs that [Terms.Feed] gives. The losses of all heads share them.
+var (
+	sourceLambda    = graphs.ScalarInput("loss.source")
+	targetLambda    = graphs.ScalarInput("loss.target")
+	consensusLambda = graphs.ScalarInput("loss.consensus")
+	openLambda      = graphs.ScalarInput("loss.open")
+	entropyBeta     = graphs.ScalarInput("loss.entropy")
+	gate            = graphs.ScalarInput("loss.gate")
 )
 
 // Distribution is one of a task's distributions per word, as the views and the gold labels have it.
@@ -55,28 +56,30 @@ func TargetLoss(distributions ...Distribution) graphs.Value {
 	return sumOver(distributions, func(d Distribution) graphs.Value { return crossEntropy(d.Gold, d.Logits.LogSoftmax()) })
 }
 
+// WeighedTargetLoss is that times λ2, for a head that has no aggregated view beside one that has.
+func WeighedTargetLoss(distributions ...Distribution) graphs.Value {
+	return TargetLoss(distributions...).Mul(targetLambda)
+}
+
 // Loss is λ1·CE(p_S) + λ2·CE(p_T) + λ3·consensus(p_S, p_T), summed over words and distributions (§2.4).
 func Loss(measure Consensus, distributions ...Distribution) graphs.Value {
-	source, target := graphs.ScalarInput(sourceLambdaInput), graphs.ScalarInput(targetLambdaInput)
-	consensus, gate := graphs.ScalarInput(consensusLambdaInput), graphs.ScalarInput(gateInput)
-	open := graphs.ScalarInput(openInput)
 	return sumOver(distributions, func(d Distribution) graphs.Value {
 		logTarget := d.Logits.LogSoftmax()
-		loss := crossEntropy(d.Gold, safeLog(d.Aggregated)).Mul(source).Add(crossEntropy(d.Gold, logTarget).Mul(target))
+		loss := crossEntropy(d.Gold, safeLog(d.Aggregated)).Mul(sourceLambda).Add(crossEntropy(d.Gold, logTarget).Mul(targetLambda))
 		if measure == NoConsensus {
 			return loss
 		}
 		// gated equals p_S, and passes on the gate's share of the gradient.
 		fixed := d.Aggregated.Detach()
 		gated := fixed.Add(d.Aggregated.Sub(fixed).Mul(gate))
-		return loss.Add(measure.between(gated, logTarget).Mul(d.Gold.SumLast().Complement().Mul(open).Add(consensus)).Sum())
+		return loss.Add(measure.between(gated, logTarget).Mul(d.Gold.SumLast().Complement().Mul(openLambda).Add(consensusLambda)).Sum())
 	})
 }
 
 // Concentration is the negative entropy of α [words, sources], summed over the words. On a few
 // sentences attention would give all the weight to one of several sources that are about equally right.
 func Concentration(trust graphs.Value) graphs.Value {
-	return trust.Mul(safeLog(trust)).Sum().Mul(graphs.ScalarInput(entropyInput))
+	return trust.Mul(safeLog(trust)).Sum().Mul(entropyBeta)
 }
 
 func sumOver(distributions []Distribution, term func(Distribution) graphs.Value) graphs.Value {
@@ -100,12 +103,12 @@ func OneHot(gold []int, width int) graphs.Tensor {
 
 // Feed adds the inputs that weigh the parts of Loss.
 func (terms Terms) Feed(inputs graphs.Tensors) {
-	inputs[sourceLambdaInput] = graphs.Vector(float32(terms.Source))
-	inputs[targetLambdaInput] = graphs.Vector(float32(terms.Target))
-	inputs[consensusLambdaInput] = graphs.Vector(float32(terms.Consensus))
-	inputs[openInput] = graphs.Vector(float32(terms.Open))
-	inputs[entropyInput] = graphs.Vector(float32(terms.Entropy))
-	inputs[gateInput] = graphs.Vector(indicator(terms.ConsensusTrainsAggregator))
+	inputs[sourceLambda.Name()] = graphs.Vector(float32(terms.Source))
+	inputs[targetLambda.Name()] = graphs.Vector(float32(terms.Target))
+	inputs[consensusLambda.Name()] = graphs.Vector(float32(terms.Consensus))
+	inputs[openLambda.Name()] = graphs.Vector(float32(terms.Open))
+	inputs[entropyBeta.Name()] = graphs.Vector(float32(terms.Entropy))
+	inputs[gate.Name()] = graphs.Vector(indicator(terms.ConsensusTrainsAggregator))
 }
 
 // between returns the measure for each word, [words, 1].

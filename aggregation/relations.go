@@ -17,8 +17,8 @@ import (
 func (v View) Relations(arcs task.Arcs, trust graphs.Value, target *graphs.Value) graphs.Value {
 	sources := make([]graphs.Value, len(v.Sources))
 	for k, source := range v.Sources {
-		roles := graphs.Input(sourceInput(k, "roles"), graphs.Float16, encoder.Nodes, graphs.Fixed(task.RolesWidth))
-		own := task.Relations(source.Biaffine, sourceInput(k, ""), roles.Float(), arcs).Detach().Softmax()
+		roles := graphs.Input(v.sourceInput(k, "roles"), graphs.Float16, encoder.Nodes, graphs.Fixed(task.RolesWidth))
+		own := task.Relations(source.Biaffine, v.sourceInput(k, ""), roles.Float(), arcs).Detach().Softmax()
 		aligned := own.Shift(labels.Floor).MatMul(graphs.Constant(mappingMatrix(source.Mapping, v.Labels)))
 		sources[k] = aligned.Div(aligned.SumLast())
 	}
@@ -33,7 +33,7 @@ func (v View) FeedRoles(inputs graphs.Tensors, batch [][]SoftLabels) {
 		for _, sentence := range batch {
 			roles = append(roles, sentence[k].Roles...)
 		}
-		inputs[sourceInput(k, "roles")] = graphs.NewTensor(roles, len(roles)/task.RolesWidth, task.RolesWidth)
+		inputs[v.sourceInput(k, "roles")] = graphs.NewTensor(roles, len(roles)/task.RolesWidth, task.RolesWidth)
 	}
 }
 

@@ -26,7 +26,7 @@ func (v View) bar(scores, say graphs.Value) graphs.Value {
 }
 
 func (v View) say(input string) graphs.Value {
-	return graphs.Input(input, graphs.Float32, encoder.Words, graphs.Fixed(len(v.Sources)))
+	return graphs.Input(input+v.Name, graphs.Float32, encoder.Words, graphs.Fixed(len(v.Sources)))
 }
 
 // orTarget gives a word on which no source has a say the target view's own prediction, so that it teaches nothing.
@@ -51,5 +51,5 @@ func (v View) feedSay(inputs graphs.Tensors, input string, batch [][]SoftLabels)
 			}
 		}
 	}
-	inputs[input] = graphs.NewTensor(say, len(say)/len(v.Sources), len(v.Sources))
+	inputs[input+v.Name] = graphs.NewTensor(say, len(say)/len(v.Sources), len(v.Sources))
 }

@@ -56,6 +56,8 @@ type View struct {
 	Labels  []string
 	Level   Level
 	Sources []Source
+	// Name sets the inputs and weights of a second view apart from the first one's.
+	Name string
 	// SharedAttention gives all sources one matrix W. They must then have one hidden size.
 	SharedAttention bool
 	// Apart keeps the target view's opinion out of the labels that a source lacks, so that the two views can be compared.
@@ -73,7 +75,7 @@ type Aggregated struct {
 func (v *View) Initialize(hidden int) {
 	v.Weights = graphs.Tensors{}
 	if v.Level == Lang {
-		v.Weights[LangWeight] = graphs.Zeros(len(v.Sources))
+		v.Weights[LangWeight+v.Name] = graphs.Zeros(len(v.Sources))
 	}
 	if !v.Level.Attends() {
 		return
@@ -89,7 +91,7 @@ func (v View) Forward(target *task.Tagged) Aggregated {
 	width := task.HeadFor(v.Task).Columns(len(v.Labels))
 	sources := make([]graphs.Value, len(v.Sources))
 	for k := range sources {
-		sources[k] = graphs.Input(sourceInput(k, "labels"), graphs.Float32, encoder.Words, width)
+		sources[k] = graphs.Input(v.sourceInput(k, "labels"), graphs.Float32, encoder.Words, width)
 	}
 	say := v.say(sayInput)
 	trust := v.trust(sources, say, target)
@@ -128,7 +130,7 @@ func (v View) trust(sources []graphs.Value, say graphs.Value, target *task.Tagge
 		}
 		return v.bar(graphs.Stack(confidences...), say).IsLargest()
 	case Lang:
-		scores = zeros.Add(v.Weights.Parameter(LangWeight))
+		scores = zeros.Add(v.Weights.Parameter(LangWeight + v.Name))
 	case Sent:
 		scores = v.attend(target.Sentences).Rows(target.Owners)
 	case Sub:
@@ -147,7 +149,7 @@ func (v View) attend(states graphs.Value) graphs.Value {
 		if _, done := projected[name]; !done {
 			projected[name] = query.MatMul(v.Weights.Parameter(name))
 		}
-		key := graphs.Input(sourceInput(k, "states"), graphs.Float16, query.Shape()[0], graphs.Fixed(source.Hidden))
+		key := graphs.Input(v.sourceInput(k, "states"), graphs.Float16, query.Shape()[0], graphs.Fixed(source.Hidden))
 		scores[k] = projected[name].Dot(key.Float()).Scale(1 / math.Sqrt(float64(source.Hidden)))
 	}
 	return graphs.Stack(scores...)
@@ -170,8 +172,8 @@ func (v View) Feed(inputs graphs.Tensors, batch [][]SoftLabels, table task.Table
 				states = append(states, sentence[k].States[source.Hidden:]...)
 			}
 		}
-		inputs[sourceInput(k, "labels")] = table.Spread(v.distributions(k, batch))
-		inputs[sourceInput(k, "states")] = graphs.NewTensor(states, len(states)/source.Hidden, source.Hidden)
+		inputs[v.sourceInput(k, "labels")] = table.Spread(v.distributions(k, batch))
+		inputs[v.sourceInput(k, "states")] = graphs.NewTensor(states, len(states)/source.Hidden, source.Hidden)
 	}
 }
 
@@ -193,9 +195,11 @@ func (v View) overHeads() bool { return task.HeadFor(v.Task).Roles() > 0 }
 
 func (v View) attentionWeight(k int) string {
 	if v.SharedAttention {
-		return WeightPrefix + "attention"
+		return WeightPrefix + "attention" + v.Name
 	}
-	return fmt.Sprintf("%sattention.%d", WeightPrefix, k)
+	return fmt.Sprintf("%sattention%s.%d", WeightPrefix, v.Name, k)
 }
 
-func sourceInput(k int, part string) string { return fmt.Sprintf("source.%d.%s", k, part) }
+func (v View) sourceInput(k int, part string) string {
+	return fmt.Sprintf("source%s.%d.%s", v.Name, k, part)
+}

@@ -42,6 +42,8 @@ const (
 	NER = tagging.NER
 	POS = tagging.POS
 	Dep = tagging.Dep
+	// UD is all the columns of CoNLL-U. Its sentences and predictions are those of Dep or, without trees, of POS, with a Morphology for each word.
+	UD = tagging.UD
 )
 
 // These leave a word's tag or head undecided, in what ReadPartial and ReadPredictions give.

@@ -22,7 +22,7 @@ var (
 func ReadWords(file File) (*Corpus, error) { return read(file, format.Purpose{}) }
 
 // ReadLabeled reads a file in which every word has a valid tag for the task.
-// For Dep it has a head too, and a sentence may have several roots.
+// For Dep it has a head too, and a sentence may have several roots. For UD the file is CoNLL-U, and any other column may be empty.
 func ReadLabeled(file File, task Task) (*Corpus, error) { return readFor(file, task, complete, false) }
 
 // ReadPredicted is ReadLabeled for a system's labels. Where a file has them beside a person's, it takes the system's.
@@ -32,8 +32,8 @@ func ReadPredicted(file File, task Task) (*Corpus, error) { return readFor(file,
 // its head. After an open word, an entity's tag stays I- if the file has it so.
 func ReadPartial(file File, task Task) (*Corpus, error) {
 	c, err := readFor(file, task, partial, false)
-	if err != nil {
-		return nil, err
+	if err != nil || task == UD {
+		return c, err
 	}
 	if fields, _ := c.survey.Labels(task); !fields[0].Filled { // reading has found them
 		return nil, file.ErrorAt(c.Sentences[0].Line, "every word is left open in %s; label some, or give the file as --unlabeled", fields[0].Column)
@@ -73,6 +73,9 @@ func ReadScored(file File, task Task) (gold, predicted *Corpus, err error) {
 }
 
 func readFor(file File, task Task, asked rigor, wantsGuesses bool) (*Corpus, error) {
+	if task == UD {
+		return readColumns(file, asked)
+	}
 	if _, err := ParseTask(string(task)); err != nil {
 		return nil, err
 	}

@@ -18,17 +18,27 @@ type (
 
 // ReadTreebank reads CoNLL-U in which any column may be empty. It has the labels of Dep if it has trees, and else UPOS as Tags.
 func ReadTreebank(file File) (*Corpus, error) {
-	c, err := ReadWords(file)
-	if err != nil {
+	c, hasTrees, err := readCoNLLU(file)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if c.format != FormatCoNLLU {
-		return nil, file.ErrorAt(c.Sentences[0].Line, "this reads as %s, but --task ud is for CoNLL-U; give that, or use --task pos or --task dep", c.format)
-	}
-	if trees, err := c.survey.Labels(Dep); err != nil || len(trees) > 0 && trees[0].Filled {
+	case hasTrees:
 		return c.labeled(Dep, complete)
 	}
 	return c.WithUPOS()
+}
+
+// readCoNLLU reads the words. Trees that can't be read count as there, so that reading them says why.
+func readCoNLLU(file File) (_ *Corpus, hasTrees bool, _ error) {
+	c, err := ReadWords(file)
+	if err != nil {
+		return nil, false, err
+	}
+	if c.format != FormatCoNLLU {
+		return nil, false, file.ErrorAt(c.Sentences[0].Line, "this reads as %s, but --task ud is for CoNLL-U; give that, or use --task pos or --task dep", c.format)
+	}
+	trees, err := c.survey.Labels(Dep)
+	return c, err != nil || len(trees) > 0 && trees[0].Filled, nil
 }
 
 // WithUPOS returns a copy of a treebank that has UPOS as its Tags, and no Heads.

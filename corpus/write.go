@@ -96,6 +96,9 @@ func checkLabels(task Task, words []string, labels Prediction, mayBeOpen bool) (
 	if len(labels.Tags) != len(words) || confidences != 0 && confidences != len(words) {
 		return 0, fmt.Errorf("%d predicted tags and %d confidences for %d words", len(labels.Tags), confidences, len(words))
 	}
+	if word, err := checkMorphology(words, labels.Morphology); err != nil {
+		return word, err
+	}
 	for i, tag := range labels.Tags {
 		isValid := tag != "" && !strings.ContainsFunc(tag, unicode.IsSpace)
 		if task == NER {
@@ -140,7 +143,7 @@ func (c *Corpus) filled(task Task, records []format.Record, predictions []Predic
 	var out strings.Builder
 	for _, block := range c.blocks {
 		count := len(block.Records)
-		filling := format.Filling{Task: task, Records: records[:count]}
+		filling := format.Filling{Task: task, Records: records[:count], Changes: c.morphologyChanges(task, predictions[:count])}
 		for _, target := range targets {
 			change, err := c.change(task, target, block, predictions[:count])
 			if err != nil {

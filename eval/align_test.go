@@ -129,7 +129,7 @@ func treebankOf(name, tokens string) corpus.File {
 
 func compareFiles(task corpus.Task, goldFile, systemFile corpus.File) (eval.Scores, error) {
 	read := corpus.ReadTreebank
-	if task != eval.UD {
+	if task != corpus.UD {
 		read = func(file corpus.File) (*corpus.Corpus, error) { return corpus.ReadLabeled(file, task) }
 	}
 	gold, err := read(goldFile)
@@ -157,7 +157,7 @@ func TestTheWordsOfMultiwordTokensAreAlignedByTheirForms(t *testing.T) {
 		{"İz=İ+z", "İz=i+z", 1, 1, 0},
 		{"ΩΣα=ΩΣ+α", "ΩΣα=ως+α", 1, 2, 2},
 	} {
-		scores, err := compareFiles(eval.UD, treebankOf("gold", c.gold), treebankOf("system", c.system))
+		scores, err := compareFiles(corpus.UD, treebankOf("gold", c.gold), treebankOf("system", c.system))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -199,14 +199,14 @@ func TestWhatCannotBeAlignedIsNamed(t *testing.T) {
 		system corpus.File
 		want   string
 	}{
-		{eval.UD, treebankOf("system", "vai do lar só"), `the texts differ: gold:5 has "mar", but system:3 has "lar"`},
-		{eval.UD, treebankOf("system", "vai de o mar só"), `gold:3 has "do", but system:2 has "de"`},
+		{corpus.UD, treebankOf("system", "vai do lar só"), `the texts differ: gold:5 has "mar", but system:3 has "lar"`},
+		{corpus.UD, treebankOf("system", "vai de o mar só"), `gold:3 has "do", but system:2 has "de"`},
 		{corpus.POS, treebankOf("system", "vai de o lar só"), `gold:5 has "mar", but system:4 has "lar"`},
 		{corpus.Dep, treebankOf("system", "vai do mar"), `gold:6 has "só", but system:3 ends the file`},
-		{eval.UD, treebankOf("system", "vai do mar so\u0301"), "the same Unicode normal form"},
-		{eval.UD, misnumbered, "system:1: the multiword token 2-9 does not fit"},
-		{eval.UD, treebankOf("system", "vai do=o"+strings.Repeat("+o", 1000)+" mar só"), "more than 1000 words"},
-		{eval.UD, corpus.File{Path: "system", Content: "vai VERB\ndo ADP\n"}, "--task ud is for CoNLL-U"},
+		{corpus.UD, treebankOf("system", "vai do mar so\u0301"), "the same Unicode normal form"},
+		{corpus.UD, misnumbered, "system:1: the multiword token 2-9 does not fit"},
+		{corpus.UD, treebankOf("system", "vai do=o"+strings.Repeat("+o", 1000)+" mar só"), "more than 1000 words"},
+		{corpus.UD, corpus.File{Path: "system", Content: "vai VERB\ndo ADP\n"}, "--task ud is for CoNLL-U"},
 	} {
 		if _, err := compareFiles(c.task, gold, c.system); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)

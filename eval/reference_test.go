@@ -30,7 +30,7 @@ func TestPublishedCoNLL2018Scores(t *testing.T) {
 	if err := errors.Join(err, goldErr, systemErr); err != nil {
 		t.Fatal(err)
 	}
-	scores, err := eval.Compare(eval.UD, gold, system, false)
+	scores, err := eval.Compare(corpus.UD, gold, system, false)
 	if err != nil || len(scores.Metrics) != 12 {
 		t.Fatalf("got %v, %v", scores, err)
 	}

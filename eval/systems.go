@@ -7,11 +7,8 @@ import (
 	"github.com/polyview/polyview/corpus"
 )
 
-// UD is the task of scoring all the columns of CoNLL-U, on corpora as [corpus.ReadTreebank] gives them.
-// Its headline is that of Dep or, without trees, of POS.
-const UD corpus.Task = "ud"
-
-// Gold is a labelled corpus that systems are scored against, however they split its text.
+// Gold is a labelled corpus that systems are scored against, however they split its text. For UD the corpora are
+// as [corpus.ReadTreebank] gives them, and the headline is that of Dep or, without trees, of POS.
 type Gold struct {
 	Task   corpus.Task
 	Corpus *corpus.Corpus
@@ -35,11 +32,11 @@ func (g Gold) Match(predicted *corpus.Corpus, task corpus.Task) (s System, err e
 		return s, err
 	}
 	s.labeled, err = Test{Task: g.Task, Strict: g.Strict && g.Task == corpus.NER}.labelsOf(predicted)
-	if err != nil || g.Task != UD && corpus.SameWords(g.Corpus, predicted) == nil {
+	if err != nil || g.Task != corpus.UD && corpus.SameWords(g.Corpus, predicted) == nil {
 		return s, err
 	}
 	readings := []reading{{}, {skipsMarks: true}}
-	if g.Task != UD {
+	if g.Task != corpus.UD {
 		readings = append(readings, reading{skipsRanges: true}, reading{skipsRanges: true, skipsMarks: true})
 	}
 	gold, system, err := commonText(g.Corpus, predicted, readings)
@@ -77,7 +74,7 @@ func (g Gold) Test(systems ...System) (t Test, predictions [][]corpus.Prediction
 
 // plainTest settles what UD's headline counts: trees if all have them, and else tags.
 func (g Gold) plainTest(systems []System) (Test, error) {
-	if g.Task != UD {
+	if g.Task != corpus.UD {
 		return NewTest(g.Task, g.Corpus, g.Strict)
 	}
 	shared := tags | trees

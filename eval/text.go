@@ -56,7 +56,7 @@ const (
 )
 
 // columnsOf has what a model of each task gives. Entities are in no column.
-var columnsOf = map[corpus.Task]columns{corpus.POS: tags, corpus.Dep: trees, UD: tags | trees | morphology}
+var columnsOf = map[corpus.Task]columns{corpus.POS: tags, corpus.Dep: trees, corpus.UD: tags | trees | morphology}
 
 // reading says what counts as a corpus's text. The zero value is the CoNLL 2018 scorer's.
 type reading struct {
@@ -132,6 +132,12 @@ func (t *text) addWords(i int, annotation corpus.Annotation) []word {
 		if annotation.UPOS != nil {
 			t.has |= tags | morphology
 			w.upos, w.xpos, w.lemma, w.features = annotation.UPOS[j], annotation.XPOS[j], annotation.Lemmas[j], universalFeatures(annotation.Features[j])
+		}
+		if sentence.Morphology != nil { // a model's, which may lack some columns
+			said := sentence.Morphology[j]
+			t.has |= tags | morphology
+			w.upos, w.xpos, w.lemma = cmp.Or(said.UPOS, corpus.Empty), cmp.Or(said.XPOS, corpus.Empty), cmp.Or(said.Lemma, corpus.Empty)
+			w.features = universalFeatures(said.Features)
 		}
 		if sentence.Heads == nil {
 			t.has |= tags

@@ -109,5 +109,5 @@ func (a Adapt) write(ctx context.Context, dir string, learnt *language.Learnt) e
 	if err != nil {
 		return err
 	}
-	return errors.Join(learnt.Base.Save(dir, task.MaskedWords, weights, nil), shared.Write(dir), checkpoint.WriteFile(filepath.Join(dir, folder.CardFile), content), ctx.Err())
+	return errors.Join(learnt.Base.Save(dir, task.MaskedWords, weights, nil, nil), shared.Write(dir), checkpoint.WriteFile(filepath.Join(dir, folder.CardFile), content), ctx.Err())
 }

@@ -54,5 +54,5 @@ const (
 func Methods() []Method { return recipe.All() }
 
 func checkTask(task corpus.Task) error {
-	return settings.OneOf(task, corpus.NER, corpus.POS, corpus.Dep)
+	return settings.OneOf(task, corpus.NER, corpus.POS, corpus.Dep, corpus.UD)
 }

@@ -14,7 +14,7 @@ import (
 
 // Evaluate scores a file of predictions or a model against gold tags. With neither, Gold
 // is a conlleval file, which has gold and predicted tags in its last two columns.
-// The task may also be [eval.UD], for which a model starts from the gold file's text.
+// The task may also be [corpus.UD], for which a model starts from the gold file's text.
 type Evaluate struct {
 	ModelOptions
 	Task            corpus.Task
@@ -111,7 +111,7 @@ func (e Evaluate) predict(ctx context.Context, explain bool) (test eval.Test, sy
 		files, models = append(files, e.SecondPredicted), append(models, e.SecondModel)
 	}
 	gold, systems, err := e.readFiles(files)
-	explain = explain && e.Task != eval.UD && !slices.ContainsFunc(systems, system.isAligned) // the weights are for the gold words
+	explain = explain && e.Task != corpus.UD && !slices.ContainsFunc(systems, system.isAligned) // the weights are for the gold words
 	matched := make([]eval.System, len(systems))
 	for i, model := range models {
 		if model != "" && err == nil {
@@ -131,12 +131,12 @@ func (e Evaluate) predict(ctx context.Context, explain bool) (test eval.Test, sy
 
 func (e Evaluate) validate() error {
 	var p settings.Problems
-	p.Add("--task", settings.OneOf(e.Task, corpus.NER, corpus.POS, corpus.Dep, eval.UD))
+	p.Add("--task", checkTask(e.Task))
 	p.Require(e.Gold.Path != "", "--gold is needed")
 	p.Require(e.Model == "" || e.Predicted.Path == "", "a system is a file of predictions or a model, not both")
 	p.Require(e.SecondModel == "" || e.SecondPredicted.Path == "", "a system is a file of predictions or a model, not both")
-	p.Require(e.Task != eval.UD || e.Model != "" || e.Predicted.Path != "", "--task ud needs --pred or --model")
-	p.Require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep && e.Task != eval.UD, "--strict is for --task ner")
+	p.Require(e.Task != corpus.UD || e.Model != "" || e.Predicted.Path != "", "--task ud needs --pred or --model")
+	p.Require(!e.Strict || e.Task != corpus.POS && e.Task != corpus.Dep && e.Task != corpus.UD, "--strict is for --task ner")
 	return p.Err()
 }
 
@@ -147,7 +147,7 @@ func (e Evaluate) readFiles(files []corpus.File) (_ eval.Gold, systems []system,
 	for i, file := range files {
 		switch {
 		case file.Path == "" || err != nil:
-		case e.Task == eval.UD:
+		case e.Task == corpus.UD:
 			predicted[i], err = corpus.ReadTreebank(file)
 		default:
 			predicted[i], err = corpus.ReadPredicted(file, e.Task)
@@ -171,7 +171,7 @@ func (e Evaluate) readFiles(files []corpus.File) (_ eval.Gold, systems []system,
 // readGold also returns the predictions of a conlleval file.
 func (e Evaluate) readGold() (gold, predicted *corpus.Corpus, err error) {
 	switch {
-	case e.Task == eval.UD:
+	case e.Task == corpus.UD:
 		gold, err = corpus.ReadTreebank(e.Gold)
 	case e.Predicted.Path == "" && e.Model == "":
 		gold, predicted, err = corpus.ReadScored(e.Gold, e.Task)
@@ -181,7 +181,7 @@ func (e Evaluate) readGold() (gold, predicted *corpus.Corpus, err error) {
 	if err == nil {
 		err = gold.CheckReviewed()
 	}
-	if err != nil || e.Task != eval.UD {
+	if err != nil || e.Task != corpus.UD {
 		return gold, predicted, err
 	}
 	tagged, err := gold.WithUPOS() // the guesses may have been a tagger's

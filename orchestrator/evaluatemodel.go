@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -26,7 +27,7 @@ func (e Evaluate) runModel(ctx context.Context, name string, gold eval.Gold, exp
 	}
 	found.scores = true
 	words := gold.Corpus
-	if e.Task == eval.UD {
+	if e.Task == corpus.UD {
 		if words, err = splitText(gold.Corpus, found.splitting()); err != nil {
 			return s, err
 		}
@@ -43,11 +44,12 @@ func (e Evaluate) runModel(ctx context.Context, name string, gold eval.Gold, exp
 		return s, err
 	}
 	predicted := words
-	if e.Task != eval.UD { // the words are the gold corpus's own
+	if e.Task != corpus.UD { // the words are the gold corpus's own
 		predicted = &corpus.Corpus{File: words.File, Sentences: slices.Clone(words.Sentences)}
 	}
 	for i, prediction := range s.Predictions {
-		predicted.Sentences[i].Tags, predicted.Sentences[i].Heads = prediction.Tags, prediction.Heads
+		sentence := &predicted.Sentences[i]
+		sentence.Tags, sentence.Heads, sentence.Morphology = prediction.Tags, prediction.Heads, prediction.Morphology
 	}
 	s.System, err = gold.Match(predicted, s.task)
 	return s, err
@@ -55,7 +57,7 @@ func (e Evaluate) runModel(ctx context.Context, name string, gold eval.Gold, exp
 
 // labelTests returns the gold labels for each task that a model may have.
 func labelTests(gold eval.Gold) (map[corpus.Task]eval.Test, error) {
-	if gold.Task != eval.UD {
+	if gold.Task != corpus.UD {
 		test, err := eval.NewTest(gold.Task, gold.Corpus, gold.Strict)
 		return map[corpus.Task]eval.Test{gold.Task: test}, err
 	}
@@ -95,18 +97,25 @@ func (e Evaluate) tag(ctx context.Context, found located, sentences []corpus.Sen
 		return system{}, err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
-	if err := e.checkTaskOf(found.name, model.Task()); err != nil {
+	task, asTagger := model.Task(), e.Task == corpus.POS && model.scheme.LabelsOf(ud.UPOS) != nil
+	if asTagger || e.Task == corpus.UD && model.scheme != nil {
+		task = e.Task
+	}
+	if err := e.checkTaskOf(found.name, task); err != nil {
 		return system{}, err
 	}
 	predictions, err := model.Tag(ctx, dataset.Words(sentences))
-	return system{Model: report.Model{Name: found.name, Predictions: predictions}, task: model.Task()}, err
+	for i := 0; i < len(predictions) && asTagger; i++ {
+		predictions[i] = corpus.Prediction{Tags: predictions[i].Column("UPOS")}
+	}
+	return system{Model: report.Model{Name: found.name, Predictions: predictions}, task: task}, err
 }
 
 func (e Evaluate) checkTaskOf(model string, task corpus.Task) error {
 	switch {
-	case e.Task == eval.UD && task == corpus.NER:
-		return fmt.Errorf("%s is a model for --task ner, and --task ud scores those for pos and dep", model)
-	case e.Task != eval.UD && task != e.Task:
+	case e.Task == corpus.UD && task == corpus.NER:
+		return fmt.Errorf("%s is a model for --task ner, and --task ud scores those for ud, pos and dep", model)
+	case e.Task != corpus.UD && task != e.Task:
 		return fmt.Errorf("%s is a model for --task %s, not %s", model, task, e.Task)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/inputs"
 	"github.com/polyview/polyview/orchestrator/internal/start"
@@ -45,6 +46,9 @@ func (j job) identify(defaulted []string) (folder.Run, error) {
 	described["word_list"] = ""
 	for _, list := range j.WordLists {
 		described["word_list"] = folder.Digest(described["word_list"], list.About().Fingerprint)
+	}
+	if j.Scheme != nil {
+		described["task"], described["columns"] = string(corpus.UD), digestColumns(j.Inputs)
 	}
 	run := folder.Run{Training: described, Test: folder.DigestOf(j.Data.Test), Closing: j.closing()}
 	run.Defaulted = slices.DeleteFunc(defaulted, func(key string) bool { return described[key] == "" })
@@ -88,6 +92,18 @@ func digestSources(in inputs.Inputs) string {
 		sources = append(sources, in.Sources[k].About().Fingerprint, aligned)
 	}
 	return folder.Digest(sources...)
+}
+
+// digestColumns stands for all that teaches a treebank's further columns.
+func digestColumns(in inputs.Inputs) string {
+	var teachers []any
+	for _, sentence := range in.Data.Labeled {
+		teachers = append(teachers, sentence.Morphology)
+	}
+	for k := 0; in.Taggers != nil && k < len(in.Taggers.Aligned); k++ {
+		teachers = append(teachers, in.Taggers.Sources[k].About().Fingerprint, in.Taggers.Aligned[k])
+	}
+	return folder.Digest(teachers...)
 }
 
 // recordedChoice returns the start that a run with these sources has chosen, if any.

@@ -35,6 +35,8 @@ type ModelDescription struct {
 
 	Task   corpus.Task `json:"task,omitempty"`
 	Labels []string    `json:"labels,omitempty"`
+	// Columns are the further ones of a model for UD.
+	Columns []string `json:"columns,omitempty"`
 	// Mapping gives each label's name in the target; "" means that it is ignored.
 	Mapping map[string]string `json:"mapping,omitempty"`
 
@@ -92,6 +94,9 @@ func (i Inspect) describeLabels(d *ModelDescription, model *checkpoint.Checkpoin
 		return err
 	}
 	d.Labels, d.Task = model.Labels, taskOf(model, made, renamer)
+	for _, column := range model.Scheme.All() {
+		d.Columns = append(d.Columns, column.Name)
+	}
 	renamed := renamer.Rename(d.Task, d.Name, model.Labels)
 	if err := source.CheckNamed(d.Name, d.Task, renamed); err != nil {
 		d.Task, d.Notes = "", append(d.Notes, err.Error())
@@ -144,6 +149,7 @@ func (d *ModelDescription) String() string {
 	add("usable as", strings.Join(d.Roles, ", "))
 	add("task", string(d.Task))
 	add("labels", strings.Join(d.Labels, " "))
+	add("columns", strings.Join(d.Columns, " "))
 	add("mapping", d.mapped)
 	add("method", string(d.Method))
 	for _, source := range d.Sources {

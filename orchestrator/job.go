@@ -53,7 +53,7 @@ type job struct {
 // carryOut does what the folder lacks. It may be killed at any point.
 func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	j, err := o.prepare(ctx)
-	defer func() { err = errors.Join(err, j.Sources.Close()) }()
+	defer func() { err = errors.Join(err, j.AllSources().Close()) }()
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,7 @@ func (o order) measure(c training.Course) recipe.Measured {
 	m := recipe.Measured{
 		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Sources: len(c.Sources), WordLists: len(c.WordLists),
 		Parser: c.Task == corpus.Dep, Dev: len(c.Data.Dev) > 0, Student: c.Student.Measure(),
-		IsUnknown: c.IsUnknown(), SoupKnowsAsMuch: c.SoupKnowsAsMuch,
+		Taggers: len(c.AllSources()) - len(c.Sources), IsUnknown: c.IsUnknown(), SoupKnowsAsMuch: c.SoupKnowsAsMuch,
 	}
 	if c.Learner != nil {
 		m.LearnerLayers = c.Learner.Config.Layers

@@ -176,7 +176,7 @@ func (l located) addSources(ctx context.Context, model loaded, moved []string) (
 		sources[k], view.Sources[k].Biaffine = source.Restore(opened, stored.Source), about.Biaffine
 	}
 	model.task, model.labels, model.sources = made.Task, made.Labels, sources
-	model.Heads, model.Sources = task.HeadsFor(made.Task), view
+	model.Heads, model.Sources = task.HeadsFor(made.Task).With(model.Scheme), view
 	if !view.Level.Learns() {
 		return model, nil
 	}

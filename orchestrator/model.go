@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
@@ -44,6 +45,7 @@ type Model struct {
 	reader    infer.Reader
 	part      network.Part
 	splitting *corpus.Splitting
+	scheme    *ud.Scheme
 }
 
 // OpenModel loads a model that polyview trained, or any supported token-classification
@@ -84,9 +86,9 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 			return nil, fmt.Errorf("%s: %w", l.name, err)
 		}
 	}
-	m := &Model{runner: loaded.runner(l.host), splitting: l.splitting(), part: network.Target}
+	m := &Model{runner: loaded.runner(l.host), splitting: l.splitting(), scheme: loaded.Scheme, part: network.Target}
 	if loaded.Sources != nil {
-		m.part = network.Aggregated
+		m.part, m.scheme = network.Aggregated, nil
 	}
 	m.reader, err = m.runner.Open(ctx, loaded.Network, m.part)
 	if err != nil {
@@ -101,7 +103,7 @@ func (l located) runsAsTrained() bool {
 	return l.host.AskedPrecision() == "" && !l.scores && l.made != nil && l.made.TrainedIn == graphs.INT8 && l.host.Runtime.Target().Kernels
 }
 
-// Task returns what the model tags.
+// Task returns what the model tags. That of one for [corpus.UD] is Dep or POS, and its predictions have a Morphology too.
 func (m *Model) Task() corpus.Task { return m.runner.Task }
 
 // Labels returns the tags that the model can give.
@@ -152,9 +154,26 @@ func (m *Model) tag(ctx context.Context, sentences []corpus.Sentence, advance fu
 				predictions[i].Tags[word] = tag
 			}
 		}
+		for word, known := range sentences[i].Morphology {
+			predictions[i].Morphology[word] = keeping(known, predictions[i].Morphology[word])
+		}
 		advance(1)
 	})
 	return predictions, err
+}
+
+// keeping fills in only the cells that are empty or open. A column that the model lacks stays lacking.
+func keeping(known, said corpus.Morphology) corpus.Morphology {
+	choose := func(known, said string) string {
+		if corpus.IsFilled(known) && said != "" {
+			return known
+		}
+		return said
+	}
+	return corpus.Morphology{
+		Lemma: choose(known.Lemma, said.Lemma), UPOS: choose(known.UPOS, said.UPOS),
+		XPOS: choose(known.XPOS, said.XPOS), Features: choose(known.Features, said.Features),
+	}
 }
 
 // Close frees the model.

@@ -207,6 +207,9 @@ func (p Predict) tagStream(ctx context.Context, model *Model, stream *corpus.Str
 		known := part
 		if p.KeepLabels {
 			known, err = part.Partial(model.Task())
+			if err == nil && model.scheme != nil {
+				known, err = known.WithMorphology()
+			}
 			if err != nil {
 				return err
 			}

@@ -89,6 +89,12 @@ func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	if j.Trains() {
 		facts = append(facts, report.Fact{Name: "start", Value: j.kept.Name(j.sharedEncoderName(), j.sharedName)})
 	}
+	if j.Scheme != nil {
+		facts = append(facts, report.Fact{Name: "further columns", Value: j.Scheme.String()})
+	}
+	if result.Columns != nil {
+		facts = append(facts, report.Fact{Name: "their accuracy", Value: result.Columns.String()})
+	}
 	addCount := func(name string, count int) {
 		if count > 0 {
 			facts = append(facts, report.Fact{Name: name, Value: humanize.Comma(int64(count))})
@@ -98,6 +104,7 @@ func (j job) reportFacts(result *Result) (facts []report.Fact) {
 	addCount("unlabelled sentences", len(j.Data.Unlabeled))
 	addCount("sentences of the sources", len(j.Data.Pooled()))
 	addCount("development sentences", len(j.Data.Dev))
+	addCount("taggers among the teachers", len(j.AllSources())-len(j.Sources))
 	addCount("labels", len(j.Labels))
 	addCount("steps", result.Steps)
 	chosen := j.given

@@ -89,6 +89,9 @@ func (r *Result) Table() string {
 	} else if r.Aggregated != nil {
 		notes = append(notes, "Your model is the aggregated view: the sources together.")
 	}
+	if r.Columns != nil {
+		notes = append(notes, fmt.Sprintf("On the same words its further columns have: %v.", r.Columns))
+	}
 	if r.Contest != nil {
 		notes = append(notes, r.Contest.Describe(r.Task))
 	}

@@ -46,7 +46,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	o := s.order()
 	o.inputs.KeepsOriginals, o.given.Start = true, o.method.StartOf(o.given)
 	c, err := o.course(ctx, nil, nil)
-	defer func() { err = errors.Join(err, c.Sources.Close()) }()
+	defer func() { err = errors.Join(err, c.AllSources().Close()) }()
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +87,9 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	records, held := make([]corpus.Record, len(chosen)), 0
 	for i, index := range chosen {
 		records[i] = c.Data.Original(c.Data.Unlabeled[index])
-		records[i].Labels, held = map[corpus.Task]corpus.Prediction{s.Task: filled[i]}, held+len(records[i].Words)
+		records[i].Labels, held = map[corpus.Task]corpus.Prediction{c.Task: filled[i]}, held+len(records[i].Words)
 	}
-	writer, _ := corpus.NewWriter(output, s.Format, s.Task) // the format has been checked
+	writer, _ := corpus.NewWriter(output, s.Format, c.Task) // the format has been checked
 	writer.Labels = append(slices.Clone(c.Labels), corpus.Open)
 	if err := errors.Join(writer.WriteGuesses(records...), writer.Close()); err != nil {
 		return nil, err
@@ -115,5 +115,9 @@ func (s Select) Validate() error {
 	p.Require(len(s.Unlabeled)+len(s.InMemory.Unlabeled) > 0, "--unlabeled is needed")
 	p.Require(s.Count >= 1 && s.Count <= 5000, "--count must be from 1 to 5000")
 	p.Require(s.Words >= 0, "--words must not be negative")
+	if s.Task == corpus.UD {
+		p.Require(cmp.Or(s.Format, corpus.FormatCoNLLU) == corpus.FormatCoNLLU, "only CoNLL-U holds all the columns of --task ud, so end --output in .conllu")
+		return p.Err()
+	}
 	return cmp.Or(p.Err(), checkOutputFormat(s.Format, s.Task))
 }

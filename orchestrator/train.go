@@ -50,7 +50,7 @@ func (j job) save(model network.Network, history training.History) error {
 		if slices.Contains(j.method.Scopes, settings.Refining) {
 			m.MultiView = &learner.MultiView
 		}
-		if err := model.Encoder.Save(dir, model.Head(), model.Target.Weights, j.Labels); err != nil {
+		if err := model.Encoder.Save(dir, model.Head(), model.Target.Weights, j.Labels, model.Scheme); err != nil {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func (j job) reload(ctx context.Context) (model network.Network, history trainin
 	j.Host.Say("resuming after training: the model in %s is complete", j.out)
 	err = j.out.ReadMetrics(&history)
 	j = j.keeping(history)
-	model = network.Network{Heads: task.HeadsFor(j.Task), Encoder: j.kept.Encoder, Sources: j.NewView(j.kept.Encoder)}
+	model = network.Network{Heads: task.HeadsFor(j.Task).With(j.Scheme), Scheme: j.Scheme, Encoder: j.kept.Encoder, Sources: j.NewView(j.kept.Encoder)}
 	if err := cmp.Or(err, j.checkSaved(ctx), j.updateSplitting()); err != nil || !j.Trains() {
 		return model, history, err
 	}

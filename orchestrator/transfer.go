@@ -71,7 +71,7 @@ func (t Transfer) Validate() error {
 	}
 	for _, list := range t.WordLists {
 		p.Require(list.Type != "" && list.File.Path != "", "--word-list takes a type and a file, as in DATE=months.txt")
-		p.Require(t.Task != corpus.Dep, "--word-list is for entities and parts of speech, and says nothing of trees")
+		p.Require(t.Task != corpus.Dep && t.Task != corpus.UD, "--word-list is for --task ner and --task pos, and says nothing of trees")
 	}
 	given := recipe.Inputs{
 		Sources: len(t.Sources), WordLists: len(t.WordLists), SourceData: len(t.SourceData) + len(t.InMemory.SourceData),

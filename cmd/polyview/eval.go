@@ -23,7 +23,7 @@ func evalCommand(screen *display) *cli.Command {
 		Usage:     "score predictions or a model against gold tags, compare two, and list the errors",
 		UsageText: "polyview eval --task ner --gold test.txt --model models/gl --report errors.html",
 		Flags: slices.Concat([]cli.Flag{
-			textFlag("task", &job.Task, "ner, pos, dep, or ud for all the columns of CoNLL-U"),
+			taskFlag(&job.Task),
 			textFlag("gold", &job.Gold.Path, "the `FILE` with the right tags; alone, it has gold and predicted tags in its last two columns"),
 			listFlag("pred", "a `FILE` with predicted tags; two of --pred and --model are compared"),
 			listFlag("model", "a `MODEL` to tag the gold file's words with or, for ud, its raw text"),

@@ -24,7 +24,7 @@ func selectCommand(screen *display) *cli.Command {
 		Usage:     "choose the sentences that are most worth labelling, and fill in the sources' labels",
 		UsageText: "polyview select --task ner --source models/es --source models/en --unlabeled text.txt --output round1.xlsx",
 		Flags: slices.Concat([]cli.Flag{
-			textFlag("task", &job.Task, "ner, pos or dep"),
+			taskFlag(&job.Task),
 			sourceFlag(),
 			listFlag("unlabeled", "text of the target language (`FILE`)"),
 			listFlag("labeled", "sentences that are labelled already, to leave out and to learn from (`FILE`)"),

@@ -56,7 +56,9 @@ func readTransferLists(c *cli.Context, job *orchestrator.Transfer) error {
 	return applyCorpusFlags(c, false, append(files, &job.Dev, &job.Test, &job.Splitter.SplitLike)...)
 }
 
-func taskFlag(task *corpus.Task) cli.Flag { return textFlag("task", task, "ner, pos or dep") }
+func taskFlag(task *corpus.Task) cli.Flag {
+	return textFlag("task", task, "ner, pos, dep, or ud for all the columns of CoNLL-U")
+}
 
 func sourceFlag() cli.Flag {
 	return listFlag("source", "a trained tagger or parser, as a folder or Hugging Face name, or a file of any system's predictions (`MODEL`)")

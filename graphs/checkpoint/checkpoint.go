@@ -9,16 +9,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs/checkpoint/hub"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 )
 
 const configFile, weightsFile = "config.json", "model.safetensors"
+
+// schemeKey is that of Scheme in the configuration.
+const schemeKey = "polyview_treebank"
 
 // classEndings name a model's head in its configuration. transformers has no class for a parser.
 var classEndings = map[task.Head]string{task.Tagger: "ForTokenClassification", task.Parser: "ForDependencyParsing", task.MaskedWords: "ForMaskedLM"}
@@ -35,6 +40,8 @@ type Checkpoint struct {
 	// Labels names the outputs of the head, if the configuration does.
 	Labels []string
 	Head   task.Head
+	// Scheme is set for a model that gives further columns of a treebank.
+	Scheme *ud.Scheme
 
 	class     string // of transformers, if the configuration names one
 	rawConfig map[string]json.RawMessage
@@ -82,6 +89,7 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if isONNX {
+		c.Scheme = nil // only its logits are read
 		if err := c.openONNX(onnxFile); err != nil {
 			return nil, err
 		}
@@ -97,6 +105,9 @@ func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	}
 	return c, nil
 }
+
+// Heads returns Head, and those of any further columns.
+func (c *Checkpoint) Heads() task.Heads { return task.Heads{c.Head}.With(c.Scheme) }
 
 // Encode returns a sentence as this model reads it.
 func (c *Checkpoint) Encode(words []string) subword.Sentence {
@@ -116,6 +127,14 @@ func (c *Checkpoint) parseHead(content []byte) (err error) {
 	}
 	if strings.HasSuffix(c.class, classEndings[task.Parser]) {
 		c.Head = task.Parser
+	}
+	if described, has := c.rawConfig[schemeKey]; has {
+		if err := json.Unmarshal(described, &c.Scheme); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(c.Scheme.All(), func(column ud.Column) bool { return len(column.Labels) == 0 }) {
+		return fmt.Errorf("a column of %s has no labels", schemeKey)
 	}
 	c.Labels, err = parseLabels(content, strings.HasSuffix(c.class, classEndings[task.Tagger]))
 	return err

@@ -53,7 +53,7 @@ func TestOtherLayoutsAreTheSameModel(t *testing.T) {
 		}
 	})
 	saved := t.TempDir()
-	if err := plain.Save(saved, task.Tagger, weights, labels); err != nil {
+	if err := plain.Save(saved, task.Tagger, weights, labels, nil); err != nil {
 		t.Fatal(err)
 	}
 	for name, other := range map[string]*checkpoint.Checkpoint{"old names": old, "saved": must(checkpoint.Open(t.Context(), saved, nil))} {

@@ -28,7 +28,7 @@ func (c *Checkpoint) Export(dir string, precision graphs.Precision, limit int) e
 	if err != nil {
 		return err
 	}
-	files := c.Head.Export(encoder.Encoder{Config: c.Config, Weights: weights, Precision: precision}).Files(exportedFile, limit)
+	files := c.Heads().Export(encoder.Encoder{Config: c.Config, Weights: weights, Precision: precision}).Files(exportedFile, limit)
 	records := map[string]fileRecord{}
 	for name, content := range files {
 		path := filepath.Join(dir, name)
@@ -45,7 +45,7 @@ func (c *Checkpoint) Export(dir string, precision graphs.Precision, limit int) e
 			return err
 		}
 	}
-	config := c.savedConfig(c.Head, c.Labels)
+	config := c.savedConfig(c.Head, c.Labels, c.Scheme)
 	config[checksumKey] = records
 	return WriteJSON(filepath.Join(dir, configFile), config)
 }

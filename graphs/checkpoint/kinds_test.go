@@ -28,7 +28,7 @@ func TestAHeadThatNeedsItsOwnDecodingIsRefusedByName(t *testing.T) {
 
 func TestAModelTrainedFromACRFsEncoderHasNoCRF(t *testing.T) {
 	start, dir := must(reconfigure(t, tagger(t, unchanged), tnerCRF)), t.TempDir()
-	must(0, start.Save(dir, task.Tagger, must(tagger(t, unchanged).TaggerWeights()), labels))
+	must(0, start.Save(dir, task.Tagger, must(tagger(t, unchanged).TaggerWeights()), labels, nil))
 	must(0, must(checkpoint.Open(t.Context(), dir, nil)).CheckTagger())
 
 	// Stored model folders may have the key still.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -18,7 +19,7 @@ import (
 
 // Save writes a model that was trained from this encoder into dir. transformers loads a tagger
 // as AutoModelForTokenClassification, a parser's encoder as AutoModel, and one that guesses masked words as AutoModelForMaskedLM.
-func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, labels []string) error {
+func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, labels []string, scheme *ud.Scheme) error {
 	for name, content := range c.Tokenizer.Files() {
 		if err := WriteFile(filepath.Join(dir, name), content); err != nil {
 			return err
@@ -36,7 +37,7 @@ func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, la
 	if err := WriteTensors(filepath.Join(dir, weightsFile), stored); err != nil {
 		return err
 	}
-	return WriteJSON(filepath.Join(dir, configFile), c.savedConfig(head, labels))
+	return WriteJSON(filepath.Join(dir, configFile), c.savedConfig(head, labels, scheme))
 }
 
 // SavedFiles names the files that Save writes.
@@ -71,7 +72,7 @@ func WriteWith(path string, fill func(*os.File) error) error {
 	return pending.CloseAtomicallyReplace()
 }
 
-func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any {
+func (c *Checkpoint) savedConfig(head task.Head, labels []string, scheme *ud.Scheme) map[string]any {
 	config := map[string]any{}
 	for key, setting := range c.rawConfig {
 		// Training scripts note their files here, and a saved model gets shared. No architecture has a slash in a setting.
@@ -80,7 +81,7 @@ func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any
 		}
 	}
 	// These describe the encoder's own head, weights or precision.
-	for _, key := range []string{"_num_labels", "num_labels", "dtype", "torch_dtype", crfKey, checksumKey} {
+	for _, key := range []string{"_num_labels", "num_labels", "dtype", "torch_dtype", crfKey, checksumKey, schemeKey} {
 		delete(config, key)
 	}
 	names, ids := map[int]string{}, map[string]int{}
@@ -91,6 +92,9 @@ func (c *Checkpoint) savedConfig(head task.Head, labels []string) map[string]any
 	if len(labels) == 0 {
 		delete(config, "id2label")
 		delete(config, "label2id")
+	}
+	if scheme != nil {
+		config[schemeKey] = scheme
 	}
 	config["architectures"] = []string{c.Config.Family().Class + classEndings[head]}
 	return config

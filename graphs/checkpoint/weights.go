@@ -142,6 +142,7 @@ func digest(parts ...any) (string, error) {
 func (c *Checkpoint) taggerShapes() map[string][]int {
 	shapes := c.Config.Shapes()
 	maps.Copy(shapes, c.Head.Shapes(c.Config.Hidden, len(c.Labels)))
+	maps.Copy(shapes, task.ColumnShapes(c.Scheme, c.Config.Hidden))
 	return shapes
 }
 

@@ -41,6 +41,9 @@ func NewDecoder(task corpus.Task, labels []string, decoding Decoding) Decoder {
 	return decoder
 }
 
+// Labels returns those that it chooses among.
+func (d Decoder) Labels() []string { return d.labels }
+
 // Decode takes probabilities [words, labels], and returns the tags with their probabilities.
 func (d Decoder) Decode(probabilities []float32) corpus.Prediction {
 	width := len(d.labels)

@@ -1,6 +1,8 @@
 package task
 
 import (
+	"strings"
+
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 )
@@ -8,30 +10,30 @@ import (
 // byPiece gives a [pieces, ...] value the axes [batch, sequence, inner...].
 type byPiece func(x graphs.Value, inner ...graphs.Dim) graphs.Value
 
-func export(e encoder.Encoder, head func(states graphs.Value, byPiece byPiece) []graphs.Output) graphs.Standalone {
+// Export returns an encoder and its heads as a model with the usual inputs. Its outputs are by piece; those of a
+// word are at its first piece, and those of a parser's root at the start token.
+func (heads Heads) Export(e encoder.Encoder) graphs.Standalone {
 	inputs, states := e.Padded()
 	byPiece := func(x graphs.Value, inner ...graphs.Dim) graphs.Value {
 		return x.Unflatten(inputs[0], append(graphs.Shape{encoder.Batch, encoder.Sequence}, inner...)...)
 	}
-	outputs := head(states, byPiece)
+	var outputs []graphs.Output
+	for _, head := range heads {
+		outputs = append(outputs, head.export(e, states, byPiece)...)
+	}
 	return graphs.Export(inputs, append(outputs, graphs.Output{Name: "last_hidden_state", Value: byPiece(states, states.Shape().Last())})...)
 }
 
-func (tagger) Export(e encoder.Encoder) graphs.Standalone {
-	return exportTagger(e, func(states graphs.Value) graphs.Value {
-		return states.Linear(e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias))
-	})
+func (t tagger) export(e encoder.Encoder, states graphs.Value, byPiece byPiece) []graphs.Output {
+	name, logits := "logits", denseLayers{weights: e.Weights}.apply(t.layer, states)
+	if column, isColumn := strings.CutPrefix(t.layer, columnPrefix); isColumn {
+		name = column + "_logits"
+	}
+	return []graphs.Output{{Name: name, Value: byPiece(logits, logits.Shape().Last())}}
 }
 
-func exportTagger(e encoder.Encoder, classify func(states graphs.Value) graphs.Value) graphs.Standalone {
-	return export(e, func(states graphs.Value, byPiece byPiece) []graphs.Output {
-		logits := classify(states)
-		return []graphs.Output{{Name: "logits", Value: byPiece(logits, logits.Shape().Last())}}
-	})
-}
-
-func (parser) Export(e encoder.Encoder) graphs.Standalone {
-	return export(e, denseLayers{weights: e.Weights}.parseAllPairs)
+func (parser) export(e encoder.Encoder, states graphs.Value, byPiece byPiece) []graphs.Output {
+	return denseLayers{weights: e.Weights}.parseAllPairs(states, byPiece)
 }
 
 // parseAllPairs is the parser and [Relations] for every pair of pieces, so that one run gives all that a

@@ -17,9 +17,8 @@ import (
 type Head interface {
 	// Forward reads the encoder's states.
 	Forward(e encoder.Encoder, states encoder.States) Tagged
-	// Export returns both as a model with the usual inputs. Its outputs are by piece; those of a
-	// word are at its first piece, and those of a parser's root at the start token.
-	Export(e encoder.Encoder) graphs.Standalone
+	// export gives its outputs for the states of all pieces.
+	export(e encoder.Encoder, states graphs.Value, byPiece byPiece) []graphs.Output
 	// Table arranges the first distribution for a batch, given the number of words in each sentence.
 	Table(words []int) Table
 	// Columns is the width of that table.
@@ -35,7 +34,7 @@ type Head interface {
 
 // The heads.
 var (
-	Tagger Head = tagger{}
+	Tagger Head = tagger{classifier}
 	Parser Head = parser{}
 	// MaskedWords is the one that an encoder was pretrained with.
 	MaskedWords Head = maskedWords{}
@@ -82,5 +81,5 @@ type Tagged struct {
 
 // IsHeadWeight tells the weights of any head from the encoder's.
 func IsHeadWeight(name string) bool {
-	return name == HeadWeight || name == HeadBias || strings.HasPrefix(name, parserPrefix)
+	return name == HeadWeight || name == HeadBias || strings.HasPrefix(name, parserPrefix) || strings.HasPrefix(name, columnPrefix)
 }

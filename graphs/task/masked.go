@@ -12,8 +12,6 @@ func (maskedWords) Forward(e encoder.Encoder, states encoder.States) Tagged {
 	return Tagged{States: states, Logits: e.GuessPieces(states.Words), Classify: e.GuessPieces}
 }
 
-func (maskedWords) Export(e encoder.Encoder) graphs.Standalone { return exportTagger(e, e.GuessPieces) }
-
 // Its weights come with the encoder, as [encoder.Config.MaskedShapes] lists them.
 
 func (maskedWords) Shapes(int, int) map[string][]int    { return nil }

@@ -10,15 +10,16 @@ import (
 
 // The names of the tagger's weights, as in transformers.
 const (
-	HeadWeight = "classifier.weight"
-	HeadBias   = "classifier.bias"
+	classifier = "classifier"
+	HeadWeight = classifier + ".weight"
+	HeadBias   = classifier + ".bias"
 )
 
-// tagger is dropout and one linear layer.
-type tagger struct{}
+// tagger is dropout and the linear layer of that name.
+type tagger struct{ layer string }
 
-func (tagger) Forward(e encoder.Encoder, states encoder.States) Tagged {
-	weight, bias := e.Weights.Parameter(HeadWeight), e.Weights.Parameter(HeadBias)
+func (t tagger) Forward(e encoder.Encoder, states encoder.States) Tagged {
+	weight, bias := e.Weights.Parameter(t.layer+".weight"), e.Weights.Parameter(t.layer+".bias")
 	classify := func(states graphs.Value) graphs.Value { return states.Linear(weight, bias) }
 	return Tagged{States: states, Logits: classify(e.Dropout.Apply(states.Words, e.Config.HeadDropout())), Classify: classify}
 }
@@ -27,13 +28,13 @@ func (tagger) Columns(labels int) graphs.Dim { return graphs.Fixed(labels) }
 func (tagger) Roles() int                    { return 0 }
 func (tagger) Widest() int                   { return 0 }
 
-func (tagger) Shapes(hidden, labels int) map[string][]int {
-	return map[string][]int{HeadWeight: {labels, hidden}, HeadBias: {labels}}
+func (t tagger) Shapes(hidden, labels int) map[string][]int {
+	return denseShapes(map[string][]int{t.layer: {labels, hidden}})
 }
 
-func (tagger) New(hidden, labels int, seed uint64) graphs.Tensors {
+func (t tagger) New(hidden, labels int, seed uint64) graphs.Tensors {
 	random := rand.New(rand.NewPCG(seed, seed))
-	return graphs.Tensors{HeadWeight: graphs.Normal(random, 0.02, labels, hidden), HeadBias: graphs.Zeros(labels)}
+	return graphs.Tensors{t.layer + ".weight": graphs.Normal(random, 0.02, labels, hidden), t.layer + ".bias": graphs.Zeros(labels)}
 }
 
 func (tagger) Table(words []int) Table {

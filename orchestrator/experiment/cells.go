@@ -13,7 +13,7 @@ import (
 
 // measuresOf starts with the one that models are compared by.
 func measuresOf(task corpus.Task) []string {
-	if task == corpus.Dep {
+	if mainTask(task) == corpus.Dep {
 		return []string{"LAS", "UAS"}
 	}
 	return []string{eval.Measure(task)}
@@ -26,9 +26,25 @@ func figure(scores *eval.Scores, measure string) float64 {
 	return scores.Headline()
 }
 
-// row returns a condition's cells, or none if it lacks the view.
+// columnMeasures are the target view's further columns, in a plan for UD.
+var columnMeasures = []string{"UPOS", "UFeats", "Lemmas"}
+
+// figure is nil if the run lacks that view or that column.
+func (r record) figure(view, measure string) *float64 {
+	column := slices.Index(columnMeasures, measure)
+	switch {
+	case column >= 0 && view == targetView && r.Columns != nil:
+		return []*float64{r.Columns.UPOS, r.Columns.Features, r.Columns.Lemmas}[column]
+	case column < 0 && r.view(view) != nil:
+		return new(figure(r.view(view), measure))
+	}
+	return nil
+}
+
+// row returns a condition's cells, or none if it lacks the view or the column.
 func (r records) row(runs []*run, measure, view string) (cells []Cell) {
-	if view != targetView && !slices.ContainsFunc(runs, func(run *run) bool { return r[run.key].view(view) != nil }) {
+	isOptional := view != targetView || slices.Contains(columnMeasures, measure)
+	if isOptional && !slices.ContainsFunc(runs, func(run *run) bool { return r[run.key].figure(view, measure) != nil }) {
 		return nil
 	}
 	for _, own := range group(runs, func(run *run) string { return run.target.name }) {
@@ -51,8 +67,8 @@ func (r records) cell(runs []*run, column Column) Cell {
 	for _, repeat := range firstOfEach(repeats, keys) {
 		var scores []float64
 		for _, run := range repeat {
-			if found := r[run.key].view(column.View); found != nil {
-				scores = append(scores, figure(found, column.Measure))
+			if found := r[run.key].figure(column.View, column.Measure); found != nil {
+				scores = append(scores, *found)
 			}
 		}
 		if len(scores) < len(repeat) {

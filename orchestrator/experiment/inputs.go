@@ -81,13 +81,14 @@ func (s *study) readLabeled(f file) *corpus.Corpus {
 	if !f.at.require(err == nil, "%v", err) {
 		return &corpus.Corpus{}
 	}
+	f.at.require(s.task != corpus.UD || read.Sentences[0].Heads != nil, "%s has no trees, which a plan for ud compares by; use the task pos", f.Name())
 	return read
 }
 
 // checkDeclared looks at the whole corpus, since any of its sentences may be drawn.
 func (s *study) checkDeclared(f file, train *corpus.Corpus) {
 	allowed := s.labels
-	switch s.task {
+	switch mainTask(s.task) {
 	case corpus.NER:
 		allowed = labels.Target(s.task, s.labels)
 	case corpus.Dep:

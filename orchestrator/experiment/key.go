@@ -49,7 +49,7 @@ func (id identity) fingerprint() string {
 			_ = row.Restore(text) // a damaged one stays at its default
 		}
 	}
-	return id.Method.Method().Fingerprint(given, id.Task == corpus.Dep)
+	return id.Method.Method().Fingerprint(given, mainTask(id.Task) == corpus.Dep)
 }
 
 func valuesFor(name recipe.Name, given settings.All) map[string]string {

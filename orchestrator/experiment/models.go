@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -112,7 +113,7 @@ func (p *plan) taggerFingerprint(model *checkpoint.Checkpoint) (string, error) {
 	if err := model.CheckTagger(); err != nil {
 		return "", err
 	}
-	if model.Head != task.HeadFor(p.task) {
+	if model.Head != task.HeadFor(p.task) && p.task != corpus.UD {
 		return "", fmt.Errorf("%s is not a model for the task %s; use one that is", model.Name, p.task)
 	}
 	weights, err := model.Fingerprint()

@@ -8,7 +8,15 @@ import (
 	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
-var tasks = []corpus.Task{corpus.NER, corpus.POS, corpus.Dep}
+var tasks = []corpus.Task{corpus.NER, corpus.POS, corpus.Dep, corpus.UD}
+
+// mainTask is that of the labels which models are compared by. A plan for UD has trees.
+func mainTask(task corpus.Task) corpus.Task {
+	if task == corpus.UD {
+		return corpus.Dep
+	}
+	return task
+}
 
 // plan is what a plan file says. docs/experiments.md describes its keys.
 type plan struct {

@@ -12,7 +12,7 @@ func (p *plan) check() {
 	if !p.at.isMapping() {
 		return
 	}
-	p.at.require(p.task != "", "the plan needs a task: ner, pos or dep")
+	p.at.require(p.task != "", "the plan needs a task: ner, pos, dep or ud")
 	p.at.require(len(p.methods) > 0, "the plan needs methods, as in \"methods: [sub, soft-avg]\"")
 	p.at.require(p.scoreOn != "dev" || !p.selectOnDev, "select-on-dev would choose on the very sentences that score-on: dev scores; remove one")
 	if !p.at.require(len(p.languages) > 0, "the plan needs languages, each with its files or its model") {

@@ -75,12 +75,12 @@ func (p *pricer) modelOrStandIn(ctx context.Context, s *source) (string, error) 
 		return p.out.modelOf(s)
 	}
 	tags := slices.Clone(p.corpora[s.language].labels)
-	if p.task == corpus.Dep && len(s.labelMap) == 0 { // without their subtypes, treebanks can share one
+	if mainTask(p.task) == corpus.Dep && len(s.labelMap) == 0 { // without their subtypes, treebanks can share one
 		for i, tag := range tags {
 			tags[i] = corpus.BaseRelation(tag)
 		}
 	}
-	head, names, from := task.HeadFor(p.task), labels.Target(p.task, tags), originName(recipe.Finetune, s.given)
+	head, names, from := task.HeadFor(mainTask(p.task)), labels.Target(mainTask(p.task), tags), originName(recipe.Finetune, s.given)
 	base := cmp.Or(from.encoder, from.start)
 	dir := filepath.Join(p.standIns, "untrained-source-"+recipe.HashOf([]any{base, names, s.labelMap}))
 	if host.Exists(dir) {
@@ -98,5 +98,5 @@ func (p *pricer) modelOrStandIn(ctx context.Context, s *source) (string, error) 
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return "", err
 	}
-	return dir, encoder.Save(dir, head, weights, names)
+	return dir, encoder.Save(dir, head, weights, names, nil)
 }

@@ -28,6 +28,7 @@ type record struct {
 
 	Target     *eval.Scores                `json:"target,omitempty"`
 	Aggregated *eval.Scores                `json:"aggregated,omitempty"`
+	Columns    *eval.Columns               `json:"columns,omitempty"`
 	Sources    []orchestrator.SourceResult `json:"sources,omitempty"`
 	Dev        []orchestrator.EpochScores  `json:"dev,omitempty"`
 }

@@ -13,7 +13,7 @@ import (
 
 // Report returns what report.html shows.
 func (r *Results) Report() report.Experiment {
-	page := report.Experiment{Title: r.Title, Measure: eval.Measure(r.Task), Facts: r.facts(), Tables: r.tables(), Notes: r.notes(terminal)}
+	page := report.Experiment{Title: r.Title, Measure: eval.Measure(mainTask(r.Task)), Facts: r.facts(), Tables: r.tables(), Notes: r.notes(terminal)}
 	labeled, unlabeled := r.varying()
 	name := func(c Condition) string { return c.describe(labeled, unlabeled) }
 	for _, cells := range group(where(r.Cells, func(c Cell) bool { return c.Measure == page.Measure && c.Source == "" }), targetOf) {

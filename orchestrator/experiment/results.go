@@ -121,6 +121,11 @@ func (r *runner) summarize(found search, grid []*run) *Results {
 		}
 		results.Cells = append(results.Cells, r.sourceCells(grid, measure)...)
 	}
+	for _, measure := range columnMeasures {
+		for _, runs := range group(grid, func(run *run) Condition { return run.Condition }) {
+			results.Cells = append(results.Cells, r.out.row(runs, measure, targetView)...)
+		}
+	}
 	mark(results.Cells)
 	return results
 }

@@ -120,7 +120,8 @@ func (r *runner) run(ctx context.Context, run *run, name string) error {
 	}
 	if failure == nil {
 		outcome.Target, outcome.Aggregated, outcome.Sources, outcome.Dev = result.Target, result.Aggregated, result.Sources, result.Dev
-		r.host.Say("  %s %.2f", eval.Measure(r.task), outcome.view(targetView).Headline())
+		outcome.Columns = result.Columns
+		r.host.Say("  %s %.2f", eval.Measure(mainTask(r.task)), outcome.view(targetView).Headline())
 	} else if ctx.Err() == nil { // the saved states of many failed runs would fill the disk
 		failure = errors.Join(failure, os.RemoveAll(job.Out))
 	}

@@ -25,10 +25,11 @@ func newText(sentences []corpus.Sentence) text {
 	lines := json.NewEncoder(hash)
 	for _, s := range sentences {
 		_ = lines.Encode(struct { // strings and integers always encode
-			Words []string `json:"tokens"`
-			Tags  []string `json:"tags,omitempty"`
-			Heads []int    `json:"heads,omitempty"`
-		}{s.Words, s.Tags, s.Heads})
+			Words      []string            `json:"tokens"`
+			Tags       []string            `json:"tags,omitempty"`
+			Heads      []int               `json:"heads,omitempty"`
+			Morphology []corpus.Morphology `json:"morphology,omitempty"`
+		}{s.Words, s.Tags, s.Heads, s.Morphology})
 	}
 	return text{sentences, fmt.Sprintf("%d sentences, sha256:%x", len(sentences), hash.Sum(nil))}
 }

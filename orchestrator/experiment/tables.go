@@ -142,7 +142,7 @@ func (r *Results) notes(s style) (notes []string) {
 	add(func(c Cell) bool { return !c.Method.Trains() }, "A source, or a method that doesn't train, has one view, which stands under the target view.")
 	for _, c := range r.Choices {
 		notes = append(notes, s.escape(fmt.Sprintf("Tuned for %s: %s (%.2f %s on the development set of %s, the best of %d).",
-			c.Method, describeSettings(c.Settings), c.Score, eval.Measure(r.Task), c.Language, c.Candidates)))
+			c.Method, describeSettings(c.Settings), c.Score, eval.Measure(mainTask(r.Task)), c.Language, c.Candidates)))
 	}
 	if failed := where(r.Runs, func(run RunResult) bool { return run.Error != "" }); len(failed) > 0 {
 		notes = append(notes, fmt.Sprintf("Failed: %d of %s, counting any tuning. The errors are in results.json.", len(failed), english.Plural(len(r.Runs), "run", "")))

@@ -214,7 +214,7 @@ func TestEveryArchitectureMatchesAPlainImplementation(t *testing.T) {
 		t.Run(modelType, func(t *testing.T) {
 			model, saved := p.write(t, modelType), t.TempDir()
 			p.compare(t, model.Name, 1e-4)
-			must(0, model.Save(saved, task.Tagger, must(model.TaggerWeights()), labels))
+			must(0, model.Save(saved, task.Tagger, must(model.TaggerWeights()), labels, nil))
 			if !cmp.Equal(must(checkpoint.ReadTensors(filepath.Join(saved, "model.safetensors"))), p.weights) {
 				t.Error("the saved weights have other names or values")
 			}
@@ -276,7 +276,7 @@ func TestAnExportedParserScoresAsTheParserDoes(t *testing.T) {
 	for name, shape := range task.Parser.Shapes(hidden, len(labels)) {
 		weights[name] = graphs.Normal(rand.New(rand.NewPCG(1, uint64(len(name)))), 0.1, shape...)
 	}
-	must(0, start.Save(dir, task.Parser, weights, labels))
+	must(0, start.Save(dir, task.Parser, weights, labels, nil))
 	model, readings := read(t, dir, network.Logits, network.Roles)
 	reading, window, arcs := readings[1], model.Encode(sentences[1])[0], []int{3, 0, 1}
 	inputs := graphs.Tensors{"roles": graphs.NewTensor(reading[network.Roles], 4, task.RolesWidth)}

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/runtime"
 )
 
@@ -34,6 +36,9 @@ const (
 	Roles         Part = "roles" // a parser's: [1 + words, task.RolesWidth]
 )
 
+// columnPart is the distribution of one of a scheme's columns, whose name follows it.
+const columnPart Part = "column."
+
 // Reading holds the parts for one sentence, row by row.
 type Reading map[Part][]float32
 
@@ -54,10 +59,14 @@ func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
 		n.Target = new(*n.Target)
 		n.Target.Frozen = n.Target.Config.Layers
 	}
-	views := n.Forward()[0]
+	views := n.Forward()
 	outputs := make([]graphs.Output, len(parts))
 	for i, part := range parts {
-		outputs[i] = graphs.Output{Name: string(part), Value: views.part(part)}
+		head, own := 0, part
+		if column, isColumn := strings.CutPrefix(string(part), string(columnPart)); isColumn {
+			head, own = slices.Index(n.Heads, task.ColumnHead(column)), Target
+		}
+		outputs[i] = graphs.Output{Name: string(part), Value: views[head].part(own)}
 	}
 	return target.Compile(outputs...)
 }
@@ -138,12 +147,12 @@ func (f *Frozen) divide(outputs graphs.Tensors, examples []Example, batch []int)
 		reading, words := Reading{}, examples[index].Words
 		for name, tensor := range outputs {
 			rows := func(first, count int) []float32 { return tensor.Floats()[first*tensor.Dims[1]:][:count*tensor.Dims[1]] }
-			switch part := Part(name); part {
-			case SentenceState:
+			switch part := Part(name); {
+			case part == SentenceState:
 				reading[part] = rows(sentence, 1)
-			case Roles:
+			case part == Roles:
 				reading[part] = rows(word+sentence, 1+words)
-			case Trust, WordStates:
+			case part == Trust || part == WordStates || strings.HasPrefix(name, string(columnPart)):
 				reading[part] = rows(word, words)
 			default:
 				reading[part] = table.Cut(tensor, sentence)

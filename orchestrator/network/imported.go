@@ -27,7 +27,7 @@ func Load(model *checkpoint.Checkpoint, precision graphs.Precision) (Network, er
 		return Network{Heads: task.Heads{model.Head}, Encoder: model, Imported: &Imported{tagger, program}}, err
 	}
 	weights, err := model.FrozenWeights()
-	return Network{Heads: task.Heads{model.Head}, Encoder: model, Target: &encoder.Encoder{Config: model.Config, Weights: weights, Precision: precision}}, err
+	return Network{Heads: model.Heads(), Scheme: model.Scheme, Encoder: model, Target: &encoder.Encoder{Config: model.Config, Weights: weights, Precision: precision}}, err
 }
 
 var importedOutputs = map[Part]string{

@@ -7,6 +7,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/corpus/subword"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
@@ -16,12 +17,16 @@ import (
 // Network has one view or both.
 type Network struct {
 	Heads task.Heads
+	// Scheme, if set, describes the heads after the first.
+	Scheme *ud.Scheme
 	// Encoder gives the architecture and the tokenizer. It is nil without a target view.
 	Encoder *checkpoint.Checkpoint
 	// Target is the tagger or parser. Its weights include the heads'.
 	Target *encoder.Encoder
 	// Sources is the aggregated source view of the first head.
 	Sources *aggregation.View
+	// Taggers, while a parser is taught UPOS too, is that of the second head. It plays no part in a frozen network.
+	Taggers *aggregation.View
 	// Imported stands in for both views. It can only be frozen.
 	Imported *Imported
 }
@@ -31,16 +36,28 @@ func (n Network) Head() task.Head { return n.Heads[0] }
 
 // TargetIn returns the target view alone, to be run in some precision.
 func (n Network) TargetIn(precision graphs.Precision) Network {
-	n.Sources, n.Target = nil, new(*n.Target)
+	n.Sources, n.Taggers, n.Target = nil, nil, new(*n.Target)
 	n.Target.Precision = precision
 	return n
+}
+
+// TaggerIn returns a parser's head for UPOS as a tagger of its own.
+func (n Network) TaggerIn(precision graphs.Precision) Network {
+	n.Heads, n.Scheme = task.Heads{task.ColumnHead(ud.UPOS)}, nil
+	return n.TargetIn(precision)
+}
+
+// ViewOf returns a head's aggregated view, or nil.
+func (n Network) ViewOf(head int) *aggregation.View {
+	return map[int]*aggregation.View{0: n.Sources, 1: n.Taggers}[head]
 }
 
 // Example is a sentence as a network reads it.
 type Example struct {
 	Words  int
+	Text   []string                 // its words, which a Scheme needs
 	Pieces subword.Sentence         // for the target view
-	Soft   []aggregation.SoftLabels // for the aggregated view, by source
+	Soft   []aggregation.SoftLabels // by source, and then by tagger
 	Gold   []Gold                   // by head; nil if unlabelled
 	// Borrowed marks labels that are another language's or a model's. Refining steps leave them out.
 	Borrowed bool
@@ -53,7 +70,7 @@ type Gold struct {
 }
 
 // GoldOf returns nil for a sentence without labels.
-func GoldOf(sentence corpus.Sentence, labels []string) []Gold {
+func GoldOf(sentence corpus.Sentence, labels []string, scheme *ud.Scheme) []Gold {
 	if sentence.Tags == nil {
 		return nil
 	}
@@ -61,14 +78,18 @@ func GoldOf(sentence corpus.Sentence, labels []string) []Gold {
 	for _, tag := range sentence.Tags {
 		gold.Labels = append(gold.Labels, slices.Index(labels, tag))
 	}
-	return []Gold{gold}
+	all := []Gold{gold}
+	for _, ofColumn := range scheme.Encode(sentence) {
+		all = append(all, Gold{Labels: ofColumn})
+	}
+	return all
 }
 
 // Examples prepares sentences for a network whose target view, if it has one, reads as model does.
 func Examples(sentences [][]string, model *checkpoint.Checkpoint) []Example {
 	examples := make([]Example, len(sentences))
 	for i, words := range sentences {
-		examples[i].Words = len(words)
+		examples[i].Words, examples[i].Text = len(words), words
 		if model != nil {
 			examples[i].Pieces = model.Encode(words)
 		}
@@ -95,6 +116,9 @@ func (n Network) Forward() []Views {
 	}
 	if n.Sources != nil {
 		views[0].Aggregated = n.Sources.Forward(target)
+	}
+	if n.Taggers != nil {
+		views[1].Aggregated = n.Taggers.Forward(&views[1].Tagged)
 	}
 	return views
 }
@@ -127,6 +151,17 @@ func (n Network) Feed(examples []Example, chosen []int) graphs.Tensors {
 	}
 	for _, head := range n.Heads {
 		head.Table(words).Feed(inputs)
+	}
+	var text []string
+	for i := 0; i < len(chosen) && n.Scheme != nil; i++ {
+		text = append(text, examples[chosen[i]].Text...)
+	}
+	task.FeedColumns(inputs, n.Scheme, text)
+	if n.Taggers != nil {
+		for i := range soft {
+			soft[i] = soft[i][len(soft[i])-len(n.Taggers.Sources):]
+		}
+		n.Taggers.Feed(inputs, soft, n.Heads[1].Table(words))
 	}
 	return inputs
 }

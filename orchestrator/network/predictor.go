@@ -8,6 +8,7 @@ import (
 	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -45,6 +46,12 @@ func (n Network) Predictor(ctx context.Context, options runtime.Options, decoder
 	}
 	if n.Head().Roles() > 0 && n.Target != nil {
 		parts = append(parts, Roles)
+	}
+	if !slices.Contains(views, Target) {
+		n.Heads, n.Scheme = n.Heads[:1], nil
+	}
+	for _, column := range n.Scheme.All() {
+		parts = append(parts, columnPart+Part(column.Name))
 	}
 	p.frozen, err = n.Freeze(ctx, options, parts...)
 	if err != nil {
@@ -86,24 +93,39 @@ func (p *Predictor) Predict(ctx context.Context, examples []Example, use func(in
 	})
 }
 
-func (p *Predictor) decode(view Part, example Example, reading Reading) (corpus.Prediction, error) {
-	var gold Gold
-	if example.Gold != nil {
-		gold = example.Gold[0]
+func (p *Predictor) decode(view Part, example Example, reading Reading) (said corpus.Prediction, err error) {
+	gold := example.Gold
+	if gold == nil {
+		gold = make([]Gold, len(p.frozen.network.Heads))
+	}
+	var words []corpus.Morphology
+	var rules ud.Rules
+	if scheme := p.frozen.network.Scheme; scheme != nil && view == Target {
+		var columns [][]float32
+		for c, column := range scheme.Columns {
+			columns = append(columns, task.Settle(reading[columnPart+Part(column.Name)], gold[1+c].Labels))
+		}
+		words, rules = scheme.Decode(example.Text, columns), scheme.Rules
 	}
 	switch {
 	case p.relations[view] != nil:
-		return p.parse(view, example, gold, reading)
+		said, err = p.parse(view, example, gold[0], reading, rules.For(words))
 	case p.Aligner != nil:
-		return p.decoder.Decode(task.Settle(p.Aligner.Align(reading[view]), gold.Labels)), nil
+		said = p.decoder.Decode(task.Settle(p.Aligner.Align(reading[view]), gold[0].Labels))
 	default:
-		return p.decoder.Decode(task.Settle(reading[view], gold.Labels)), nil
+		said = p.decoder.Decode(task.Settle(reading[view], gold[0].Labels))
 	}
+	for i := 0; i < len(words) && p.relations[view] == nil; i++ {
+		words[i].UPOS = said.Tags[i]
+	}
+	said.Morphology = words
+	return said, err
 }
 
-func (p *Predictor) parse(view Part, example Example, gold Gold, reading Reading) (corpus.Prediction, error) {
+func (p *Predictor) parse(view Part, example Example, gold Gold, reading Reading, grammar ud.Grammar) (corpus.Prediction, error) {
 	ofHeads := task.Settle(reading[view], gold.Parents)
-	heads, inputs := task.DecodeHeads(ofHeads, example.Words), graphs.Tensors{}
+	heads := grammar.Heads(ofHeads, func(allowed []float32) []int { return task.DecodeHeads(allowed, example.Words) })
+	inputs := graphs.Tensors{}
 	task.FeedArcs(inputs, heads)
 	for part, rows := range map[Part]int{Roles: 1 + example.Words, Trust: example.Words} {
 		inputs[string(part)] = graphs.NewTensor(reading[part], rows, len(reading[part])/rows)
@@ -122,7 +144,7 @@ func (p *Predictor) parse(view Part, example Example, gold Gold, reading Reading
 	if p.Aligner != nil {
 		relations = p.Aligner.Align(relations)
 	}
-	return p.decoder.DecodeRelations(heads, ofHeads, task.Settle(relations, gold.Labels)), nil
+	return p.decoder.DecodeRelations(heads, ofHeads, grammar.Relations(heads, p.decoder.Labels(), task.Settle(relations, gold.Labels))), nil
 }
 
 // Close frees the sessions.

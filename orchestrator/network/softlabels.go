@@ -18,6 +18,7 @@ const storedStates, storedRoles Part = "stored_states", "stored_roles"
 
 // FreezeSource opens a graph for [ReadSoftLabels].
 func (n Network) FreezeSource(ctx context.Context, options runtime.Options) (*Frozen, error) {
+	n.Heads, n.Scheme = n.Heads[:1], nil
 	switch {
 	case n.Imported != nil:
 		return n.Freeze(ctx, options, Target, SentenceState, WordStates)

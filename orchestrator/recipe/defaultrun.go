@@ -12,7 +12,7 @@ const folds = 2
 
 // defaultRun is adapt, aggregate, teach and refine. It leaves out what the inputs give nothing to do.
 func (d *draft) defaultRun() []Stage {
-	outsiders := d.WordLists + d.Sources - len(d.Student.Members)
+	outsiders := d.WordLists + d.Taggers + d.Sources - len(d.Student.Members)
 	if d.Unlabeled == 0 || outsiders == 0 && d.given.Settings.Epochs == 0 {
 		return d.refining(0, "refine")
 	}
@@ -36,7 +36,7 @@ func (d *draft) defaultRun() []Stage {
 		teach.Rivals = d.rivals(adapted)
 		// The labelled sentences are to judge the student, so until then they train only the attention.
 		teach.Loss.Target, teach.Loss.Consensus = 0, 0
-		if len(teach.Loss.Teachers.Sources)+len(adapted)+d.WordLists == 1 {
+		if len(teach.Loss.Teachers.Sources)+len(adapted)+d.WordLists+d.Taggers == 1 {
 			teach.Mu = 0
 		}
 	}

@@ -130,6 +130,8 @@ type Measured struct {
 	// These count sentences. Borrowed are those of the sources' corpora.
 	Labeled, Unlabeled, Borrowed int
 	Sources, WordLists           int
+	// Taggers teach UPOS beside the sources of a tree.
+	Taggers int
 	// Dev is set if there is a development set.
 	Parser, Dev bool
 

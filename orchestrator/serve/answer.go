@@ -21,6 +21,22 @@ type span struct {
 type group struct {
 	Label string `json:"entity_group"`
 	span
+	columns
+}
+
+// columns are a word's further ones, from a model for UD.
+type columns struct {
+	Lemma    string `json:"lemma,omitempty"`
+	UPOS     string `json:"upos,omitempty"`
+	XPOS     string `json:"xpos,omitempty"`
+	Features string `json:"feats,omitempty"`
+}
+
+func columnsOf(predicted corpus.Prediction, word int) columns {
+	if predicted.Morphology == nil {
+		return columns{}
+	}
+	return columns(predicted.Morphology[word])
 }
 
 // dependent is a parsed word. Its Head counts from 1 in its sentence, and 0 is the root.
@@ -28,6 +44,7 @@ type dependent struct {
 	span
 	Head     int    `json:"head"`
 	Relation string `json:"relation"`
+	columns
 }
 
 // answer returns a string for CoNLL-U, and otherwise a value to send as JSON.
@@ -72,7 +89,7 @@ func (r request) groups(task corpus.Task, passage corpus.Passage, predictions []
 		offsets := passage.Offsets(sentence)
 		for _, words := range labeledSpans(task, predicted.Tags) {
 			if !r.ignored[words.Type] {
-				found = append(found, group{words.Type, spanOf(text, offsets, predicted, words.Start, words.End)})
+				found = append(found, group{words.Type, spanOf(text, offsets, predicted, words.Start, words.End), columnsOf(predicted, words.Start)})
 			}
 		}
 	}
@@ -101,7 +118,7 @@ func trees(passage corpus.Passage, predictions []corpus.Prediction) [][]dependen
 	for sentence, predicted := range predictions {
 		offsets := passage.Offsets(sentence)
 		for word, relation := range predicted.Tags {
-			found[sentence] = append(found[sentence], dependent{spanOf(text, offsets, predicted, word, word+1), predicted.Heads[word], relation})
+			found[sentence] = append(found[sentence], dependent{spanOf(text, offsets, predicted, word, word+1), predicted.Heads[word], relation, columnsOf(predicted, word)})
 		}
 	}
 	return found

@@ -16,6 +16,15 @@ import (
 // Known has soft labels by the key of their sentence.
 type Known map[string]aggregation.SoftLabels
 
+// Add adds what a source makes of some sentences.
+func (k Known) Add(ctx context.Context, source Source, sentences [][]string) error {
+	soft, err := source.Label(ctx, sentences)
+	for i := range soft {
+		k[keyOf(sentences[i])] = soft[i]
+	}
+	return err
+}
+
 func keyOf(words []string) string { return corpus.Sentence{Words: words}.Key() }
 
 // learnt is a source that the job has trained itself. No other job has a use for its soft labels, so they stay in memory.

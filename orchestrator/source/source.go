@@ -76,7 +76,7 @@ func OpenFor(ctx context.Context, h host.Host, use Use, job corpus.Task, names [
 			if at := slices.IndexFunc(files, func(given corpus.File) bool { return given.Path == name }); at >= 0 {
 				file = files[at]
 			}
-			opened, err := openPredictions(file, job)
+			opened, err := openPredictions(file, taskOf(file, job))
 			problems = errors.Join(problems, err)
 			if err == nil {
 				set = append(set, opened)
@@ -93,6 +93,17 @@ func OpenFor(ctx context.Context, h host.Host, use Use, job corpus.Task, names [
 		shareStems(models)
 	}
 	return set, problems
+}
+
+// taskOf makes a file a parser for UD if it has trees, and else a tagger.
+func taskOf(file corpus.File, job corpus.Task) corpus.Task {
+	if job != corpus.UD {
+		return job
+	}
+	if _, _, err := corpus.ReadPredictions(file, corpus.Dep); err == nil {
+		return corpus.Dep
+	}
+	return corpus.POS
 }
 
 // Label returns the soft labels by sentence, then by source.

@@ -56,7 +56,7 @@ func (c Course) NameOf(learner int) string {
 
 // NewLearner returns one with the weights of its start.
 func (c Course) NewLearner(learner int) (network.Network, error) {
-	n, err := c.StartOf(learner).Network(c.Task, c.Labels, c.seed()+uint64(learner))
+	n, err := c.StartOf(learner).Network(c.Task, c.Labels, c.Scheme, c.seed()+uint64(learner))
 	n.Sources = c.NewView(n.Encoder)
 	return n, err
 }

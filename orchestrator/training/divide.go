@@ -33,6 +33,9 @@ func Divide(examples []network.Example) []network.Example {
 func windowOf(whole network.Example, window subword.Window, start int) network.Example {
 	part := network.Example{Words: len(window.Firsts), Pieces: subword.Sentence{window}, Borrowed: whole.Borrowed}
 	end := start + part.Words
+	if whole.Text != nil {
+		part.Text = whole.Text[start:end]
+	}
 	for _, gold := range whole.Gold {
 		within := network.Gold{Labels: slices.Clone(gold.Labels[start:end])}
 		for word := 0; gold.Parents != nil && word < part.Words; word++ {
@@ -54,7 +57,7 @@ func windowOf(whole network.Example, window subword.Window, start int) network.E
 	for _, soft := range whole.Soft {
 		width := len(soft.Probabilities) / whole.Words
 		probabilities := soft.Probabilities[start*width : end*width]
-		if soft.Roles != nil {
+		if len(soft.Roles) > 0 {
 			probabilities = headsWithin(probabilities, width, start, end)
 		}
 		part.Soft = append(part.Soft, aggregation.SoftLabels{Probabilities: probabilities, States: rows(soft.States), Roles: rows(soft.Roles)})

@@ -33,16 +33,17 @@ func goldInput(part string, head int) string {
 func NewGraph(n network.Network, consensus aggregation.Consensus) Graph {
 	all := n.Forward()
 	graph := Graph{network: n, tagged: all[0].Tagged}
-	graph.Loss = graph.addHead(n, 0, all[0], consensus)
-	n.Sources = nil
+	graph.Loss = graph.addHead(0, all[0], consensus)
 	for h := 1; h < len(all); h++ {
-		graph.Loss = graph.Loss.Add(graph.addHead(n, h, all[h], consensus))
+		graph.Loss = graph.Loss.Add(graph.addHead(h, all[h], consensus))
 	}
 	return graph
 }
 
 // addHead returns that head's loss.
-func (g *Graph) addHead(n network.Network, h int, views network.Views, consensus aggregation.Consensus) graphs.Value {
+func (g *Graph) addHead(h int, views network.Views, consensus aggregation.Consensus) graphs.Value {
+	n := g.network
+	n.Sources = n.ViewOf(h)
 	var distributions []aggregation.Distribution
 	add := func(views network.Views, part string) (gold graphs.Value) {
 		gold = graphs.Input(goldInput(part, h), graphs.Float32, views.Logits.Shape()...)
@@ -59,6 +60,8 @@ func (g *Graph) addHead(n network.Network, h int, views network.Views, consensus
 	}
 	g.gold = append(g.gold, add(views, "labels"))
 	switch {
+	case n.Sources == nil && g.network.Sources != nil:
+		return aggregation.WeighedTargetLoss(distributions...)
 	case n.Sources == nil:
 		return aggregation.TargetLoss(distributions...)
 	case n.Sources.Level.Attends():

@@ -196,6 +196,9 @@ func (p *progress) setUp(ctx context.Context, stage recipe.Stage) (c Course, mod
 	} else if stage.Loss.Teachers != nil {
 		c.Inputs, model.Sources, err = p.teachers(ctx, *stage.Loss.Teachers, model)
 	}
+	if stage.Text.Use.IsTaught() && p.Taggers != nil {
+		c.Taggers, model.Taggers = p.taggers(stage.Loss.Teachers, model)
+	}
 	return c, model, err
 }
 

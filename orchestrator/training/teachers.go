@@ -11,6 +11,8 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/internal/inputs"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
@@ -38,6 +40,32 @@ func (p *progress) teachers(ctx context.Context, wanted recipe.Teachers, student
 	view := in.View(wanted.Level)
 	view.Initialize(student.Target.Config.Hidden)
 	return in, view, nil
+}
+
+// taggers returns those that teach UPOS, the adapted soups among them, and their view, untrained. Both are nil if there are none.
+func (p *progress) taggers(wanted *recipe.Teachers, student network.Network) (*infer.Runner, *aggregation.View) {
+	taggers, level := *p.Taggers, p.Recipe.Level
+	if wanted != nil {
+		level = wanted.Level
+		for _, learner := range wanted.Adapted {
+			teacher := p.tagger(p.Host, p.NameOf(learner)+"'s tagger", p.learners[learner], p.folded[learner].SoftTags)
+			aligned := teacher.About().Source
+			aligned.Mapping = taggers.Labels
+			taggers.Sources, taggers.Aligned = append(slices.Clip(taggers.Sources), teacher), append(slices.Clip(taggers.Aligned), aligned)
+		}
+	}
+	if len(taggers.Sources) == 0 {
+		return nil, nil
+	}
+	view := taggers.View(level)
+	view.Name = ".taggers"
+	view.Initialize(student.Target.Config.Hidden)
+	return &taggers, view
+}
+
+// tagger returns a parser's head for UPOS as a source.
+func (p *progress) tagger(h host.Host, name string, parser network.Network, known source.Known) source.Source {
+	return source.Learnt(h, name, parser.TaggerIn(p.TrainedIn(parser.Encoder.Config)), p.Taggers.Labels, known)
 }
 
 // unsureTypes returns the entity labels that a soup's sources lack, unless it has learnt them better than any other teacher
@@ -92,8 +120,9 @@ func sayWeights(ctx context.Context, in inputs.Inputs, student network.Network, 
 
 // folded is what a soup's folds made of the labelled sentences that they had not seen.
 type folded struct {
-	Soft    source.Known
-	Labeled []corpus.Prediction
+	// SoftTags are those of a parser's head for UPOS.
+	Soft, SoftTags source.Known
+	Labeled        []corpus.Prediction
 }
 
 // readFold has a fold's model read the labelled sentences that it was not trained on.
@@ -104,16 +133,17 @@ func (p *progress) readFold(ctx context.Context, stage recipe.Stage, model netwo
 	if err != nil {
 		return err
 	}
-	soft, err := source.Learnt(p.Host.Quiet(), "", p.Fast(model), p.Labels, nil).Label(ctx, dataset.Words(sentences))
-	if err != nil {
-		return err
-	}
-	all := folded{source.Known{}, make([]corpus.Prediction, len(p.Data.Labeled))}
+	all := folded{source.Known{}, source.Known{}, make([]corpus.Prediction, len(p.Data.Labeled))}
 	maps.Copy(all.Soft, p.folded[stage.Learner].Soft)
+	maps.Copy(all.SoftTags, p.folded[stage.Learner].SoftTags)
 	copy(all.Labeled, p.folded[stage.Learner].Labeled)
 	for i, index := range held {
-		all.Labeled[index], all.Soft[sentences[i].Key()] = said[i], soft[i]
+		all.Labeled[index] = said[i]
+	}
+	err = all.Soft.Add(ctx, source.Learnt(p.Host.Quiet(), "", p.Fast(model), p.Labels, nil), dataset.Words(sentences))
+	if err == nil && p.Taggers != nil {
+		err = all.SoftTags.Add(ctx, p.tagger(p.Host.Quiet(), "", model, nil), dataset.Words(sentences))
 	}
 	p.folded[stage.Learner] = all
-	return nil
+	return err
 }

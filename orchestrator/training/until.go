@@ -3,6 +3,7 @@ package training
 import (
 	"context"
 
+	"github.com/polyview/polyview/aggregation"
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -59,11 +60,35 @@ func (w watcher) score(ctx context.Context, done int) (float64, error) {
 		return 0, err
 	}
 	w.Host.Say("step %d: the model has %.1f %s against its teachers", done, agreement, eval.Measure(w.Task))
+	if w.model.Taggers != nil {
+		onTags, err := w.againstTaggers(ctx)
+		if err != nil {
+			return 0, err
+		}
+		agreement = (agreement + onTags) / 2
+	}
 	if w.stage.Mu == 0 || w.stage.Loss.Target == 0 {
 		return agreement, nil
 	}
 	fit, err := w.fit(ctx)
 	return (agreement + fit) / 2, err
+}
+
+// againstTaggers scores a parser's UPOS by the mean of those that teach it.
+func (w watcher) againstTaggers(ctx context.Context) (float64, error) {
+	mean, err := w.Taggers.Combine(ctx, aggregation.Uniform, w.unseen)
+	if err != nil {
+		return 0, err
+	}
+	own, err := w.Taggers.Read(ctx, w.model.TaggerIn(w.TrainedIn(w.model.Encoder.Config)), w.unseen, "")
+	if err != nil {
+		return 0, err
+	}
+	gold := dataset.Unlabeled(w.unseen)
+	for i := range gold {
+		gold[i].Tags = mean[i].Tags
+	}
+	return eval.ScoreSentences(corpus.POS, gold, own.Target).Headline(), nil
 }
 
 // fit is the model's score on the labelled sentences.
@@ -73,6 +98,7 @@ func (w watcher) fit(ctx context.Context) (float64, error) {
 }
 
 // against scores a target view by the sentences' labels, or by its aggregated view if it has one. With nothing to find, that is 100.
+// Of several columns the worst counts.
 func (w watcher) against(ctx context.Context, model network.Network, gold []corpus.Sentence) (float64, error) {
 	read, err := w.Read(ctx, model, gold, "")
 	if err != nil {
@@ -85,5 +111,5 @@ func (w watcher) against(ctx context.Context, model network.Network, gold []corp
 	if len(test.ByLabel(read.Target)) == 0 {
 		return 100, nil
 	}
-	return test.Score(read.Target).Headline(), nil
+	return min(test.Score(read.Target).Headline(), eval.ScoreColumns(gold, read.Target).Lowest()), nil
 }

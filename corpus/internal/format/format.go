@@ -86,6 +86,8 @@ type Layout struct {
 	Fields []Field // that may hold labels
 	Spares []Field // that can be added, to write labels in
 	Unread []Field // that look like labels, but are not read
+	// Morphology has those of a treebank's columns by their names. It is nil in other formats.
+	Morphology map[string]Field
 
 	Declared bool  // the fields' roles are certain, and the preferred ones come first
 	Guessed  bool  // nothing names the words' column, so they may be tags or a title

@@ -20,6 +20,8 @@ const (
 	NER Task = "ner"
 	POS Task = "pos"
 	Dep Task = "dep"
+	// UD is Dep, or without trees POS, together with each word's Morphology.
+	UD Task = "ud"
 )
 
 // Tasks are in the order that files list their labels in.
@@ -32,7 +34,8 @@ type Sentence struct {
 	Heads []int    // nil unless read for Dep; 0 is the root, and words count from 1
 	Line  int      // the line of the first word, from 1
 
-	Wording *Wording `json:"-"` // nil unless it is from a treebank
+	Wording    *Wording     `json:"-"`          // nil unless it is from a treebank
+	Morphology []Morphology `json:",omitempty"` // nil unless read for UD
 }
 
 // Key is equal for two sentences exactly when their words are, once composed (NFC) as models see them.
@@ -43,6 +46,8 @@ type Prediction struct {
 	Tags        []string  // relations for Dep
 	Heads       []int     // for Dep only; 0 is the root, and words count from 1
 	Confidences []float32 // for Dep, the head's probability times the relation's
+
+	Morphology []Morphology `json:",omitempty"` // from a model for UD
 }
 
 // WrittenHeads spells the heads, with open for one that is undecided.

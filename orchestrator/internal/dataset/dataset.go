@@ -40,6 +40,21 @@ func (s Sentences) All() []corpus.Sentence {
 	return slices.Concat(s.Labeled, s.Unlabeled, s.Dev, s.Test)
 }
 
+// ForTask returns sentences that were read for UD with the labels of Dep or of POS.
+func (s Sentences) ForTask(task corpus.Task) Sentences {
+	convert := func(sentences []corpus.Sentence) (converted []corpus.Sentence) {
+		for _, sentence := range sentences {
+			converted = append(converted, corpus.ForTask(task, sentence))
+		}
+		return converted
+	}
+	converted := Sentences{Labeled: convert(s.Labeled), Unlabeled: s.Unlabeled, Dev: convert(s.Dev), Test: convert(s.Test)}
+	for _, data := range s.SourceData {
+		converted.SourceData = append(converted.SourceData, Named{data.Name, convert(data.Sentences)})
+	}
+	return converted
+}
+
 // Pooled returns the sentences of all the sources.
 func (s Sentences) Pooled() (pooled []corpus.Sentence) {
 	for _, data := range s.SourceData {

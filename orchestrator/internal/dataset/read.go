@@ -156,9 +156,9 @@ func (r Reader) checkInMemory() error {
 	}
 	for _, s := range labeled {
 		outside := func(head int) bool { return head < corpus.OpenHead || head > len(s.Words) }
-		badTree := r.Task == corpus.Dep && (len(s.Heads) != len(s.Words) || slices.ContainsFunc(s.Heads, outside))
-		if len(s.Tags) != len(s.Words) || badTree {
-			return fmt.Errorf("the sentence %.60q needs a tag for each word, and for --task dep a head", strings.Join(s.Words, " "))
+		badTree := (r.Task == corpus.Dep || r.Task == corpus.UD && s.Heads != nil) && (len(s.Heads) != len(s.Words) || slices.ContainsFunc(s.Heads, outside))
+		if len(s.Tags) != len(s.Words) || badTree || s.Morphology != nil && len(s.Morphology) != len(s.Words) {
+			return fmt.Errorf("the sentence %.60q needs a tag for each word, for --task dep a head, and a morphology for each or for none", strings.Join(s.Words, " "))
 		}
 	}
 	if slices.ContainsFunc(append(given.All(), given.Pooled()...), func(s corpus.Sentence) bool { return len(s.Words) == 0 }) {

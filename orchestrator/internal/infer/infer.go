@@ -24,6 +24,8 @@ type Runner struct {
 	Sources source.Set
 	// Aligned describes each source in the target's labels.
 	Aligned []aggregation.Source
+	// Taggers teach UPOS to a parser that has a head for it.
+	Taggers *Runner
 }
 
 // Reader is a network that is open. It is safe for concurrent use.
@@ -35,6 +37,7 @@ type Reader struct {
 
 // Open prepares those parts of a network: Target, Aggregated or both, and perhaps WordStates.
 func (r Runner) Open(ctx context.Context, n network.Network, parts ...network.Part) (Reader, error) {
+	n.Taggers = nil
 	predictor, err := n.Predictor(ctx, r.Host.Runtime, task.NewDecoder(r.Task, r.Labels, r.Host.Decode), parts...)
 	n.Target, n.Imported = nil, nil
 	return Reader{predictor, r, n}, err
@@ -54,13 +57,16 @@ func (r Runner) Examples(ctx context.Context, n network.Network, sentences []cor
 	if n.Sources == nil {
 		r.Sources = nil
 	}
+	if n.Taggers != nil {
+		r.Sources = slices.Concat(r.Sources, r.Taggers.Sources)
+	}
 	soft, err := r.Sources.Label(ctx, dataset.Words(sentences))
 	if err != nil {
 		return nil, err
 	}
 	examples := network.Examples(dataset.Words(sentences), n.Encoder)
 	for i, sentence := range sentences {
-		examples[i].Soft, examples[i].Gold = soft[i], network.GoldOf(sentence, r.Labels)
+		examples[i].Soft, examples[i].Gold = soft[i], network.GoldOf(sentence, r.Labels, n.Scheme)
 	}
 	return examples, nil
 }
@@ -132,12 +138,14 @@ func (r Runner) Alone(ctx context.Context, sentences []corpus.Sentence) (alone [
 type Scores struct {
 	Aggregated *eval.Scores `json:"aggregated,omitempty"`
 	Target     *eval.Scores `json:"target,omitempty"`
+	// Columns are the target view's further ones.
+	Columns *eval.Columns `json:"columns,omitempty"`
 }
 
 // Scores scores each view against the sentences that were read.
 func (r Readout) Scores(task corpus.Task, gold []corpus.Sentence) (scores Scores) {
 	if r.Target != nil {
-		scores.Target = new(eval.ScoreSentences(task, gold, r.Target))
+		scores.Target, scores.Columns = new(eval.ScoreSentences(task, gold, r.Target)), eval.ScoreColumns(gold, r.Target)
 	}
 	if r.Aggregated != nil {
 		scores.Aggregated = new(eval.ScoreSentences(task, gold, r.Aggregated))

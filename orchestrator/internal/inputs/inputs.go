@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -34,6 +35,8 @@ type Request struct {
 type Inputs struct {
 	infer.Runner
 	Data dataset.Dataset
+	// Scheme is set for UD. The task is then Dep or, without trees, POS.
+	Scheme *ud.Scheme
 	// WordLists teach beside the sources, but are no part of the model's own aggregated view.
 	WordLists source.Set
 	// Engine takes the training steps, on the device of TrainedOn.
@@ -58,7 +61,7 @@ func (in Inputs) ReadFast(ctx context.Context, n network.Network, sentences []co
 }
 
 // Read says what it understood, and reports every problem that it finds beside an earlier one.
-// The caller closes the sources, even after an error.
+// The caller closes all the sources, even after an error.
 func (r Request) Read(ctx context.Context, method recipe.Name, given settings.All, earlier error) (in Inputs, problems error) {
 	in.Host, in.Task, in.Engine = host.New(given.Options), r.Task, settings.Session
 	if method.Trains() {
@@ -77,12 +80,16 @@ func (r Request) Read(ctx context.Context, method recipe.Name, given settings.Al
 	problems = errors.Join(problems, modelErr)
 
 	allOpen := len(in.Sources) == len(r.Sources)
-	if dataErr == nil && mapErr == nil && (allOpen || len(in.Data.Labeled) > 0) {
+	switch {
+	case dataErr != nil || mapErr != nil || !allOpen && len(in.Data.Labeled) == 0:
+	case r.Task == corpus.UD:
+		problems = errors.Join(problems, in.settleTreebank(ctx, r, renamer, method.Method(), allOpen))
+	default:
 		problems = errors.Join(problems, in.settleLabels(r.Labels, renamer, method.Method(), allOpen))
 	}
 	for i := 0; i < len(r.WordLists) && problems == nil; i++ {
 		var list source.Source
-		list, problems = r.WordLists[i].Open(ctx, in.Host, r.Task, in.Labels, in.Data.Sentences)
+		list, problems = r.WordLists[i].Open(ctx, in.Host, in.Task, in.Labels, in.Data.Sentences)
 		in.WordLists = append(in.WordLists, list)
 	}
 	if problems == nil && method.NeedsSources() {

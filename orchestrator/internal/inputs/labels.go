@@ -71,7 +71,7 @@ func (in *Inputs) settleLabels(declared []string, renamer source.LabelMap, metho
 }
 
 func checkSource(job corpus.Task, about source.About, renamed []string) error {
-	if about.Head != task.HeadFor(job) {
+	if about.Head.Roles() != task.HeadFor(job).Roles() {
 		return fmt.Errorf("%s is not a model for --task %s; use a source that is, such as one from `polyview finetune --task %[2]s`", about.Name, job)
 	}
 	return source.CheckNamed(about.Name, job, renamed)

@@ -68,7 +68,7 @@ func (s Stage) Learn(ctx context.Context) (*Learnt, error) {
 			err = done.text.Level(ctx, s.Host.Runtime)
 		}
 		if err == nil {
-			err = s.Base.Save(shelf.Dir(), task.MaskedWords, done.text.Weights(), nil)
+			err = s.Base.Save(shelf.Dir(), task.MaskedWords, done.text.Weights(), nil, nil)
 		}
 		if err != nil {
 			return err

@@ -50,7 +50,7 @@ func (f Finder) informative(ctx context.Context, text recipe.Text, student netwo
 
 // holdsNews tells for each sentence whether any teacher says something else than the student. One that is bare finds no entity.
 func (f Finder) holdsNews(ctx context.Context, use recipe.Use, student network.Network, sentences []corpus.Sentence) (holds []bool, err error) {
-	if use == recipe.Informative && f.Task != corpus.NER {
+	if use == recipe.Informative && f.Task != corpus.NER || f.Taggers != nil { // a start that knows the trees may know no tag
 		return slices.Repeat([]bool{true}, len(sentences)), nil
 	}
 	own := make([]corpus.Prediction, len(sentences))

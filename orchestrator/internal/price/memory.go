@@ -56,7 +56,7 @@ func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 
 // extractionMemory is that of the largest source, whose files take sourceBytes. That is zero if the store lacks nothing.
 func (j Job) extractionMemory(sourceBytes int64, sentences []corpus.Sentence) (peak int64) {
-	for _, s := range j.Sources {
+	for _, s := range j.AllSources() {
 		model, weights := s.About().Model, sourceBytes
 		if model == nil {
 			continue
@@ -76,7 +76,7 @@ func (j Job) heldMemory() int64 {
 		bytes += wordBytes * len(sentence.Words)
 	}
 	models := map[*checkpoint.Checkpoint]bool{j.Student.Encoder: true}
-	for _, s := range j.Sources {
+	for _, s := range j.AllSources() {
 		models[s.About().Model] = true
 	}
 	delete(models, nil)

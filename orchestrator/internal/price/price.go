@@ -76,7 +76,7 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 	}
 	_, scored := j.Data.Scored()
 	clock := j.Host.Clock()
-	extraction, err := j.Sources.Cost(ctx, clock, dataset.Words(slices.Concat(work.SourcesRead, scored)))
+	extraction, err := j.AllSources().Cost(ctx, clock, dataset.Words(slices.Concat(work.SourcesRead, scored)))
 	if err != nil {
 		return nil, err
 	}

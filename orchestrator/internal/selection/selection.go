@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -48,8 +49,23 @@ func Choose(ctx context.Context, c training.Course, count, words int) ([]int, []
 		return chosen, dataset.Pick(said, chosen), nil
 	}
 	// Before any training the sources' mean is better than their soup.
-	filled, err := c.Combine(ctx, aggregation.Uniform, dataset.Pick(sentences, chosen))
+	filled, err := meanOfSources(ctx, c.Runner, dataset.Pick(sentences, chosen))
 	return chosen, filled, err
+}
+
+// meanOfSources has UPOS too, if there are taggers beside parsers.
+func meanOfSources(ctx context.Context, r infer.Runner, sentences []corpus.Sentence) ([]corpus.Prediction, error) {
+	said, err := r.Combine(ctx, aggregation.Uniform, sentences)
+	if err != nil || r.Taggers == nil || len(r.Taggers.Sources) == 0 {
+		return said, err
+	}
+	tagged, err := r.Taggers.Combine(ctx, aggregation.Uniform, sentences)
+	for i, prediction := range tagged {
+		for _, tag := range prediction.Tags {
+			said[i].Morphology = append(said[i].Morphology, corpus.Morphology{UPOS: tag})
+		}
+	}
+	return said, err
 }
 
 // bestSoFar is the start, with what the labelled sentences teach it. It has no view if the start is a bare encoder, which knows nothing.

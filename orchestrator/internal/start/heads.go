@@ -1,15 +1,20 @@
 package start
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/task"
 )
 
 type memberHead struct {
-	member
+	labels  []string
+	mapping labels.Mapping
+	scheme  *ud.Scheme
 	weights graphs.Tensors
 }
 
@@ -43,6 +48,23 @@ func blendHeads(fresh graphs.Tensors, heads []memberHead, perLabel map[string]bo
 	}
 }
 
+// columnHeads returns the weights of a scheme's heads. A label has the mean of the rows of the members that have it in that column.
+func columnHeads(scheme *ud.Scheme, hidden int, seed uint64, members []memberHead) graphs.Tensors {
+	weights := graphs.Tensors{}
+	for c, column := range scheme.All() {
+		var own []memberHead
+		for _, member := range members {
+			theirs := member.scheme.LabelsOf(column.Name)
+			own = append(own, memberHead{labels: theirs, mapping: theirs, weights: member.weights})
+		}
+		head := task.ColumnHead(column.Name)
+		fresh := head.New(hidden, len(column.Labels), seed+uint64(1+c)<<32)
+		blendHeads(fresh, own, perLabel(head), column.Labels)
+		maps.Copy(weights, fresh)
+	}
+	return weights
+}
+
 // rowsFor returns the rows of a weight that stand for one of the target's labels.
 func (h memberHead) rowsFor(name, label string) (found []graphs.Tensor) {
 	prefix, entityType := corpus.SplitTag(label)
@@ -55,7 +77,7 @@ func (h memberHead) rowsFor(name, label string) (found []graphs.Tensor) {
 			continue
 		}
 		block := rows(h.weights[name], own, len(h.mapping))
-		if !isEntity && h.model.Labels[own] == label { // and not the types or subtypes that fall back to it
+		if !isEntity && h.labels[own] == label { // and not the types or subtypes that fall back to it
 			return []graphs.Tensor{block}
 		}
 		found = append(found, block)

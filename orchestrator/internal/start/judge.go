@@ -71,7 +71,7 @@ func (j judge) score(predictions []corpus.Prediction) float64 {
 
 // try takes a forward pass in the precision that the start would be trained in.
 func (j judge) try(ctx context.Context, candidate Start) (float64, error) {
-	model, err := candidate.Network(j.Task, j.Labels, j.given.Settings.Seed)
+	model, err := candidate.Network(j.Task, j.Labels, nil, j.given.Settings.Seed)
 	if err != nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyview/polyview/aggregation/labels"
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
@@ -73,13 +74,13 @@ func (s Start) Name(encoder string, source func(k int) string) string {
 	}
 }
 
-// Network returns a target view with a new copy of the weights, and a head for the target's labels. Those that no member has start fresh.
-func (s Start) Network(job corpus.Task, target []string, seed uint64) (network.Network, error) {
-	weights, err := s.weights(task.HeadFor(job), target, seed)
-	return network.Network{Heads: task.HeadsFor(job), Encoder: s.Encoder, Target: &encoder.Encoder{Config: s.Encoder.Config, Weights: weights}}, err
+// Network returns a target view with a new copy of the weights, and heads for the target's labels and for any scheme. Those that no member has start fresh.
+func (s Start) Network(job corpus.Task, target []string, scheme *ud.Scheme, seed uint64) (network.Network, error) {
+	weights, err := s.weights(task.HeadFor(job), target, scheme, seed)
+	return network.Network{Heads: task.HeadsFor(job).With(scheme), Scheme: scheme, Encoder: s.Encoder, Target: &encoder.Encoder{Config: s.Encoder.Config, Weights: weights}}, err
 }
 
-func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Tensors, error) {
+func (s Start) weights(head task.Head, target []string, scheme *ud.Scheme, seed uint64) (graphs.Tensors, error) {
 	fresh := head.New(s.Encoder.Config.Hidden, len(target), seed)
 	if !s.Kind.IsTrained() {
 		from := s.Encoder
@@ -88,6 +89,7 @@ func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Ten
 		}
 		weights, err := from.EncoderWeights()
 		maps.Copy(fresh, weights)
+		maps.Copy(fresh, columnHeads(scheme, s.Encoder.Config.Hidden, seed, nil))
 		return fresh, err
 	}
 	body := graphs.Tensors{}
@@ -97,7 +99,7 @@ func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Ten
 		if err != nil {
 			return nil, err
 		}
-		own := memberHead{member: member, weights: graphs.Tensors{}}
+		own := memberHead{member.model.Labels, member.mapping, member.model.Scheme, graphs.Tensors{}}
 		for name, weight := range weights {
 			switch {
 			case task.IsHeadWeight(name):
@@ -114,6 +116,7 @@ func (s Start) weights(head task.Head, target []string, seed uint64) (graphs.Ten
 	}
 	blendHeads(fresh, heads, perLabel(head), target)
 	maps.Copy(body, fresh)
+	maps.Copy(body, columnHeads(scheme, s.Encoder.Config.Hidden, seed, heads))
 	if s.Adapted != nil {
 		return body, s.Adapted.shift(body)
 	}

@@ -66,7 +66,7 @@ func probe(ctx context.Context, dir string) error {
 		copy(weights[slot.Name].Floats(), outputs[slot.Gradient].Floats())
 	}
 	return errors.Join(
-		model.Save(filepath.Join(dir, "gradients"), task.MaskedWords, text.Weights(), nil),
+		model.Save(filepath.Join(dir, "gradients"), task.MaskedWords, text.Weights(), nil, nil),
 		json.NewEncoder(os.Stdout).Encode(map[string]any{"loss": outputs[graphs.LossOutput].Floats()[0], "batch": batch}),
 	)
 }

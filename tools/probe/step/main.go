@@ -83,7 +83,7 @@ func measure(ctx context.Context) error {
 	tokenizing := make([]time.Duration, len(text.Sentences)) // by step; it is done ahead, but counts
 	for index, sentence := range text.Sentences {
 		began := time.Now()
-		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Gold: network.GoldOf(sentence, names)}
+		example := network.Example{Words: len(sentence.Words), Pieces: start.Encode(sentence.Words), Gold: network.GoldOf(sentence, names, nil)}
 		tokenizing[index / *batch] += time.Since(began)
 		run.Examples, order = append(run.Examples, example), append(order, index)
 	}

@@ -80,6 +80,12 @@ func read(source format.Source) (format.Layout, error) {
 	}
 	layout := format.Layout{Declared: true, IsUsual: slices.Equal(t.names, usualNames)}
 	layout.Fields, layout.Spares = t.fields()
+	layout.Morphology = map[string]format.Field{}
+	for column, name := range t.names {
+		if slices.Contains(tagging.MorphologyColumns, name) {
+			layout.Morphology[name] = table.Field(column, format.NoRole)
+		}
+	}
 	t.entityKey = cmp.Or(t.entityKey, usualEntityKey)
 	named, err := table.Named(t.File, len(t.names), t.names)
 	if len(named) > 0 {

@@ -81,6 +81,12 @@ func write(number int, record format.Record) string {
 	}
 	tree := record.Labels[tagging.Dep]
 	heads, entities := tree.WrittenHeads(tagging.Placeholder), record.Labels[tagging.NER].Tags
+	_, only := record.Only()
+	lemmas, xpos, features := only.Column(tagging.LemmaColumn), only.Column(tagging.XPOSColumn), only.Column(tagging.FeaturesColumn)
+	upos := record.Labels[tagging.POS].Tags
+	if upos == nil {
+		upos = only.Column(tagging.UPOSColumn)
+	}
 	i := 0
 	for t, token := range tokens {
 		var spacing []string
@@ -96,7 +102,7 @@ func write(number int, record format.Record) string {
 			if entities != nil {
 				misc = append([]string{usualEntityKey + entities[i]}, misc...)
 			}
-			fmt.Fprintf(&out, "%d\t%s\t_\t%s\t_\t_\t%s\t%s\t_\t%s\n", i+1, word, cell(record.Labels[tagging.POS].Tags, i),
+			fmt.Fprintf(&out, "%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t_\t%s\n", i+1, word, cell(lemmas, i), cell(upos, i), cell(xpos, i), cell(features, i),
 				cell(heads, i), cell(tree.Tags, i), cmp.Or(strings.Join(misc, "|"), tagging.Placeholder))
 			i++
 		}

@@ -12,6 +12,9 @@ type sentence struct {
 	Words       []string          `json:"words"`
 	Labels      []string          `json:"labels,omitempty"`
 	POS         []string          `json:"upos,omitempty"`
+	XPOS        []string          `json:"xpos,omitempty"`
+	Features    []string          `json:"feats,omitempty"`
+	Lemmas      []string          `json:"lemmas,omitempty"`
 	NER         []string          `json:"ner_tags,omitempty"`
 	Relations   []string          `json:"deprels,omitempty"`
 	Heads       []json.RawMessage `json:"heads,omitempty"`
@@ -33,6 +36,8 @@ type entity struct {
 func write(_ int, record format.Record) string {
 	task, labels := record.Only()
 	s := sentence{Words: record.Words, Labels: labels.Tags, Confidences: labels.Confidences, Offsets: record.Offsets(), File: record.File, Guess: record.Guess}
+	s.POS, s.XPOS = labels.Column(tagging.UPOSColumn), labels.Column(tagging.XPOSColumn)
+	s.Features, s.Lemmas = labels.Column(tagging.FeaturesColumn), labels.Column(tagging.LemmaColumn)
 	if task == "" {
 		s.POS, s.NER, s.Relations = record.Labels[tagging.POS].Tags, record.Labels[tagging.NER].Tags, record.Labels[tagging.Dep].Tags
 	}
