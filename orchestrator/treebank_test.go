@@ -2,15 +2,22 @@ package orchestrator_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/corpus/ud"
+	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator"
 	"github.com/polyview/polyview/orchestrator/settings"
+	"github.com/polyview/polyview/runtime"
 )
 
 // morphology gives the words of the made-up grammar their further columns. An odd noun is a plural, whose lemma starts with v.
@@ -60,6 +67,33 @@ func (w *world) predictText(job orchestrator.Predict, name, content string) stri
 	return out.String()
 }
 
+// exportedLemmas returns the likeliest edit of each word, as a program that has only the export finds it.
+func (w *world) exportedLemmas(model string, words ...string) (edits []string) {
+	exported := w.export(model, graphs.FP32)
+	var config struct {
+		Scheme ud.Scheme `json:"polyview_treebank"`
+	}
+	w.check(json.Unmarshal(w.read(exported, "config.json"), &config))
+	trained, err := checkpoint.Open(w.Context(), model, nil)
+	w.check(err)
+	window, labels := trained.Encode(words)[0], config.Scheme.LabelsOf(ud.Lemma)
+	row := func(numbers []int64) graphs.Tensor { return graphs.NewTensor(numbers, 1, len(numbers)) }
+	inputs := graphs.Tensors{
+		"input_ids": row(graphs.Convert[int64](window.Pieces)), "attention_mask": row(slices.Repeat([]int64{1}, len(window.Pieces))),
+		"token_type_ids": row(make([]int64, len(window.Pieces))),
+	}
+	program := graphs.Program{ONNX: w.read(exported, "model.onnx"), Inputs: slices.Collect(maps.Keys(inputs)), Outputs: []string{"lemma_logits"}}
+	session, err := runtime.Open(w.Context(), program, runtime.Options{Threads: 1})
+	w.check(err)
+	outputs, err := session.Run(inputs)
+	w.check(errors.Join(err, session.Close()))
+	for _, first := range window.Firsts {
+		logits := outputs["lemma_logits"].Floats()[int(first)*len(labels):][:len(labels)]
+		edits = append(edits, labels[slices.Index(logits, slices.Max(logits))])
+	}
+	return edits
+}
+
 const wholeSentence = `1	w35	w35	ADJ	A	_	2	amod	_	_
 2	w13	v13	NOUN	N	Case=Nom|Number=Plur	3	nsubj	_	_
 3	w3	w3	VERB	V	_	0	root	_	_
@@ -86,6 +120,19 @@ func TestOneModelGivesEveryColumnOfATreebank(t *testing.T) {
 	predict = orchestrator.Predict{Model: model, OutputFormat: corpus.FormatJSONL}
 	if got := w.predictText(predict, "raw.txt", "w35 w13 w3\n"); !strings.Contains(got, `"upos":["ADJ","NOUN","VERB"],"xpos":["A","N","V"],"feats":["_","Case=Nom|Number=Plur","_"],"lemmas":["w35","v13","w3"]`) {
 		t.Errorf("as JSON: %s", got)
+	}
+
+	for word, lemma := range w.exportedLemmas(model, "w12", "w13") {
+		if want := []string{"lower\t\t\t\t", "lower\tw\tv\t\t"}[word]; lemma != want {
+			t.Errorf("the export gives word %d the edit %q", word, lemma)
+		}
+	}
+	for _, scored := range []corpus.Task{corpus.UD, corpus.POS, corpus.Dep} {
+		scores, err := orchestrator.Evaluate{Task: scored, Gold: corpus.File{Path: "gold.conllu", Content: wholeSentence}, Model: model}.Run(t.Context())
+		w.check(err)
+		if written, _ := json.Marshal(scores); scores.Headline() != 100 || scored == corpus.UD && !bytes.Contains(written, []byte(`"blex":100`)) {
+			t.Errorf("eval --task %s gives %s", scored, written)
+		}
 	}
 
 	// It goes on from its own heads, so a single step leaves them right.

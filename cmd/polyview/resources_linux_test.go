@@ -83,6 +83,15 @@ func TestMemoryStaysFlat(t *testing.T) {
 	tagging.expectFlatMemory(func() bool { return strings.Contains(tagging.said(), "device:") })
 }
 
+func TestEachFoldFreesWhatItTook(t *testing.T) {
+	d := newDesk(t)
+	training := d.start("", transfer("model", "--epochs", "2", "--folds", "9")...)
+	training.expectFlatMemory(func() bool { return strings.Contains(training.said(), "the model is in") })
+	if metrics := string(d.read("model/metrics.json")); !strings.Contains(metrics, `"expected_score"`) {
+		t.Errorf("no fold ran: %s", metrics)
+	}
+}
+
 func TestEachLimitHoldsUnderACapOnMemoryAndTime(t *testing.T) {
 	d := newDesk(t)
 	capped := "ulimit -d 1500000; ulimit -t 60" // kilobytes, and seconds of computing

@@ -140,6 +140,20 @@ func TestScoresAreThoseOfTheSourceOnTheFileItself(t *testing.T) {
 	}
 }
 
+func TestAPlanForWholeTreebanksScoresTheColumnsThatTheyHave(t *testing.T) {
+	l := newLab(t)
+	results := l.run("task: ud\nmethods: [sub]\ntargets: [a]\nsources: [c]\nsource-training: {settings: {head-lr: 1e-3}}", 1, 1)
+	var measures []string
+	for _, cell := range results.Cells {
+		if cell.Source == "" && cell.View == targetView && cell.Mean != nil {
+			measures = append(measures, cell.Measure)
+		}
+	}
+	if !slices.Equal(measures, []string{"LAS", "UAS", "UPOS"}) {
+		t.Errorf("the measures are %v:\n%s", measures, results.Text())
+	}
+}
+
 func TestEveryMethodIsPreviewedAndRun(t *testing.T) {
 	l := newLab(t)
 	plan := fmt.Sprintf("task: pos\ntargets: [a]\nlabels: all\nselect-on-dev: true\nmethods: %s", strings.ReplaceAll(fmt.Sprint(orchestrator.Methods()), " ", ", "))

@@ -56,6 +56,9 @@ func (c *capitals) Tag(_ context.Context, sentences [][]string) (all []corpus.Pr
 				tag = "I-PER"
 			}
 			p.Tags, p.Heads, p.Confidences = append(p.Tags, tag), append(p.Heads, i), append(p.Confidences, 1/float32(i+1))
+			if words[0] == "Cats" { // as a model for UD
+				p.Morphology = append(p.Morphology, corpus.Morphology{Lemma: "cat", UPOS: "NOUN", Features: "Number=Plur"})
+			}
 		}
 		all, batch = append(all, p), batch+words[0]
 	}
@@ -164,6 +167,8 @@ func TestEachTaskHasItsAnswer(t *testing.T) {
 	dep.expect(post(`{"inputs": "Yes. No", "sentence_per_line": true, "format": "conllu"}`), "200", "# text = Yes. No\n")
 	dep.expect(post(`{"inputs": ["a!", "b"], "format": "conllu"}`), "200 # newdoc\n# sent_id = 1\n# text = a!\n1\ta\t_\t_\t_\t_\t0\tO\t_\tSpaceAfter=No\n"+
 		"2\t!\t_\t_\t_\t_\t1\tO\t_\t_\n\n# newdoc\n# sent_id = 2\n")
+	dep.expect(post(`{"inputs": "Cats"}`), "200", `"relation":"I-PER","lemma":"cat","upos":"NOUN","feats":"Number=Plur"}`)
+	dep.expect(post(`{"inputs": "Cats", "format": "conllu"}`), "200", "1\tCats\tcat\tNOUN\t_\tNumber=Plur\t0\t")
 	dep.expect("GET /health HTTP/1.1\r\nHost: [::1]\r\n\r\n", `200 {"status":"ok","task":"dep"}`)
 }
 

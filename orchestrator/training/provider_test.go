@@ -110,6 +110,17 @@ func TestProviderTrainsOnMaskedWordsOnTheGPU(t *testing.T) {
 	}
 }
 
+func TestProviderTrainsAndReadsATreebankModelOnTheGPU(t *testing.T) {
+	n := testNetwork(corpus.Dep, aggregation.Sub)
+	run := withColumns(Run{Network: n, Examples: testExamples(n)})
+	if work := watchStep(t, run.Network, run.Examples, graphs.TF32, aggregation.KL); work.Launched("tf32") == 0 {
+		t.Errorf("launches %v", work.Launches)
+	}
+	if work := watchBatch(t, run.Network.TargetIn(graphs.FP16), run.Examples, cudatest.Options(t), network.Target, "column.upos", "column.lemma"); work.Downloads != 3 {
+		t.Errorf("%d copies to the host for three parts", work.Downloads)
+	}
+}
+
 func TestProviderReadsEveryTaskAndLevelOnTheGPU(t *testing.T) {
 	for job := range taskLabels {
 		for _, level := range append(levels, aggregation.Max, aggregation.Vote) {
