@@ -75,16 +75,30 @@ func newTree(words []corpus.Morphology, heads []int, relations []string) tree {
 func (t tree) base(word int) string        { return corpus.BaseRelation(t.relations[word]) }
 func (t tree) isPunctuation(word int) bool { return t.words[word].UPOS == "PUNCT" }
 
-// crosses reports whether an arc from that head to the word would cross another, the root's included.
-func (t tree) crosses(word, head int) bool {
-	low, high := min(word+1, head), max(word+1, head)
+// crosses reports whether an arc from that head to a punctuation mark would pass over a word that is not below the
+// head, or would put the mark in the way of another arc. Other crossings are not the mark's fault.
+func (t tree) crosses(mark, head int) bool {
+	place := mark + 1
+	low, high := min(place, head), max(place, head)
+	isUnder := func(node int) bool { return low < node && node < high }
+	isBeyond := func(node int) bool { return (node-place)*(head-place) < 0 }
 	for other, theirs := range t.heads {
-		first, last := min(other+1, theirs), max(other+1, theirs)
-		if other != word && (low < first && first < high && high < last || first < low && low < last && last < high) {
+		own := other + 1
+		isForeign := isUnder(own) && (theirs < low || theirs > high) && !t.dominates(head, own)
+		isInTheWay := isUnder(own) && isBeyond(theirs) || isUnder(theirs) && isBeyond(own)
+		if isForeign || isInTheWay {
 			return true
 		}
 	}
 	return false
+}
+
+// dominates takes nodes as heads count them. Each dominates itself.
+func (t tree) dominates(upper, lower int) bool {
+	for lower != upper && lower > 0 {
+		lower = t.heads[lower-1]
+	}
+	return lower == upper
 }
 
 // misfitsTag passes the first word of a fixed expression, which stands for all of it.

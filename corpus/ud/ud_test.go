@@ -130,3 +130,13 @@ func TestPunctuationHangsWhereItCrossesNothingUnlessItIsSettled(t *testing.T) {
 		}
 	}
 }
+
+// The validator passes the first tree and refuses the others.
+func TestACrossingThatIsNotTheMarksFaultBreaksNoRule(t *testing.T) {
+	for i, heads := range [][]int{{4, 4, 4, 0, 2}, {4, 5, 4, 5, 0}, {3, 0, 2, 2, 2}} {
+		sentence := corpus.Sentence{Words: make([]string, 5), Tags: []string{"punct", "dep", "dep", "dep", "dep"}, Heads: heads, Morphology: tagged("PUNCT", "X", "X", "X", "X")}
+		if rules := ud.Learn(corpus.Dep, []corpus.Sentence{sentence}, false).Rules; slices.Contains(rules, "punctuation is projective") != (i == 0) {
+			t.Errorf("the heads %v obey %q", heads, rules)
+		}
+	}
+}
