@@ -14,6 +14,7 @@ import (
 type Passage struct {
 	Text    string
 	records []format.Record
+	raw     *File // is nil if the words were given
 }
 
 // SplitText cuts raw text as that of a file is cut. Errors call it by name.
@@ -25,7 +26,7 @@ func SplitText(name, text string, splitting *Splitting) (Passage, error) {
 	}
 	surveyed := survey.New(file, format.Layout{RawText: true})
 	surveyed.Add(format.Block{Records: records})
-	return Passage{text, records}, surveyed.Check()
+	return Passage{text, records, &file}, surveyed.Check()
 }
 
 // JoinWords returns the passage of one sentence that is split already. Its text has a space between the words.
@@ -43,7 +44,7 @@ func JoinWords(name string, words []string) (Passage, error) {
 		}
 	}
 	record := format.Record{Words: words, Text: strings.Join(words, " ")}
-	return Passage{record.Text, []format.Record{record}}, nil
+	return Passage{Text: record.Text, records: []format.Record{record}}, nil
 }
 
 // Sentences returns the words of each.

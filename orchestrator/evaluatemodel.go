@@ -25,20 +25,15 @@ func (e Evaluate) runModel(ctx context.Context, name string, gold eval.Gold, exp
 	if err != nil {
 		return s, err
 	}
-	found.scores = true
+	found.scores, found.hasOwnWords = true, e.Task != corpus.UD
 	words := gold.Corpus
-	if e.Task == corpus.UD {
-		if words, err = splitText(gold.Corpus, found.splitting()); err != nil {
-			return s, err
-		}
-	}
 	if found.hasTarget() && e.View != SourcesView {
 		found.gold, explain = tests, false
 	}
 	if explain {
 		s, err = e.explainSources(ctx, found, tests[e.Task])
 	} else {
-		s, err = e.tag(ctx, found, words.Sentences)
+		s, words, err = e.tag(ctx, found, gold.Corpus)
 	}
 	if err != nil {
 		return s, err
@@ -70,13 +65,16 @@ func labelTests(gold eval.Gold) (map[corpus.Task]eval.Test, error) {
 }
 
 // splitText returns the CoNLL-U that predict would make of a treebank's text, without the labels.
-func splitText(treebank *corpus.Corpus, splitting *corpus.Splitting) (*corpus.Corpus, error) {
+func splitText(ctx context.Context, treebank *corpus.Corpus, model *Model) (*corpus.Corpus, error) {
 	text, err := treebank.RawText()
 	if err != nil {
 		return nil, err
 	}
 	name := "the text of " + treebank.File.Name()
-	split, err := corpus.ReadWords(corpus.File{Path: name, Content: text, Format: corpus.FormatText, Splitting: splitting})
+	split, err := corpus.ReadWords(corpus.File{Path: name, Content: text, Format: corpus.FormatText, Splitting: model.splitting})
+	if err == nil {
+		err = split.Recut(model.Cutter(ctx))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,10 +89,11 @@ func splitText(treebank *corpus.Corpus, splitting *corpus.Splitting) (*corpus.Co
 	return corpus.ReadWords(corpus.File{Path: name, Content: written.String(), Format: corpus.FormatCoNLLU})
 }
 
-func (e Evaluate) tag(ctx context.Context, found located, sentences []corpus.Sentence) (_ system, err error) {
+// tag also returns the words that the model was given.
+func (e Evaluate) tag(ctx context.Context, found located, gold *corpus.Corpus) (_ system, words *corpus.Corpus, err error) {
 	model, err := found.open(ctx, e.ModelOptions, nil)
 	if err != nil {
-		return system{}, err
+		return system{}, nil, err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
 	task, asTagger := model.Task(), e.Task == corpus.POS && model.scheme.LabelsOf(ud.UPOS) != nil
@@ -102,13 +101,18 @@ func (e Evaluate) tag(ctx context.Context, found located, sentences []corpus.Sen
 		task = e.Task
 	}
 	if err := e.checkTaskOf(found.name, task); err != nil {
-		return system{}, err
+		return system{}, nil, err
 	}
-	predictions, err := model.Tag(ctx, dataset.Words(sentences))
+	if words = gold; e.Task == corpus.UD {
+		if words, err = splitText(ctx, gold, model); err != nil {
+			return system{}, nil, err
+		}
+	}
+	predictions, err := model.Tag(ctx, dataset.Words(words.Sentences))
 	for i := 0; i < len(predictions) && asTagger; i++ {
 		predictions[i] = corpus.Prediction{Tags: predictions[i].Column("UPOS")}
 	}
-	return system{Model: report.Model{Name: found.name, Predictions: predictions}, task: task}, err
+	return system{Model: report.Model{Name: found.name, Predictions: predictions}, task: task}, words, err
 }
 
 func (e Evaluate) checkTaskOf(model string, task corpus.Task) error {

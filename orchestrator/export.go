@@ -43,6 +43,9 @@ func (e Export) Run(ctx context.Context) error {
 	if err == nil {
 		found.host.Say("the %s model is in %s", precision, e.Out)
 	}
+	if err == nil && found.made != nil && found.made.Cuts != nil {
+		found.host.Say("it cuts tokens into words by the rules alone; only %s goes by their context", e.Model)
+	}
 	return err
 }
 

@@ -57,7 +57,8 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.out.Finished() && (j.scoresOnly || j.recorded.Closing == j.run.Closing) {
+	hadFinished := j.out.Finished()
+	if hadFinished && (j.scoresOnly || j.recorded.Closing == j.run.Closing) {
 		return j.finishedResult(ctx)
 	}
 	estimate, err := price.Job{Course: j.Course, Language: j.languageStage(), Out: j.out, ScoresOnly: j.scoresOnly, Folds: j.folds()}.Estimate(ctx)
@@ -85,6 +86,9 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 
 	// The model is complete before the scoring, which may be long, begins.
 	model, history, err := j.makeModel(ctx)
+	if err == nil && !hadFinished {
+		err = j.addCutter(ctx, model, history)
+	}
 	if err != nil {
 		return nil, err
 	}

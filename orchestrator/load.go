@@ -30,6 +30,8 @@ type located struct {
 	made     *folder.Manifest          // nil for a model that polyview didn't make
 	gold     map[corpus.Task]eval.Test // the tagger is to give the labels of the one for its task, if any
 	scores   bool                      // keeps to float32 by default, as the scores of its training did
+	// hasOwnWords is set where no text is to be split by the model's cutter.
+	hasOwnWords bool
 }
 
 func locate(ctx context.Context, h host.Host, name string) (located, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/corpus/ud"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/cutter"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/internal/infer"
@@ -45,6 +46,7 @@ type Model struct {
 	reader    infer.Reader
 	part      network.Part
 	splitting *corpus.Splitting
+	cutter    *cutter.Reader // nil if the rules alone split its text
 	scheme    *ud.Scheme
 }
 
@@ -95,6 +97,9 @@ func (l located) open(ctx context.Context, options ModelOptions, large dataset.T
 		return nil, fmt.Errorf("%s: %w", l.name, err)
 	}
 	m.reader.Aligner = loaded.aligner
+	if m.cutter, err = l.openCutter(ctx, loaded.Network); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
 	return m, nil
 }
 
@@ -177,4 +182,10 @@ func keeping(known, said corpus.Morphology) corpus.Morphology {
 }
 
 // Close frees the model.
-func (m *Model) Close() error { return errors.Join(m.reader.Close(), m.runner.Sources.Close()) }
+func (m *Model) Close() error {
+	err := errors.Join(m.reader.Close(), m.runner.Sources.Close())
+	if m.cutter != nil {
+		err = errors.Join(err, m.cutter.Close())
+	}
+	return err
+}

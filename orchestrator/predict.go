@@ -70,6 +70,7 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 		return err
 	}
 	files = withSplitting(files, rules)
+	found.hasOwnWords = p.SplitLike.Path != "" || p.KeepLabels // labels are of the words that the rules give
 
 	follows := p.Follow && len(p.Documents) == 0 && corpus.CanFollow(p.Input)
 	var checked dataset.Documents
@@ -201,6 +202,9 @@ func (p Predict) newOutput(first *corpus.Stream, to io.Writer, task corpus.Task)
 
 func (p Predict) tagStream(ctx context.Context, model *Model, stream *corpus.Stream, output *corpus.Output, advance func(int)) error {
 	for part, err := range stream.Parts() {
+		if err == nil {
+			err = part.Recut(model.Cutter(ctx))
+		}
 		if err != nil {
 			return err
 		}

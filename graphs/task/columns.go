@@ -47,18 +47,23 @@ func ColumnShapes(scheme *ud.Scheme, hidden int) map[string][]int {
 func FeedColumns(inputs graphs.Tensors, scheme *ud.Scheme, words []string) {
 	for _, column := range scheme.All() {
 		if fits := column.Fits(words); fits != nil {
-			barrier := graphs.Zeros(len(words), len(column.Labels))
-			for at, fit := range fits {
-				if !fit {
-					barrier.Floats()[at] = barred
-				}
-			}
-			inputs[editBarrier] = barrier
+			FeedFits(inputs, fits, len(words))
 		}
 	}
 }
 
-// editor chooses the edit that makes a word's lemma.
+// FeedFits tells a head that chooses edits or cuts which of them fit each word: [words, labels].
+func FeedFits(inputs graphs.Tensors, fits []bool, words int) {
+	barrier := graphs.Zeros(words, len(fits)/words)
+	for at, fit := range fits {
+		if !fit {
+			barrier.Floats()[at] = barred
+		}
+	}
+	inputs[editBarrier] = barrier
+}
+
+// editor chooses the edit that makes a word's lemma, or the cut that makes a token's words.
 type editor struct{ tagger }
 
 func (h editor) Forward(e encoder.Encoder, states encoder.States) Tagged {

@@ -38,6 +38,8 @@ var (
 	Parser Head = parser{}
 	// MaskedWords is the one that an encoder was pretrained with.
 	MaskedWords Head = maskedWords{}
+	// Cutter reads tokens in place of words, and says how each is cut.
+	Cutter Head = editor{tagger{columnPrefix + "cut"}}
 )
 
 // HeadFor returns the head that does a task.

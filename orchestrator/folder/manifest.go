@@ -29,6 +29,8 @@ type Manifest struct {
 	Labels        []string    `json:"labels"`
 	// Splitting cuts raw text into words as the labelled sentences were cut.
 	Splitting *corpus.Splitting `json:"splitting,omitempty"`
+	// Cuts are the labels of the cutter, if the model has one.
+	Cuts corpus.Cuts `json:"cuts,omitempty"`
 
 	// With a target view.
 	Encoder   *Origin          `json:"encoder,omitempty"`
@@ -122,6 +124,6 @@ func OriginOf(model *checkpoint.Checkpoint) Origin {
 // Exported describes the target view alone. With it an export is known to be IOB2, and keeps its task.
 func (m Manifest) Exported() Manifest {
 	m.Encoder = &Origin{Name: m.Encoder.Name, Revision: m.Encoder.Revision}
-	m.Level, m.SharedAttention, m.MultiView, m.Sources = "", false, nil, nil
+	m.Level, m.SharedAttention, m.MultiView, m.Sources, m.Cuts = "", false, nil, nil, nil
 	return m
 }

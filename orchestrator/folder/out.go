@@ -20,6 +20,7 @@ import (
 const (
 	ManifestFile   = "polyview.json"
 	AggregatorFile = "aggregator.safetensors"
+	CutterFile     = "cutter.safetensors"
 	MetricsFile    = "metrics.json"
 	LogFile        = "log.jsonl"
 	ReportFile     = "report.html"
@@ -30,7 +31,7 @@ const (
 	unfinishedFile = ".unfinished"
 )
 
-var ownFiles = []string{ManifestFile, AggregatorFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile}
+var ownFiles = []string{ManifestFile, AggregatorFile, CutterFile, MetricsFile, LogFile, ReportFile, CardFile, runFile, StateFile}
 
 const chooseAnotherOut = "remove it, or choose another --out"
 

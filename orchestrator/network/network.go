@@ -19,6 +19,8 @@ type Network struct {
 	Heads task.Heads
 	// Scheme, if set, describes the heads after the first.
 	Scheme *ud.Scheme
+	// Cuts are the labels of task.Cutter, if that is the head.
+	Cuts corpus.Cuts
 	// Encoder gives the architecture and the tokenizer. It is nil without a target view.
 	Encoder *checkpoint.Checkpoint
 	// Target is the tagger or parser. Its weights include the heads'.
@@ -55,7 +57,7 @@ func (n Network) ViewOf(head int) *aggregation.View {
 // Example is a sentence as a network reads it.
 type Example struct {
 	Words  int
-	Text   []string                 // its words, which a Scheme needs
+	Text   []string                 // its words, which a Scheme and Cuts need
 	Pieces subword.Sentence         // for the target view
 	Soft   []aggregation.SoftLabels // by source, and then by tagger
 	Gold   []Gold                   // by head; nil if unlabelled
@@ -153,10 +155,13 @@ func (n Network) Feed(examples []Example, chosen []int) graphs.Tensors {
 		head.Table(words).Feed(inputs)
 	}
 	var text []string
-	for i := 0; i < len(chosen) && n.Scheme != nil; i++ {
+	for i := 0; i < len(chosen) && (n.Scheme != nil || n.Cuts != nil); i++ {
 		text = append(text, examples[chosen[i]].Text...)
 	}
 	task.FeedColumns(inputs, n.Scheme, text)
+	if n.Cuts != nil {
+		task.FeedFits(inputs, n.Cuts.Fits(text), len(text))
+	}
 	if n.Taggers != nil {
 		for i := range soft {
 			soft[i] = soft[i][len(soft[i])-len(n.Taggers.Sources):]

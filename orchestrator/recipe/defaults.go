@@ -88,9 +88,12 @@ func (d *draft) addLearner(soup int) int {
 	return len(d.learners) - 1
 }
 
-// steps fills in the settings that depend on the encoder. Narrow ones take and need larger steps.
+// baseRate is larger for narrow encoders, which take and need larger steps.
+func baseRate(hidden int) float64 { return 5e-5 * 768 / float64(hidden) }
+
+// steps fills in the settings that depend on the encoder.
 func (d *draft) steps(from Candidate) settings.Steps {
-	given, rate := d.given.Settings, 5e-5*768/float64(from.Hidden)
+	given, rate := d.given.Settings, baseRate(from.Hidden)
 	if d.Parser && (from.Kind != Bare || d.fitsFewSentences()) {
 		rate *= parserPace
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval/report"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 )
@@ -20,6 +21,7 @@ import (
 type handler struct {
 	model    tagger
 	tagging  *queue
+	cutting  *queue
 	limits   limits
 	user     host.Host
 	places   chan struct{} // holds one for each request that is being tagged
@@ -117,11 +119,25 @@ func (h *handler) answer(w http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}
-	predictions, err := h.tagging.tag(r.Context(), asked.sentences())
+	predictions, err := h.tag(r.Context(), asked.passages...)
 	if err != nil {
 		return nil, err
 	}
 	return asked.answer(h.model.Task(), predictions), nil
+}
+
+// tag first lets a model that has a cutter make the passages' words anew.
+func (h *handler) tag(ctx context.Context, passages ...corpus.Passage) ([]corpus.Prediction, error) {
+	if h.model.Cutter(ctx) != nil {
+		if err := corpus.Recut(passages, func(tokens [][]string) ([]corpus.Prediction, error) { return h.cutting.tag(ctx, tokens) }); err != nil {
+			return nil, err
+		}
+	}
+	var sentences [][]string
+	for _, passage := range passages {
+		sentences = append(sentences, passage.Sentences()...)
+	}
+	return h.tagging.tag(ctx, sentences)
 }
 
 func (h *handler) busy(w http.ResponseWriter) error {

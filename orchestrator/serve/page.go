@@ -31,7 +31,7 @@ func (h *handler) answerForm(ctx context.Context, body []byte) (report.Pasted, e
 	if len(slices.Concat(passage.Sentences()...)) > mostPageWords {
 		return page, refuse(http.StatusRequestEntityTooLarge, "the text has more than %d words; paste a part of it, or use `polyview predict`", mostPageWords)
 	}
-	predictions, err := h.tagging.tag(ctx, passage.Sentences())
+	predictions, err := h.tag(ctx, passage)
 	if err != nil {
 		return page, err
 	}

@@ -14,11 +14,14 @@ const longSentenceBytes = 4 << 10
 // queue shares a model among requests. Each hands in one portion of its sentences at a time,
 // so a large one takes turns with the others. Portions that wait together make one batch.
 type queue struct {
-	model          tagger
+	read           reading
 	batchBytes     int
 	ordinary, long chan *portion // each with a worker of its own
 	workers        sync.WaitGroup
 }
+
+// reading is a model's way to tag words, or to cut tokens.
+type reading func(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error)
 
 type portion struct {
 	sentences [][]string
@@ -29,8 +32,8 @@ type portion struct {
 	err         error
 }
 
-func startQueue(ctx context.Context, model tagger, batchBytes int) *queue {
-	q := &queue{model: model, batchBytes: batchBytes, ordinary: make(chan *portion), long: make(chan *portion)}
+func startQueue(ctx context.Context, read reading, batchBytes int) *queue {
+	q := &queue{read: read, batchBytes: batchBytes, ordinary: make(chan *portion), long: make(chan *portion)}
 	q.workers.Go(func() { q.work(ctx, q.ordinary) })
 	q.workers.Go(func() { q.work(ctx, q.long) })
 	return q
@@ -86,12 +89,12 @@ func (q *queue) work(ctx context.Context, lane <-chan *portion) {
 		for _, p := range batch {
 			sentences = append(sentences, p.sentences...)
 		}
-		predictions, err := q.model.Tag(ctx, sentences)
+		predictions, err := q.read(ctx, sentences)
 		for _, p := range batch {
 			if err == nil {
 				p.predictions, predictions = slices.Clip(predictions[:len(p.sentences)]), predictions[len(p.sentences):]
 			} else { // The error may be another client's, and quote its text.
-				p.predictions, p.err = q.model.Tag(ctx, p.sentences)
+				p.predictions, p.err = q.read(ctx, p.sentences)
 			}
 			close(p.done)
 		}

@@ -106,10 +106,3 @@ func passagesOf[Item any](value json.RawMessage, otherwise string, read func(nam
 	}
 	return passages, isList, nil
 }
-
-func (r request) sentences() (all [][]string) {
-	for _, passage := range r.passages {
-		all = append(all, passage.Sentences()...)
-	}
-	return all
-}

@@ -31,6 +31,7 @@ type Job struct {
 type tagger interface {
 	Task() corpus.Task
 	Splitting() *corpus.Splitting
+	Cutter(ctx context.Context) corpus.Cutter
 	Tag(ctx context.Context, sentences [][]string) ([]corpus.Prediction, error)
 }
 
@@ -80,10 +81,14 @@ func (j Job) Run(ctx context.Context) (err error) {
 }
 
 func serve(ctx context.Context, listener net.Listener, model tagger, limits limits, user host.Host) error {
-	tagging := startQueue(context.WithoutCancel(ctx), model, limits.batchBytes)
+	cut := func(ctx context.Context, tokens [][]string) ([]corpus.Prediction, error) {
+		return model.Cutter(ctx)(tokens)
+	}
+	tagging, cutting := startQueue(context.WithoutCancel(ctx), model.Tag, limits.batchBytes), startQueue(context.WithoutCancel(ctx), cut, limits.batchBytes)
 	defer tagging.close()
+	defer cutting.close()
 	h := &handler{
-		model: model, tagging: tagging, limits: limits, user: user,
+		model: model, tagging: tagging, cutting: cutting, limits: limits, user: user,
 		places: make(chan struct{}, limits.requests), loopback: listener.Addr().(*net.TCPAddr).IP.IsLoopback(),
 	}
 	server := &http.Server{Handler: h, ReadTimeout: limits.transfer, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}

@@ -39,6 +39,19 @@ func (c *capitals) Task() corpus.Task { return c.task }
 
 func (*capitals) Splitting() *corpus.Splitting { return &corpus.Splitting{Whole: []string{"dr."}} }
 
+// Cutter takes the start off "wacats".
+func (*capitals) Cutter(context.Context) corpus.Cutter {
+	return func(tokens [][]string) ([]corpus.Prediction, error) {
+		said := make([]corpus.Prediction, len(tokens))
+		for i, sentence := range tokens {
+			for _, token := range sentence {
+				said[i].Tags = append(said[i].Tags, map[bool]string{true: "wa\t_", false: "_"}[token == "wacats"])
+			}
+		}
+		return said, nil
+	}
+}
+
 func (c *capitals) Tag(_ context.Context, sentences [][]string) (all []corpus.Prediction, _ error) {
 	batch := ""
 	for _, words := range sentences {
@@ -169,6 +182,8 @@ func TestEachTaskHasItsAnswer(t *testing.T) {
 		"2\t!\t_\t_\t_\t_\t1\tO\t_\t_\n\n# newdoc\n# sent_id = 2\n")
 	dep.expect(post(`{"inputs": "Cats"}`), "200", `"relation":"I-PER","lemma":"cat","upos":"NOUN","feats":"Number=Plur"}`)
 	dep.expect(post(`{"inputs": "Cats", "format": "conllu"}`), "200", "1\tCats\tcat\tNOUN\t_\tNumber=Plur\t0\t")
+	dep.expect(post(`{"inputs": "wacats"}`), "200", `"word":"wa","start":0,"end":2,"head":0,"relation":"O"},{"score":0.5,"word":"cats","start":2,"end":6,`)
+	dep.expect(post(`{"words": ["wacats"]}`), "200", `"word":"wacats"`)
 	dep.expect("GET /health HTTP/1.1\r\nHost: [::1]\r\n\r\n", `200 {"status":"ok","task":"dep"}`)
 }
 
@@ -284,7 +299,7 @@ func TestARequestThatNeverArrivesIsDropped(t *testing.T) {
 func TestRequestsShareBatchesAndTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model := newCapitals(corpus.NER)
-		q := startQueue(t.Context(), model, 6) // three words of a letter
+		q := startQueue(t.Context(), model.Tag, 6) // three words of a letter
 		left, leave := context.WithCancel(t.Context())
 		var clients sync.WaitGroup
 		for _, words := range []string{"wait L L L L", "a", "gone", "B"} {
@@ -315,7 +330,7 @@ func TestRequestsShareBatchesAndTakeTurns(t *testing.T) {
 func TestAFailureStaysWithItsOwnRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model := newCapitals(corpus.NER)
-		q := startQueue(t.Context(), model, 100)
+		q := startQueue(t.Context(), model.Tag, 100)
 		var clients sync.WaitGroup
 		for _, c := range []struct{ words, want string }{ // The first keeps the model busy, so the others make one batch.
 			{"wait", "[O]"}, {"a B", "[O I-PER]"}, {"fail one", `out of order at ["fail" "one"]`}, {"C", "[I-PER]"}, {"fail two", `out of order at ["fail" "two"]`},

@@ -37,6 +37,16 @@ type Record struct {
 // GuessKey names the column, key or comment that holds Record.Guess.
 const GuessKey = "guess_checksum"
 
+// Add appends a token, which is one word unless it has several.
+func (r *Record) Add(token string, several []string) {
+	if several == nil {
+		r.Words = append(r.Words, token)
+		return
+	}
+	r.Fused = append(r.Fused, tagging.Fused{Start: len(r.Words), End: len(r.Words) + len(several), Text: token})
+	r.Words = append(r.Words, several...)
+}
+
 // Offsets returns where each word starts and ends, counted as Start is, or nil unless Text has the words.
 // The words of a multiword token share out its characters, so offsets never overlap.
 func (r Record) Offsets() [][2]int {

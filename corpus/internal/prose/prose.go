@@ -12,7 +12,6 @@ import (
 	"github.com/polyview/polyview/corpus/internal/format"
 	"github.com/polyview/polyview/corpus/internal/input"
 	"github.com/polyview/polyview/corpus/internal/split"
-	"github.com/polyview/polyview/corpus/internal/tagging"
 )
 
 // unsettledWords is how many words at the end of a fragment may yet join, as "a" and "." do in "a.b".
@@ -50,6 +49,7 @@ func Cut(file input.File, splitter split.Splitter, line int, text string) ([]for
 type cutter struct {
 	file     input.File
 	splitter split.Splitter
+	words    []string // is used again, so that a sentence takes one allocation, of the right size
 
 	midLine    bool   // the last fragment continues
 	pastMargin bool   // past the line's leading space
@@ -145,20 +145,14 @@ func (c *cutter) lacksLetters(text string) bool {
 
 // split gives a sentence its words, which may exceed the limit by some spare ones.
 func (c *cutter) split(record *format.Record, spare int) error {
-	var buffer [64]string // so that most sentences take one allocation, of the right size
-	words := buffer[:0]
+	record.Words = c.words[:0]
 	for token := range c.splitter.Tokens(record.Text) {
-		if several := c.splitter.Expand(token); several != nil {
-			record.Fused = append(record.Fused, tagging.Fused{Start: len(words), End: len(words) + len(several), Text: token})
-			words = append(words, several...)
-		} else {
-			words = append(words, token)
-		}
-		if err := c.file.CheckLimits(record.Line, len(words)-spare, token); err != nil {
+		record.Add(token, c.splitter.Expand(token))
+		if err := c.file.CheckLimits(record.Line, len(record.Words)-spare, token); err != nil {
 			return err
 		}
 	}
-	record.Words = slices.Clone(words)
+	c.words, record.Words = record.Words, slices.Clone(record.Words)
 	return nil
 }
 

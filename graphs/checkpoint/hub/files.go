@@ -17,7 +17,7 @@ import (
 const configFile, tokenizerFile = "config.json", "tokenizer.json"
 
 var optionalFiles = []string{
-	"polyview.json", "aggregator.safetensors", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
+	"polyview.json", "aggregator.safetensors", "cutter.safetensors", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
 }
 
 var (
