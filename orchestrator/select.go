@@ -76,6 +76,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 	if s.Words == 0 { // scraps must not bring the mean so low that too few sentences fit
 		words = max(words, dataset.WordsOfShortest(c.Data.Unlabeled, s.Count))
 	}
+	c.Recipe.Stages = selection.Stages(c)
 	if s.DryRun {
 		return c.Labels, s.price(ctx, c, output)
 	}
@@ -100,7 +101,7 @@ func (s Select) Run(ctx context.Context, output io.Writer) (labels []string, err
 
 // price writes the expected time.
 func (s Select) price(ctx context.Context, c training.Course, output io.Writer) error {
-	estimate, err := price.Job{Course: c}.Selection(ctx, selection.LearningSteps)
+	estimate, err := price.Job{Course: c}.Selection(ctx)
 	if err == nil {
 		_, err = fmt.Fprintln(output, estimate)
 	}

@@ -25,9 +25,7 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 	model = network.Network{Heads: task.HeadsFor(j.Task), Sources: j.NewView(nil)}
 	if j.Trains() {
 		model, history, err = j.Train(ctx)
-		if adapted := j.keeping(history).kept.Adapted; adapted != nil {
-			history.Adapted = new(adapted.Shared())
-		}
+		history.Adapted = j.keeping(history).kept.FromText()
 	}
 	if errors.Is(err, runtime.ErrNotFinite) {
 		diverged := j.run
@@ -104,6 +102,8 @@ func (j job) updateSplitting() error {
 	if err != nil || j.recorded.Closing.Splitter == j.run.Closing.Splitter {
 		return err
 	}
-	m.Splitting = j.Data.Splitting
+	if m.Splitting = j.Data.Splitting; j.inputs.Splitter.SplitLike.Path != "" {
+		m.Cuts = nil
+	}
 	return checkpoint.WriteJSON(j.out.Path(folder.ManifestFile), m)
 }

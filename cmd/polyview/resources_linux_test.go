@@ -85,7 +85,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 
 func TestEachFoldFreesWhatItTook(t *testing.T) {
 	d := newDesk(t)
-	training := d.start("", transfer("model", "--epochs", "2", "--folds", "9")...)
+	training := d.start("", transfer("model", "--epochs", "2", "--folds", "10")...)
 	training.expectFlatMemory(func() bool { return strings.Contains(training.said(), "the model is in") })
 	if metrics := string(d.read("model/metrics.json")); !strings.Contains(metrics, `"expected_score"`) {
 		t.Errorf("no fold ran: %s", metrics)

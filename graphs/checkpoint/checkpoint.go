@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/polyview/polyview/corpus/subword"
@@ -46,8 +47,9 @@ type Checkpoint struct {
 	class     string // of transformers, if the configuration names one
 	rawConfig map[string]json.RawMessage
 	verified  *atomic.Bool
-	onnx      *onnxModel // nil for a model that polyview builds
-	adapter   *adapter   // nil for a model without one
+	hashed    func() (map[string]*string, error) // the encoder's weights, which a job asks for several times
+	onnx      *onnxModel                         // nil for a model that polyview builds
+	adapter   *adapter                           // nil for a model without one
 }
 
 // Open reads the configuration and tokenizer of a folder, or of a hub name with an optional @revision.
@@ -62,6 +64,7 @@ func Open(ctx context.Context, name string, progress hub.Progress) (*Checkpoint,
 // OpenSnapshot is Open for a name that has been resolved.
 func OpenSnapshot(name string, snapshot hub.Snapshot) (*Checkpoint, error) {
 	c := &Checkpoint{Name: name, Snapshot: snapshot, Head: task.Tagger, verified: new(atomic.Bool)}
+	c.hashed = sync.OnceValues(func() (map[string]*string, error) { return c.digests(c.Config.Shapes()) })
 	// An adapter's folder may leave the configuration and the tokenizer to its base.
 	content, err := os.ReadFile(c.path(configFile))
 	if errors.Is(err, fs.ErrNotExist) && snapshot.BaseDir != "" {

@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// kinCosine lies between fine-tuning, which turns a low layer's weights by a few degrees, and further pretraining.
-const kinCosine = 0.99
+// KinCosine lies between fine-tuning, which turns a low layer's weights by a few degrees, and further pretraining.
+const KinCosine = 0.99
 
 // IsKin reports whether two models are one pretrained encoder, fine-tuned or not. The mean of their weights then makes sense.
 func (c *Checkpoint) IsKin(other *Checkpoint) (bool, error) {
 	likeness, err := c.Likeness(other)
-	return likeness >= kinCosine, err
+	return likeness >= KinCosine, err
 }
 
 // Likeness is the cosine between a low layer's weights in two models, or 0 if they are not of one shape and tokenizer.

@@ -92,7 +92,7 @@ func (c *Checkpoint) Fingerprint() (string, error) {
 
 // EncoderFingerprint hashes all that decides what training makes of the model: the same without a head, and the dropout rates.
 func (c *Checkpoint) EncoderFingerprint() (string, error) {
-	digests, err := c.digests(c.Config.Shapes())
+	digests, err := c.hashed()
 	if err != nil {
 		return "", err
 	}

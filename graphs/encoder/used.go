@@ -26,6 +26,9 @@ func NewUsedRows(full graphs.Tensor, sentences []subword.Sentence) UsedRows {
 	return used
 }
 
+// CountPieces returns how many rows such a table has.
+func CountPieces(sentences []subword.Sentence) int { return len(numberPieces(sentences)) }
+
 // numberPieces gives each its row, in the order of first use.
 func numberPieces(sentences []subword.Sentence) map[int64]int64 {
 	rowOf := map[int64]int64{}

@@ -19,7 +19,7 @@ type lowerStates struct {
 	layers   *network.Lower
 	examples []network.Example
 	known    map[int][]float32 // [pieces, hidden], by example
-	room     int // for more numbers
+	room     int               // for more numbers
 }
 
 // skipped is the number of layers that the run's steps leave to lowerStates.

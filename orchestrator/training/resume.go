@@ -18,6 +18,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/internal/host"
 )
 
 // The names, in a State, of what the course adds to a run's.
@@ -73,13 +74,21 @@ func (p *progress) trained() (learners []int) {
 	return learners
 }
 
+// SavedState returns nil if there is none to go on from.
+func SavedState(h host.Host, path string) (*State, error) {
+	state, err := OpenState(path)
+	if errors.Is(err, ErrDamagedState) {
+		h.Say("%v; training starts over", err)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return state, err
+	}
+	return nil, nil
+}
+
 // resume puts the course and its log back to the saved state, which it returns if that is within a run. Without one it starts a new log.
 // A state of version 1 may lack the lesson, which then followed from the settings.
 func (p *progress) resume() (state *State, knowsLesson bool, err error) {
-	state, err = OpenState(p.StatePath)
-	if errors.Is(err, ErrDamagedState) {
-		p.Host.Say("%v; training starts over", err)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if state, err = SavedState(p.Host, p.StatePath); err != nil {
 		return nil, false, err
 	}
 	if state == nil {

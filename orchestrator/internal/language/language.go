@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -128,11 +128,6 @@ func (s Stage) Work() (steps, vocabulary int, err error) {
 	if err != nil || store.ReadAdapted(filepath.Join(dir, result)) != nil {
 		return 0, 0, err
 	}
-	examples, seen := network.Examples(dataset.Words(s.Data.Unlabeled), s.Base), map[int32]bool{}
-	for _, window := range slices.Concat(network.Pieces(examples)...) {
-		for _, piece := range window.Pieces {
-			seen[piece] = true
-		}
-	}
-	return len(s.batches(network.Sizes(examples))), len(seen), nil
+	examples := network.Examples(dataset.Words(s.Data.Unlabeled), s.Base)
+	return len(s.batches(network.Sizes(examples))), encoder.CountPieces(network.Pieces(examples)), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"math/rand/v2"
 
 	"github.com/polyview/polyview/corpus/subword"
@@ -55,10 +54,8 @@ const attemptKey = "attempt.json"
 // train goes on from the saved state, if that is of the same sentences.
 func (s Stage) train(ctx context.Context, statePath string) (_ *attempt, err error) {
 	a, saved := &attempt{Sentences: folder.DigestOf(s.Data.Unlabeled)}, attempt{}
-	state, err := training.OpenState(statePath)
-	if errors.Is(err, training.ErrDamagedState) {
-		s.Host.Say("%v; adapting starts over", err)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	state, err := training.SavedState(s.Host, statePath)
+	if err != nil {
 		return nil, err
 	}
 	var resume *training.State

@@ -6,7 +6,10 @@ import (
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
+	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/network"
 	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/settings"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -122,19 +125,11 @@ func (l learner) stepMemory() int64 {
 
 // piecesSeen counts the different pieces of the training sentences, and those of the longest window.
 func (l learner) piecesSeen() (different, longestWindow int) {
-	seen := make([]bool, l.Encoder.Tokenizer.Size())
-	for _, sentence := range slices.Concat(l.Data.Labeled, l.Data.Unlabeled, l.Data.Pooled()) {
-		for _, window := range l.Encoder.Encode(sentence.Words) {
-			longestWindow = max(longestWindow, len(window.Pieces))
-			for _, piece := range window.Pieces {
-				if !seen[piece] {
-					seen[piece] = true
-					different++
-				}
-			}
-		}
+	pieces := network.Pieces(network.Examples(dataset.Words(slices.Concat(l.Data.Labeled, l.Data.Unlabeled, l.Data.Pooled())), l.Encoder))
+	for _, window := range slices.Concat(pieces...) {
+		longestWindow = max(longestWindow, len(window.Pieces))
 	}
-	return different, longestWindow
+	return encoder.CountPieces(pieces), longestWindow
 }
 
 // readingMemory is what a frozen model needs beside its weights. A sentence is read whole, so the longest decides.

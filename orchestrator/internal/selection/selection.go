@@ -19,11 +19,16 @@ import (
 // entityDoubt is what being in an entity adds to a word's doubt, since those words are few and decide the score.
 const entityDoubt = 0.3
 
-// LearningSteps on the labelled sentences are enough to show what is still unknown.
-const LearningSteps = 30
+// Stages are those that come before the choice. A few steps on the labelled sentences are enough to show what is still unknown.
+func Stages(c training.Course) []recipe.Stage {
+	if len(c.Data.Labeled) == 0 || !c.Student.Kind.IsTrained() {
+		return nil
+	}
+	return []recipe.Stage{{Steps: 30}}
+}
 
 // Choose returns the indices of the count unlabelled sentences that are most worth labelling and
-// hold no more than that many words, with the best labels that can be had for them.
+// hold no more than that many words, with the best labels that can be had for them. The course has those stages.
 func Choose(ctx context.Context, c training.Course, count, words int) ([]int, []corpus.Prediction, error) {
 	model, err := bestSoFar(ctx, c)
 	if err != nil {
@@ -72,10 +77,6 @@ func meanOfSources(ctx context.Context, r infer.Runner, sentences []corpus.Sente
 func bestSoFar(ctx context.Context, c training.Course) (network.Network, error) {
 	if !c.Student.Kind.IsTrained() {
 		return network.Network{}, nil
-	}
-	c.Recipe.Stages = nil
-	if len(c.Data.Labeled) > 0 {
-		c.Recipe.Stages = []recipe.Stage{{Steps: LearningSteps}}
 	}
 	return c.Try(ctx, "learning from the labelled sentences", 0)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
+	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/store"
 )
@@ -40,6 +41,23 @@ func AdaptedFrom(ctx context.Context, h host.Host, model *checkpoint.Checkpoint)
 	return adapted
 }
 
+// FromText describes what the start's weights have learnt from raw text, in this job or in one that made a model which
+// it takes them from. It is nil if they have learnt nothing so.
+func (s Start) FromText() *store.Adapted {
+	if s.Adapted != nil {
+		return new(s.Adapted.Shared())
+	}
+	for _, from := range append([]member{{model: s.Encoder}}, s.members...) {
+		var made struct {
+			Adapted *store.Adapted `json:"adapted"`
+		}
+		if folder.Out(from.model.Snapshot.Dir).ReadMetrics(&made) == nil && made.Adapted != nil { // only polyview's models have those
+			return made.Adapted
+		}
+	}
+	return nil
+}
+
 // With gives what an encoder has learnt to the starts that were made from its base.
 func (s Starts) With(adapted *Adapted) (_ Starts, err error) {
 	s.Soups = slices.Clone(s.Soups)
@@ -63,10 +81,9 @@ func (s Starts) With(adapted *Adapted) (_ Starts, err error) {
 
 // isNewTo reports whether a model was fine-tuned from the base. One from the adapted encoder may be its kin too, but has the change already.
 func (a *Adapted) isNewTo(model *checkpoint.Checkpoint) (bool, error) {
-	isKin, kinErr := model.IsKin(a.Base)
 	before, beforeErr := model.Likeness(a.Base)
 	after, afterErr := model.Likeness(a.Model)
-	return isKin && before > after, errors.Join(kinErr, beforeErr, afterErr)
+	return before >= checkpoint.KinCosine && before > after, errors.Join(beforeErr, afterErr)
 }
 
 // shift adds to a trained model's weights what the language changed in its encoder's embeddings and lower half.
