@@ -166,6 +166,13 @@ func TestAnAdaptedEncoderKnowsTheLanguageAndSharesItWithTheSoup(t *testing.T) {
 		t.Error("the soup is not its source plus what the encoder has learnt")
 	}
 
+	further := w.finetune(w.corpus(8, partOfSpeech))
+	further.Encoder, further.Start, further.Settings.Epochs = "", model, 1
+	continued, err := further.Run(t.Context())
+	if w.check(err); continued.Adapted == nil {
+		t.Error("a model that goes on from it doesn't say that its weights have seen the text")
+	}
+
 	// After so few steps the adapted encoder is still kin of its base, and so is a source that is made from it.
 	adapt, job.AdaptSteps = w.adapt(text, 20), 20
 	_, err = adapt.Run(t.Context())

@@ -21,12 +21,22 @@ const (
 // Interval is the steps between two checks. A check takes about as long as two steps.
 func (u Until) Interval() int { return map[Until]int{Fits: 16, Agrees: 32}[u] }
 
-// EndAfter returns the stage's length, or 0 while that is open, from a check's score and the best at those before.
-func (s Stage) EndAfter(steps int, score, best float64) int {
+// Checks is what those of a stage have found so far.
+type Checks struct {
+	Best float64 `json:"best,omitempty"`
+	// Stalled is set if the last check showed no progress. One such may be chance, since the unseen sentences can be few.
+	Stalled bool `json:"stalled,omitempty"`
+}
+
+// EndAfter adds a check's score to the earlier ones. It returns the stage's length, or 0 while that is open.
+func (s Stage) EndAfter(steps int, score float64, earlier *Checks) int {
+	stalls := score >= begun && 100-score > (1-progress)*(100-earlier.Best)
+	stallsAgain := stalls && earlier.Stalled
+	earlier.Best, earlier.Stalled = max(earlier.Best, score), stalls
 	switch {
 	case s.Until == Fits && score >= Fitted:
 		return max(2*steps, s.Least)
-	case s.Until == Agrees && (score >= Fitted || score >= begun && 100-score > (1-progress)*(100-best)):
+	case s.Until == Agrees && (score >= Fitted || stallsAgain):
 		return steps + steps/8 // in which the rates fall to zero
 	default:
 		return 0

@@ -14,9 +14,9 @@ import (
 
 // watch is what the checks of a stage that ends by itself have found.
 type watch struct {
-	// CheckedAt is the step of the last check, and Best the best score at any.
-	CheckedAt int     `json:"checked_at,omitempty"`
-	Best      float64 `json:"best,omitempty"`
+	// CheckedAt is the step of the last check.
+	CheckedAt int `json:"checked_at,omitempty"`
+	recipe.Checks
 	// End is the stage's length, once that is known.
 	End int `json:"end,omitempty"`
 }
@@ -43,8 +43,7 @@ func (w watcher) check(ctx context.Context, done int, fetch func() error) (int, 
 	if err != nil {
 		return 0, err
 	}
-	w.End = w.stage.EndAfter(done, score, w.Best)
-	w.CheckedAt, w.Best = done, max(w.Best, score)
+	w.CheckedAt, w.End = done, w.stage.EndAfter(done, score, &w.Checks)
 	return w.End, nil
 }
 
