@@ -28,12 +28,12 @@ func (t Tensor) MoveToward(other Tensor, share float32) {
 	}
 }
 
-// AddChange adds to a float32 tensor what has changed from one to another.
-func (t Tensor) AddChange(from, to Tensor) {
+// AddChange adds to a float32 tensor a share of what has changed from one to another.
+func (t Tensor) AddChange(from, to Tensor, share float32) {
 	own, before := t.Floats(), from.Floats()
 	for i, after := range to.Floats()[:len(own)] {
 		if after != before[i] {
-			own[i] += after - before[i]
+			own[i] += share * (after - before[i])
 		}
 	}
 }

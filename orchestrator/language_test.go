@@ -160,10 +160,10 @@ func TestAnAdaptedEncoderKnowsTheLanguageAndSharesItWithTheSoup(t *testing.T) {
 	before, after = w.encoderWeight(w.encoder, name), w.encoderWeight(adapt.Out, name)
 	want := w.encoderWeight(source, name)
 	for i := range want {
-		want[i] += after[i] - before[i]
+		want[i] += (after[i] - before[i]) / 2
 	}
 	if !slices.Equal(w.encoderWeight(model, name), want) || slices.Equal(before, after) {
-		t.Error("the soup is not its source plus what the encoder has learnt")
+		t.Error("the soup is not its source plus half of what the encoder has learnt")
 	}
 
 	further := w.finetune(w.corpus(8, partOfSpeech))

@@ -11,6 +11,8 @@ const (
 	Known = 2.0 / 3
 	// FewestWords of text are worth learning a language from.
 	FewestWords = 10_000
+	// LanguageShare of an encoder's change goes to the soups that were made from it. With all of it, they lose much of their task.
+	LanguageShare = 0.5
 )
 
 // Language is the stage in which an encoder learns to guess the masked pieces of the unlabelled text. It comes before

@@ -178,7 +178,7 @@ func (m Method) Fingerprint(given settings.All, parser bool) string {
 		parts = append(parts, UsefulShare, SoupShare, m.Encoders(given)[0].Name)
 	}
 	if m.MayLearnLanguage(given, true) {
-		parts = append(parts, Known, FewestWords, Small.Name, LanguageFor(given.Teaching, base.Layers))
+		parts = append(parts, Known, FewestWords, LanguageShare, Small.Name, LanguageFor(given.Teaching, base.Layers))
 	}
 	for _, measured := range kindsOfJob {
 		measured.Parser, measured.Soups = parser, []Candidate{{Soup, []int{0}, true, 512, 8}}

@@ -10,6 +10,7 @@ import (
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/orchestrator/folder"
 	"github.com/polyview/polyview/orchestrator/internal/host"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/store"
 )
 
@@ -86,7 +87,7 @@ func (a *Adapted) isNewTo(model *checkpoint.Checkpoint) (bool, error) {
 	return before >= checkpoint.KinCosine && before > after, errors.Join(beforeErr, afterErr)
 }
 
-// shift adds to a trained model's weights what the language changed in its encoder's embeddings and lower half.
+// shift adds to a trained model's weights a share of what the language changed in its encoder's embeddings and lower half.
 // The upper layers have turned to guessing pieces, and their change would undo the task.
 func (a *Adapted) shift(weights graphs.Tensors) error {
 	before, beforeErr := a.Base.EncoderWeights()
@@ -96,7 +97,7 @@ func (a *Adapted) shift(weights graphs.Tensors) error {
 	}
 	for name := range before {
 		if encoder.IsLower(name, a.Base.Config.Layers/2) {
-			weights[name].AddChange(before[name], after[name])
+			weights[name].AddChange(before[name], after[name], recipe.LanguageShare)
 		}
 	}
 	return nil
