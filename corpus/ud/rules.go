@@ -134,8 +134,8 @@ func (t tree) hasTwin(word int, is func(relation string) bool) bool {
 	return is(t.relations[word]) && slices.ContainsFunc(t.dependents[t.heads[word]], func(other int) bool { return other != word && is(t.relations[other]) })
 }
 
-// slipsIn is how many sentences excuse one that breaks a rule.
-const slipsIn = 50
+// slipsIn is how many sentences excuse one that breaks a rule. Left free, a model breaks it far more often than that.
+const slipsIn = 10
 
 // obeyedBy judges by the sentences that have all their heads and tags.
 func obeyedBy(sentences []corpus.Sentence) (obeyed Rules) {
