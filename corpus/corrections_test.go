@@ -104,13 +104,13 @@ func TestAColumnOfCorrectionsReplacesTheLabelsBesideIt(t *testing.T) {
 		task          corpus.Task
 		content, want string
 	}{
-		"entities":        {corpus.NER, "word,ner,Fixed\nEva,O,b-per\nRoi,B-LOC,O\nVigo,B-LOC,\n", "[{[Eva Roi Vigo] [B-PER O B-LOC] [] 2 <nil>}]"},
-		"of predictions":  {corpus.NER, "word,pred,corrected tag\nEva,O,B-PER\nvino,O,\n", "[{[Eva vino] [B-PER O] [] 2 <nil>}]"},
-		"one of two":      {corpus.POS, "word,pos,ner,corrected\nEva,NOUN,O,PROPN\nRoi,PROPN,O,B-PER\n", "[{[Eva Roi] [PROPN PROPN] [] 2 <nil>}]"},
-		"one for a tree":  {corpus.Dep, fmt.Sprintf(tree, "corrected", "2", "parataxis"), "[{[Ana vino] [obj parataxis] [2 0] 2 <nil>}]"},
-		"two for a tree":  {corpus.Dep, fmt.Sprintf(tree, "head (corrected),corrected_deprel", "2,nsubj", ","), "[{[Ana vino] [nsubj root] [2 0] 2 <nil>}]"},
-		"notes are notes": {corpus.NER, "word,ner,note,done\nEva,O,B-PER,x\nvino,O,,\n", "[{[Eva vino] [O O] [] 2 <nil>}]"},
-		"another layer":   {corpus.NER, "word,chunk,ner\nEva,B-NP,B-PER\nvino,O,O\n", "[{[Eva vino] [B-PER O] [] 2 <nil>}]"},
+		"entities":        {corpus.NER, "word,ner,Fixed\nEva,O,b-per\nRoi,B-LOC,O\nVigo,B-LOC,\n", "[{[Eva Roi Vigo] [B-PER O B-LOC] [] 2 <nil> []}]"},
+		"of predictions":  {corpus.NER, "word,pred,corrected tag\nEva,O,B-PER\nvino,O,\n", "[{[Eva vino] [B-PER O] [] 2 <nil> []}]"},
+		"one of two":      {corpus.POS, "word,pos,ner,corrected\nEva,NOUN,O,PROPN\nRoi,PROPN,O,B-PER\n", "[{[Eva Roi] [PROPN PROPN] [] 2 <nil> []}]"},
+		"one for a tree":  {corpus.Dep, fmt.Sprintf(tree, "corrected", "2", "parataxis"), "[{[Ana vino] [obj parataxis] [2 0] 2 <nil> []}]"},
+		"two for a tree":  {corpus.Dep, fmt.Sprintf(tree, "head (corrected),corrected_deprel", "2,nsubj", ","), "[{[Ana vino] [nsubj root] [2 0] 2 <nil> []}]"},
+		"notes are notes": {corpus.NER, "word,ner,note,done\nEva,O,B-PER,x\nvino,O,,\n", "[{[Eva vino] [O O] [] 2 <nil> []}]"},
+		"another layer":   {corpus.NER, "word,chunk,ner\nEva,B-NP,B-PER\nvino,O,O\n", "[{[Eva vino] [B-PER O] [] 2 <nil> []}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, err := corpus.ReadLabeled(inMemory(test.content), test.task)

@@ -15,13 +15,13 @@ func TestReadPredictions(t *testing.T) {
 		task          corpus.Task
 		content, want string
 	}{
-		"our own":    {corpus.NER, `{"words":["a","b"],"labels":["B-PER","O"],"confidences":[0.5,1]}`, "[{[B-PER O] [] [0.5 1]}]"},
-		"a pipeline": {corpus.NER, `{"text":"a b c","entities":[{"entity_group":"PER","score":0.75,"word":"a b","start":0,"end":3}]}`, "[{[B-PER I-PER O] [] [0.75 0.75 0]}]"},
-		"a column":   {corpus.POS, "a NOUN 0.5\nb VERB 1.0\n", "[{[NOUN VERB] [] [0.5 1]}]"},
-		"a sheet":    {corpus.NER, "word;gold;pred;score\na;O;B-LOC;0,25\nb;O;;\n", "[{[B-LOC ?] [] [0.25 0]}]"},
-		"odd tags":   {corpus.POS, "a NOUN\nb SPACE\nc VERB\nd _\ne DET\n", "[{[NOUN SPACE VERB ? DET] [] []}]"},
-		"junk":       {corpus.NER, "a B-PER\nb maybe\nc O\n", "[{[B-PER ? O] [] []}]"},
-		"no tree":    {corpus.Dep, `{"tokens":["a","b","c","d"],"head":[2,1,3,9],"deprel":["ROOT","dobj","dep",null]}`, "[{[ROOT dobj dep ?] [2 1 -1 -1] []}]"},
+		"our own":    {corpus.NER, `{"words":["a","b"],"labels":["B-PER","O"],"confidences":[0.5,1]}`, "[{[B-PER O] [] [0.5 1] []}]"},
+		"a pipeline": {corpus.NER, `{"text":"a b c","entities":[{"entity_group":"PER","score":0.75,"word":"a b","start":0,"end":3}]}`, "[{[B-PER I-PER O] [] [0.75 0.75 0] []}]"},
+		"a column":   {corpus.POS, "a NOUN 0.5\nb VERB 1.0\n", "[{[NOUN VERB] [] [0.5 1] []}]"},
+		"a sheet":    {corpus.NER, "word;gold;pred;score\na;O;B-LOC;0,25\nb;O;;\n", "[{[B-LOC ?] [] [0.25 0] []}]"},
+		"odd tags":   {corpus.POS, "a NOUN\nb SPACE\nc VERB\nd _\ne DET\n", "[{[NOUN SPACE VERB ? DET] [] [] []}]"},
+		"junk":       {corpus.NER, "a B-PER\nb maybe\nc O\n", "[{[B-PER ? O] [] [] []}]"},
+		"no tree":    {corpus.Dep, `{"tokens":["a","b","c","d"],"head":[2,1,3,9],"deprel":["ROOT","dobj","dep",null]}`, "[{[ROOT dobj dep ?] [2 1 -1 -1] [] []}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, predictions, err := corpus.ReadPredictions(save(t, test.content, corpus.File{}), test.task)

@@ -178,7 +178,7 @@ func TestALanguageModelsSlipsCostASourceLittle(t *testing.T) {
 {"text": "Cy ran", "entities": "I am sorry, but I cannot help with that."}`
 	c, predictions, err := corpus.ReadPredictions(save(t, answers, corpus.File{}), corpus.NER)
 	check(t, err)
-	equal(t, fmt.Sprint(predictions), "[{[O O B-LOC] [] [0 0 0.5]} {[B-PER ?] [] [0 0]} {[B-PER] [] [0]} {[? ?] [] [0 0]}]")
+	equal(t, fmt.Sprint(predictions), "[{[O O B-LOC] [] [0 0 0.5] []} {[B-PER ?] [] [0 0] []} {[B-PER] [] [0] []} {[? ?] [] [0 0] []}]")
 	wantError(t, c.Unusable(), `in:2: "entities" has the entity "Rome"`, `in:4: "entities" is not a list of spans`)
 }
 

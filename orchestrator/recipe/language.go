@@ -8,7 +8,7 @@ import (
 
 const (
 	// An encoder knows a language if it leaves less than Known of a text unexplained. docs/results.md has the evidence.
-	Known = 2.0 / 3
+	Known = 0.75
 	// FewestWords of text are worth learning a language from.
 	FewestWords = 10_000
 	// LanguageShare of an encoder's change goes to the soups that were made from it. With all of it, they lose much of their task.
