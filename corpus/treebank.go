@@ -38,7 +38,8 @@ func readCoNLLU(file File) (_ *Corpus, hasTrees bool, _ error) {
 		return nil, false, file.ErrorAt(c.Sentences[0].Line, "this reads as %s, but --task ud is for CoNLL-U; give that, or use --task pos or --task dep", c.format)
 	}
 	trees, err := c.survey.Labels(Dep)
-	return c, err != nil || len(trees) > 0 && trees[0].Filled, nil
+	hasTrees = err != nil || len(trees) > 0 && trees[0].Filled
+	return c, hasTrees, nil //nolint:nilerr // reading the trees reports it
 }
 
 // WithUPOS returns a copy of a treebank that has UPOS as its Tags, and no Heads.

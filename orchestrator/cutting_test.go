@@ -18,7 +18,9 @@ import (
 // fusedTreebank has the token bado in each sentence. It is the words ba and do where isFused says so of the first word.
 func fusedTreebank(sentences int, isFused func(first string) bool) corpus.File {
 	var text strings.Builder
-	row := func(id any, form, upos string) { fmt.Fprintf(&text, "%v\t%s\t_\t%s\t_\t_\t_\t_\t_\t_\n", id, form, upos) }
+	row := func(id any, form, upos string) {
+		fmt.Fprintf(&text, "%v\t%s\t_\t%s\t_\t_\t_\t_\t_\t_\n", id, form, upos)
+	}
 	for i := range sentences {
 		first, last := []string{"ki", "mu"}[i/2%2], vocabulary[i%2+i/4%20*2]
 		fmt.Fprintf(&text, "# text = %s bado %s\n", first, last)

@@ -144,9 +144,22 @@ func TestTheExpectedScoreComesFromSentencesThatTheModelHasNotSeen(t *testing.T) 
 	}
 	job := w.transfer(noisy, w.descendant(1, partOfSpeech))
 	job.Test = w.corpus(400, noisy)
-	result, model := w.run(job)
-	if x := result.Expected; x.Low > result.Target.Accuracy || x.High < result.Target.Accuracy || x.High-x.Low > 12 {
-		t.Errorf("%+v", x)
+	// One 90% interval in ten misses, so a single sample shows nothing.
+	var result *orchestrator.Result
+	model, held := "", 0
+	for range 10 {
+		result, model = w.run(job)
+		x := result.Expected
+		if x.Low <= result.Target.Accuracy && result.Target.Accuracy <= x.High {
+			held++
+		}
+		if x.High-x.Low > 12 {
+			t.Errorf("%+v", x)
+		}
+		job.Labeled = []corpus.File{w.corpus(50, noisy)}
+	}
+	if held < 8 {
+		t.Errorf("%d of 10 intervals hold the test score", held)
 	}
 	if metrics := string(w.read(model, "metrics.json")); !strings.Contains(metrics, `"expected_score"`) || !strings.Contains(result.Table(), "90% interval") {
 		t.Error(metrics)

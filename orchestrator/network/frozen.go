@@ -37,7 +37,7 @@ const (
 )
 
 // columnPart is the distribution of one of a scheme's columns, whose name follows it.
-const columnPart Part = "column."
+const columnPart = "column."
 
 // Reading holds the parts for one sentence, row by row.
 type Reading map[Part][]float32
@@ -63,7 +63,7 @@ func (n Network) Compile(target graphs.Target, parts ...Part) graphs.Program {
 	outputs := make([]graphs.Output, len(parts))
 	for i, part := range parts {
 		head, own := 0, part
-		if column, isColumn := strings.CutPrefix(string(part), string(columnPart)); isColumn {
+		if column, isColumn := strings.CutPrefix(string(part), columnPart); isColumn {
 			head, own = slices.Index(n.Heads, task.ColumnHead(column)), Target
 		}
 		outputs[i] = graphs.Output{Name: string(part), Value: views[head].part(own)}
@@ -152,7 +152,7 @@ func (f *Frozen) divide(outputs graphs.Tensors, examples []Example, batch []int)
 				reading[part] = rows(sentence, 1)
 			case part == Roles:
 				reading[part] = rows(word+sentence, 1+words)
-			case part == Trust || part == WordStates || strings.HasPrefix(name, string(columnPart)):
+			case part == Trust || part == WordStates || strings.HasPrefix(name, columnPart):
 				reading[part] = rows(word, words)
 			default:
 				reading[part] = table.Cut(tensor, sentence)

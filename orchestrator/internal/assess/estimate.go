@@ -21,27 +21,25 @@ const (
 // It works in log-odds, in which errors are about as large at 40 as at 90.
 func (e Evidence) Estimate() Expected {
 	folded, onText := e.tallies(e.Gold, e.Folded), sum(e.tallies(nil, slices.Concat(e.OnText...)))
-	// Chosen sentences are harder than the text, as far as the folds are less sure of them.
-	easing := func(folded tally) float64 {
-		if onText.predicted < fewestOnText {
-			return 0
-		}
-		return onText.confidence() - folded.confidence()
-	}
-	random, scores := rand.New(rand.NewPCG(1, 1)), make([]float64, resamples)
-	for resample := range scores {
-		var drawn tally
+	all, random, drawn := sum(folded), rand.New(rand.NewPCG(1, 1)), make([]tally, resamples)
+	for resample := range drawn {
 		for range folded {
-			drawn = drawn.plus(folded[random.IntN(len(folded))])
+			drawn[resample] = drawn[resample].plus(folded[random.IntN(len(folded))])
 		}
-		scores[resample] = drawn.score() + easing(drawn)
+	}
+	// Chosen sentences are harder than the text, as far as the folds are less sure of them.
+	heeded := beyondChance(all, onText, drawn)
+	easing := func(folded tally) float64 { return heeded * (onText.confidence() - folded.confidence()) }
+	scores := make([]float64, resamples)
+	for resample, one := range drawn {
+		scores[resample] = one.score() + easing(one)
 	}
 
-	all := sum(folded)
 	ofFolds := all.score() + easing(all)
 	score, before := logOdds(e.withAllSentences(percent(ofFolds)/100)), sum(e.tallies(e.Gold, e.Before))
-	if e.Before != nil { // folds also disagree where the labels do, but further sentences add no more than the first did
-		score = min(score, ofFolds+max(all.score()-before.score(), 0))
+	// Folds also disagree where the labels do. But further sentences add no more than the first ones gained, or lost by overfitting.
+	if e.Before != nil {
+		score = min(score, ofFolds+math.Abs(all.score()-before.score()))
 	}
 	// Resamples of flawless sentences are all alike. What the other sentences add may be wrong by half of itself.
 	spread := max(stat.StdDev(scores, nil), all.binomialError())
@@ -54,6 +52,20 @@ func (e Evidence) Estimate() Expected {
 		x.Gain = x.Score - percent(before.score()+easing(all))
 	}
 	return x
+}
+
+// beyondChance is the share of a difference in confidence that two random samples of these sizes would not show.
+func beyondChance(labeled, onText tally, resampled []tally) float64 {
+	difference := onText.confidence() - labeled.confidence()
+	if onText.predicted < fewestOnText || difference == 0 {
+		return 0
+	}
+	confidences := make([]float64, len(resampled))
+	for i, one := range resampled {
+		confidences[i] = one.confidence()
+	}
+	byChance := stat.Variance(confidences, nil) * (1 + labeled.predicted/onText.predicted)
+	return max(1-byChance/(difference*difference), 0)
 }
 
 // withAllSentences returns the share that a model gets right if it has the sentences of all K folds.
