@@ -109,11 +109,12 @@ func (s Splitter) Cut(token string) string {
 
 // Recut is Expand with a model's cut. The rules keep the tokens that they list, and those that no cut can express.
 func (s Splitter) Recut(token, cut string) []string {
-	switch {
-	case s.isListed(token) || s.Cut(token) == tagging.Open || !Fits(cut, token):
+	switch words := wordsBy(cut, token); {
+	case words == nil || s.isListed(token) || s.Cut(token) == tagging.Open:
 		return s.Expand(token)
 	case cut == Uncut:
 		return nil
+	default:
+		return words
 	}
-	return wordsBy(cut, token)
 }

@@ -43,8 +43,11 @@ func (l Learner) Learn(ctx context.Context) (*Cutter, error) {
 	byRules, err := outOfFold(labeled, func(rest []corpus.Sentence, tokens [][]string) ([]corpus.Prediction, error) {
 		return corpus.CutterOf(corpus.LearnSplitting(rest))(tokens)
 	})
-	if rules := compare(gold, byRules, byRules); err != nil || worthTrying*(rules.tokens-rules.byRules) < rules.tokens {
+	if err != nil {
 		return nil, err
+	}
+	if rules := compare(gold, byRules, byRules); worthTrying*(rules.tokens-rules.byRules) < rules.tokens {
+		return nil, nil
 	}
 	byEncoder, err := outOfFold(labeled, func(rest []corpus.Sentence, tokens [][]string) ([]corpus.Prediction, error) {
 		return l.try(ctx, rest, tokens)
