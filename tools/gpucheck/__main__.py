@@ -26,8 +26,9 @@ CONFIDENCE_BOUNDS = {"fp32": 1e-3, "fp16": 2e-2}
 
 def unpack(programs: Path) -> None:
     """Puts PyTorch's own CUDA libraries beside the provider, where polyview looks for them."""
-    with tarfile.open(Path(__file__).parent.parent / "programs.tar.xz") as archive:
-        archive.extractall(programs, filter="data")
+    for packed in Path(__file__).parent.parent.glob("*.tar.xz"):
+        with tarfile.open(packed) as archive:
+            archive.extractall(programs, filter="data")
     for folder in importlib.import_module("nvidia").__path__:
         for library in Path(folder).glob("*/lib/*.so*"):
             if not (programs / library.name).exists():
@@ -65,12 +66,18 @@ class Check:
             )
 
     def transfer(self) -> None:
-        out = self.scratch / "model"
-        inputs = f"--source={self.tagger}", f"--labeled={self.file(50)}", f"--unlabeled={self.file(300)}"
-        flags = "--task=ner", f"--encoder={self.tagger}", f"--device={self.device}", f"--out={out}"
-        finished = self.run("polyview", "transfer", *inputs, *flags, f"--test={self.file(300)}")
+        """The student has another encoder than its source, so the default run has all its stages."""
+        source, out, common = self.scratch / "source", self.scratch / "model", ("--task=ner", f"--device={self.device}")
+        small, student = (generated.write_model(self.scratch / f"bare-{layers}", layers) for layers in (1, 2))
+        self.run("polyview", "finetune", *common, f"--encoder={small}", f"--train={self.file(400)}", f"--out={source}")
+        inputs = f"--source={source}", f"--labeled={self.file(50)}", f"--unlabeled={self.file(300)}"
+        finished = self.run(
+            "polyview", "transfer", *common, *inputs, f"--encoder={student}", f"--test={self.file(300)}", f"--out={out}"
+        )
+        stages = [stage["name"] for stage in json.loads((out / "run.json").read_text())["recipe"]["stages"]]
+        require({"adapt", "teach", "refine"} <= set(stages), f"the default run has the stages {stages}")
         score = json.loads((out / "metrics.json").read_text())["target"]["f1"]
-        require(score > 90, f"a default transfer learns four names to {score:.1f} F1 in {finished.seconds:.0f} s")
+        require(score > 90, f"it learns four names to {score:.1f} F1 in {finished.seconds:.0f} s")
 
     def compare_adapting(self, steps: int) -> None:
         encoder = generated.write_model(self.scratch / "encoder", 2, BertForMaskedLM)
@@ -96,9 +103,9 @@ class Check:
         environment = {"BENCH_FLOAT_TYPE": "bfloat16", "BENCH_DEVICE": self.device}
         given = {"source": self.tagger, "converted": self.tagger, "file": file, "out": self.scratch / "soft-labels"}
         passes = run_worker("extract", environment, engine="torch", threads=2, budgets=[16384, 8192, 16384], **given)
-        theirs = min(passes.result(), key=lambda turn: turn["seconds"])
+        theirs = min(passes.result()["passes"], key=lambda turn: turn["seconds"])
         require(ours["pieces"] == theirs["pieces"], f"both extractions read {ours['pieces']:,} pieces")
-        their_command = passes.seconds - sum(turn["seconds"] for turn in passes.result()) + theirs["seconds"]
+        their_command = passes.seconds - sum(turn["seconds"] for turn in passes.result()["passes"]) + theirs["seconds"]
         places = f"--source={self.tagger}", f"--input={file}", f"--store={self.scratch / 'store'}"
         our_command = self.run("polyview", "extract", *places, f"--device={self.device}").seconds
         return [

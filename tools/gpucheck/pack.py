@@ -62,26 +62,42 @@ def run(*command: object) -> str:
     return subprocess.run([str(word) for word in command], cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout.decode()
 
 
-def gather(programs: Path, architecture: int) -> None:
+def archive(folder: str, out: Path) -> None:
+    """The dictionary spans two programs, which share most of their code."""
+    run("tar", "--use-compress-program=xz -T1 --x86 --lzma2=preset=1,dict=64MiB", "-cf", out, "-C", folder, ".")
+
+
+def pack_programs(out: Path) -> None:
     lean = "-trimpath", "-ldflags=-s -w"
-    run("go", "build", *lean, "-o", programs, "./cmd/polyview", "./tools/probe/extract", "./tools/probe/step")
-    run("go", "test", "-c", "-tags=cuda", *lean, "-o", programs / "compare", "./orchestrator/training")
-    library = Path(run("go", "run", "./tools/probe/provider").strip())
-    shutil.copy(library, programs / "libonnxruntime.so")
-    shutil.copy(library.with_name("libonnxruntime_providers_shared.so"), programs)
-    shutil.copytree(library.with_name("licences"), programs / "licences")
-    image = bytearray(library.with_name(PROVIDER).read_bytes())
-    slim(image, architecture)
-    (programs / PROVIDER).write_bytes(image)
-    # The provider is linked with cuRAND but calls none of it, and not every PyTorch brings it.
-    run("cc", "-shared", "-Wl,-soname,libcurand.so.10", "-xc", "/dev/null", "-o", programs / "libcurand.so.10")
+    with tempfile.TemporaryDirectory() as folder:
+        run("go", "build", *lean, "-o", folder, "./cmd/polyview", "./tools/probe/extract", "./tools/probe/step")
+        run("go", "test", "-c", "-tags=cuda", *lean, "-o", Path(folder, "compare"), "./orchestrator/training")
+        archive(folder, out)
+
+
+def pack_runtime(library: Path, architecture: int, out: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(library, Path(folder, "libonnxruntime.so"))
+        shutil.copy(library.with_name("libonnxruntime_providers_shared.so"), folder)
+        shutil.copytree(library.with_name("licences"), Path(folder, "licences"))
+        image = bytearray(library.with_name(PROVIDER).read_bytes())
+        slim(image, architecture)
+        Path(folder, PROVIDER).write_bytes(image)
+        # The provider is linked with cuRAND but calls none of it, and not every PyTorch brings it.
+        run("cc", "-shared", "-Wl,-soname,libcurand.so.10", "-xc", "/dev/null", "-o", Path(folder, "libcurand.so.10"))
+        archive(folder, out)
 
 
 def pack(out: Path, architecture: int) -> None:
     out.mkdir(parents=True)
-    with tempfile.TemporaryDirectory() as programs:
-        gather(Path(programs), architecture)
-        run("tar", "--use-compress-program=xz -T0", "-cf", out / "programs.tar.xz", "-C", programs, ".")
+    pack_programs(out / "programs.tar.xz")
+    library = Path(run("go", "run", "./tools/probe/provider").strip())
+    runtime, kept = out / "runtime.tar.xz", out.with_name(f"{library.name}-{architecture}.tar.xz")
+    if kept.exists():
+        runtime.hardlink_to(kept)
+    else:
+        pack_runtime(library, architecture, runtime)
+        kept.hardlink_to(runtime)
     for package in "gpucheck", "bench", "results":
         shutil.copytree(ROOT / "tools" / package, out / package, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "tools" / "common.py", out)
