@@ -25,6 +25,8 @@ type AdamW struct {
 	MaxNorm float64
 	// Apart, if set, picks parameters whose gradients have that bound to themselves, and don't count against the others'.
 	Apart func(parameter Value) bool
+	// Pairs keeps both moments of a weight in one word, on a target that has the operator for it.
+	Pairs bool
 	// Group gives a parameter's peak learning rate and its weight decay.
 	Group func(parameter Value) (rate, decay float64)
 }
@@ -34,10 +36,12 @@ type AdamW struct {
 type Training struct {
 	// Backward computes the loss and each slot's gradient, and unless it is for a GPU, the clipping factor.
 	Backward Program
-	// Update takes equal stretches of UpdateState and the scalars of [Move.Scalars]. Its
-	// outputs replace the first three of that state, and may share their memory.
+	// Update takes equal stretches of the State and the scalars of [Move.Scalars]. Its
+	// outputs replace all of that state but the gradient, and may share their memory.
 	Update Program
-	Slots  []Slot
+	// State is UpdateState or PairedState.
+	State []string
+	Slots []Slot
 
 	optimizer AdamW
 	target    Target
@@ -45,7 +49,7 @@ type Training struct {
 
 // UpdateState names what the optimizer keeps of each weight. The moments are kept without
 // their factors 1−β, which go into two scalars instead.
-var UpdateState = [...]string{"weight", "first", "second", "gradient"}
+var UpdateState = []string{"weight", "first", "second", "gradient"}
 
 // Slot is a parameter that is trained.
 type Slot struct {
@@ -72,7 +76,11 @@ func (a AdamW) Minimize(loss Value, target Target) Training {
 	} else {
 		clip = []Output{{Name: ClipOutput, Value: a.underOneClip(gradients)}}
 	}
-	training := Training{Update: compileUpdate(target), Slots: a.slots(gradients), optimizer: a, target: target}
+	training := Training{State: UpdateState, Slots: a.slots(gradients), optimizer: a, target: target}
+	if a.Pairs && target.has(pairedKernel) {
+		training.State = PairedState
+	}
+	training.Update = compileUpdate(training.State, target)
 	outputs := []Output{{Name: LossOutput, Value: loss}}
 	for i, slot := range training.Slots {
 		outputs = append(outputs, Output{Name: slot.Gradient, Value: gradients[i].Value})
@@ -141,29 +149,34 @@ func (a AdamW) slots(gradients []Gradient) (slots []Slot) {
 
 var updateScalars = [...]string{"clip", "step_size", "epsilon", "kept"}
 
-func compileUpdate(target Target) Program {
+func compileUpdate(parts []string, target Target) Program {
 	var state, scalars []Value
-	for i := range UpdateState {
-		state, scalars = append(state, Input(UpdateState[i], Float32, Free("block"))), append(scalars, ScalarInput(updateScalars[i]))
+	for _, part := range parts {
+		state = append(state, Input(part, Float32, Free("block")))
+	}
+	for _, name := range updateScalars {
+		scalars = append(scalars, ScalarInput(name))
 	}
 	var outputs []Output
 	for part, value := range update(state, scalars) {
-		outputs = append(outputs, Output{Name: "new_" + UpdateState[part], Value: value})
+		outputs = append(outputs, Output{Name: "new_" + parts[part], Value: value})
 	}
 	return target.Compile(outputs...)
 }
 
 // update reads each part of the state only on the way to the value that replaces it.
 func update(state, scalars []Value) []Value {
+	operands := slices.Concat(state, scalars[:len(updateScalars)], []Value{Constant(Vector[float32](beta1, beta2))})
+	if len(state) == len(PairedState) {
+		return kernel(pairedKernel, operands...).shaped(state[:2]...)
+	}
 	weight, first, second, gradient := state[0], state[1], state[2], state[3]
 	clip, stepSize, epsilon, kept := scalars[0], scalars[1], scalars[2], scalars[3]
 
 	g := gradient.Mul(clip)
 	newFirst, newSecond := first.Scale(beta1).Add(g), second.Scale(beta2).Add(g.Mul(g))
 	newWeight := weight.Mul(kept).Sub(newFirst.Div(newSecond.Sqrt().Add(epsilon)).Mul(stepSize))
-
-	fused := kernel("AdamW", weight, first, second, gradient, clip, stepSize, epsilon, kept, Constant(Vector[float32](beta1, beta2)))
-	return fused.replaces(newWeight, newFirst, newSecond)
+	return kernel("AdamW", operands...).replaces(newWeight, newFirst, newSecond)
 }
 
 // Move describes one step to the optimizer.

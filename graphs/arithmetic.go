@@ -22,9 +22,7 @@ func (t Tensor) Cosine(other Tensor) float64 {
 func (t Tensor) MoveToward(other Tensor, share float32) {
 	own := t.Floats()
 	for i, element := range other.Floats()[:len(own)] {
-		if element != own[i] { // an untouched page of a mapped file stays shared
-			own[i] += share * (element - own[i])
-		}
+		own[i] += share * (element - own[i])
 	}
 }
 

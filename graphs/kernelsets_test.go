@@ -69,7 +69,7 @@ func TestAnyOneKernelMayBeMissing(t *testing.T) {
 	inputs := sentencesOf(e.Config, 9)
 	want := widen(runtimetest.FunctionWith(t, standard, squares)(inputs)[0])
 	for _, missing := range []string{
-		"Int8Linear", "Int8LinearTriple", "Int8LinearGradient", "Attention", "AttentionGradient",
+		"Int8Linear", "Int8LinearTriple", "Int8LinearGradient", "GeluInt8Linear", "GeluInt8LinearGradient", "Attention", "AttentionGradient",
 		"AddLayerNorm", "AddLayerNormGradient", "Gelu", "GeluGradient", "SumRows",
 	} {
 		target := options.Target()

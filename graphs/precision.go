@@ -1,5 +1,7 @@
 package graphs
 
+import "strings"
+
 // Precision is the type of the numbers that a dense layer multiplies.
 // Everything between the dense layers stays in float32, but for FP16 on a GPU.
 type Precision string
@@ -31,12 +33,20 @@ func (v Value) TrainedLinears(precision Precision, layers ...Dense) (ys []Value)
 	} else if precision != INT8 {
 		return v.FrozenLinears(FP32, layers...)
 	}
-	operands := []Value{v}
+	var operands []Value
 	for _, l := range layers {
 		ys = append(ys, composite("Int8Linear", v.Linear(l.Weight, l.Bias), v, l.Weight, l.Bias))
 		operands = append(operands, l.Weight, l.Bias)
 	}
-	return kernel("Int8Linear"+several[len(layers)], operands...).withScratch().replaces(ys...)
+	return v.denseKernel("Int8Linear"+several[len(layers)], operands...).replaces(ys...)
+}
+
+// denseKernel is an operator that reads v first. It computes a GELU itself, so that a layer's widest states pass through memory only once.
+func (v Value) denseKernel(op string, others ...Value) kernelCall {
+	if v.node.op == "Gelu" && !strings.HasSuffix(op, several[3]) {
+		op, v = "Gelu"+op, v.node.inputs[0]
+	}
+	return kernel(op, append([]Value{v}, others...)...)
 }
 
 // several ends the name of a kernel that rounds its input once for that many layers.
@@ -45,7 +55,7 @@ var several = map[int]string{1: "", 3: "Triple"}
 // FrozenLinears applies one layer or three, whose parameters never change. In FP16 and INT8 it rounds a copy of
 // each weight once, and has no gradient rule. Each row of v is rounded on its own.
 func (v Value) FrozenLinears(precision Precision, layers ...Dense) (ys []Value) {
-	operands := []Value{v}
+	var operands []Value
 	for _, l := range layers {
 		y := v.Linear(l.Weight, l.Bias)
 		switch precision {
@@ -63,11 +73,7 @@ func (v Value) FrozenLinears(precision Precision, layers ...Dense) (ys []Value) 
 	if precision != INT8 {
 		return ys
 	}
-	op := "PackedLinear" + several[len(layers)]
-	if v.node.op == "Gelu" && len(layers) == 1 { // a layer's widest states then never pass through memory again
-		op, operands[0] = "GeluPackedLinear", v.node.inputs[0]
-	}
-	return kernel(op, operands...).withScratch().replaces(ys...)
+	return v.denseKernel("PackedLinear"+several[len(layers)], operands...).replaces(ys...)
 }
 
 // packed returns a parameter in the layout of the kernel PackedLinear.

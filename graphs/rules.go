@@ -77,12 +77,11 @@ func linearRule(g, _ Value, x []Value) []Value {
 }
 
 func int8LinearRule(g, y Value, x []Value) []Value {
-	fused := kernel("Int8LinearGradient", g, x[0], x[1])
+	fused := x[0].denseKernel("Int8LinearGradient", x[1], g)
 	gradients := fused.replaces(linearRule(g, y, x)...)
 	// The norms of its parts save clipping a pass over the weight's gradient.
 	gradients[1].node.norms = composite("Norms", gradients[1])
 	gradients[1].node.norms.node.fused = fused.extra()
-	fused.extra() // its working memory
 	return gradients
 }
 
@@ -91,7 +90,7 @@ func layerNormRule(g, y Value, x []Value) []Value {
 	standard, inverseDeviation := input.standardized(y.node.attributes["epsilon"].(float32))
 	forGain := g.Mul(standard)
 	forInput := g.Mul(gain).Sub(g.meanOfProducts(gain)).Sub(standard.Mul(forGain.meanOfProducts(gain))).Mul(inverseDeviation)
-	fused := input.normKernel("AddLayerNormGradient", gain, scalar(y.node.attributes["epsilon"].(float32)), g).withScratch()
+	fused := input.normKernel("AddLayerNormGradient", gain, scalar(y.node.attributes["epsilon"].(float32)), g)
 	return fused.replaces(forInput, forGain.sumTo(gain.Shape()), g.sumTo(bias.Shape()))
 }
 

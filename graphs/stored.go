@@ -53,16 +53,26 @@ type Lookup struct {
 
 // Rows reads the input's elements for a run.
 func (l Lookup) Rows(inputs Tensors) (Tensor, error) {
-	index, width := View[int64](inputs[l.Index].Bytes), l.Table.Dims[1]
-	starts := make([]int, len(index))
+	return l.Table.Rows(View[int64](inputs[l.Index].Bytes))
+}
+
+// Rows returns a copy of some rows of a table, which may be stored.
+func (t Tensor) Rows(index []int64) (Tensor, error) {
+	width, starts := t.Dims[1], make([]int, len(index))
 	for i, row := range index {
-		if row < 0 || int(row) >= l.Table.Dims[0] {
-			return Tensor{}, fmt.Errorf("%s asks for row %d of %d", l.Index, row, l.Table.Dims[0])
+		if row < 0 || int(row) >= t.Dims[0] {
+			return Tensor{}, fmt.Errorf("a table of %d rows has no row %d", t.Dims[0], row)
 		}
 		starts[i] = int(row) * width
 	}
-	rows := NewTensor(make([]float32, len(index)*width), len(index), width)
-	return rows, l.Table.Stored.Read(rows.Floats(), starts...)
+	rows := Zeros(len(index), width)
+	if t.Stored != nil {
+		return rows, t.Stored.Read(rows.Floats(), starts...)
+	}
+	for i, start := range starts {
+		copy(rows.Floats()[i*width:][:width], t.Floats()[start:])
+	}
+	return rows, nil
 }
 
 // elements makes the tensors of the leaves, on the target's threads. A stored weight that

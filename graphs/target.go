@@ -63,17 +63,11 @@ func (t Target) emittedInputs(n *node) []Value {
 }
 
 // kernelCall is one of polyview's own operators with its inputs. The zero value replaces nothing.
-type kernelCall struct {
-	node    *node
-	scratch bool
-}
+type kernelCall struct{ node *node }
 
 func kernel(op string, inputs ...Value) kernelCall {
 	return kernelCall{node: &node{op: op, domain: KernelDomain, inputs: inputs, kind: Float32}}
 }
-
-// withScratch is for an operator whose last output is its working memory.
-func (k kernelCall) withScratch() kernelCall { return kernelCall{k.node, true} }
 
 // replaces lets the operator's outputs stand in for values that were just made, and returns
 // those. They remain the definition: of the gradient, on other targets, and in tests.
@@ -85,9 +79,6 @@ func (k kernelCall) replaces(standard ...Value) []Value {
 		value.node.fused = Value{k.node, output}
 		k.node.shapes = append(k.node.shapes, value.Shape())
 	}
-	if k.scratch {
-		k.extra()
-	}
 	return standard
 }
 
@@ -95,4 +86,12 @@ func (k kernelCall) replaces(standard ...Value) []Value {
 func (k kernelCall) extra() Value {
 	k.node.shapes = append(k.node.shapes, nil)
 	return Value{k.node, len(k.node.shapes) - 1}
+}
+
+// shaped returns the outputs of an operator that no standard ones can define. They have the shapes of those values.
+func (k kernelCall) shaped(like ...Value) (outputs []Value) {
+	for output, value := range like {
+		k.node.shapes, outputs = append(k.node.shapes, value.Shape()), append(outputs, Value{k.node, output})
+	}
+	return outputs
 }

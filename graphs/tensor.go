@@ -3,7 +3,6 @@ package graphs
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"unsafe"
 
 	"github.com/x448/float16"
@@ -52,7 +51,11 @@ func NewTensor[E Element](elements []E, dims ...int) Tensor {
 func Vector[E Element](elements ...E) Tensor { return NewTensor(elements, len(elements)) }
 
 // Zeros returns a new float32 tensor.
-func Zeros(dims ...int) Tensor { return NewTensor(make([]float32, count(dims)), dims...) }
+func Zeros(dims ...int) Tensor {
+	zeros := NewTensor(make([]float32, count(dims)), dims...)
+	PreferHugePages(zeros.Bytes)
+	return zeros
+}
 
 // Normal returns a float32 tensor drawn from a normal distribution around zero.
 func Normal(random *rand.Rand, deviation float64, dims ...int) Tensor {
@@ -90,7 +93,11 @@ func Convert[To, From ~int | ~int32 | ~int64 | ~uint64](numbers []From) []To {
 }
 
 // Clone returns a float32 tensor with its own copy of the elements.
-func (t Tensor) Clone() Tensor { return NewTensor(slices.Clone(t.Floats()), t.Dims...) }
+func (t Tensor) Clone() Tensor {
+	clone := Zeros(t.Dims...)
+	copy(clone.Floats(), t.Floats())
+	return clone
+}
 
 // Halve returns numbers rounded to float16.
 func Halve(numbers []float32) []float16.Float16 {

@@ -21,21 +21,23 @@ type bank struct {
 	slots   []graphs.Slot
 	offsets []int // of each slot, in bytes
 	size    int
-	state   [len(graphs.UpdateState)]region
+	state   []region // as graphs.Training.State names them
 }
 
-// The places in a bank's state.
-const weightPart, gradientPart = 0, 3
+// The weights come first in a bank's state, and the gradients last.
+const weightPart = 0
+
+func (b *bank) gradientPart() int { return len(b.state) - 1 }
 
 // newBanks gives each slot on the host a bank of its own, since its weight stays where it is.
 // On a device, where every operator costs a launch, all slots of a pace share one.
-func newBanks(m memory, slots []graphs.Slot) ([]*bank, error) {
+func newBanks(m memory, training graphs.Training) ([]*bank, error) {
 	_, onHost := m.(*hostMemory)
 	var banks []*bank
-	for _, slot := range slots {
+	for _, slot := range training.Slots {
 		at := slices.IndexFunc(banks, func(b *bank) bool { return !onHost && b.Pace == slot.Pace })
 		if at < 0 {
-			at, banks = len(banks), append(banks, &bank{Pace: slot.Pace})
+			at, banks = len(banks), append(banks, &bank{Pace: slot.Pace, state: make([]region, len(training.State))})
 		}
 		b := banks[at]
 		offset := aligned(b.size)
@@ -78,7 +80,7 @@ func (b *bank) place(placed map[string]ort.Value) (err error) {
 		if err != nil {
 			return err
 		}
-		placed[slot.Gradient], err = b.state[gradientPart].view(b.offsets[i], graphs.Float32, slot.GradientDims...)
+		placed[slot.Gradient], err = b.state[b.gradientPart()].view(b.offsets[i], graphs.Float32, slot.GradientDims...)
 		if err != nil {
 			return err
 		}
@@ -89,13 +91,13 @@ func (b *bank) place(placed map[string]ort.Value) (err error) {
 // block is a stretch of a bank that one run updates.
 type block struct {
 	graphs.Pace
-	state [len(graphs.UpdateState)]ort.Value
+	state []ort.Value
 }
 
 func blocksOf(banks []*bank, size int) (blocks []block, err error) {
 	for _, b := range banks {
 		for offset := 0; offset < b.size; offset += size {
-			next := block{Pace: b.Pace}
+			next := block{b.Pace, make([]ort.Value, len(b.state))}
 			for part, whole := range b.state {
 				if next.state[part], err = whole.view(offset, graphs.Float32, min(size, b.size-offset)/floatBytes); err != nil {
 					return nil, err

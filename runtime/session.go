@@ -22,6 +22,7 @@ type Session struct {
 	written         []ort.Value     // come before the outputs
 	runs            *ort.RunOptions // nil for the defaults
 	memory          memory          // nil if it belongs to a trainer
+	stagings        *stagings       // for CUDA
 }
 
 // Open prepares a program that was compiled for the options' target, loading the library on first need.
@@ -36,6 +37,9 @@ func Open(ctx context.Context, program graphs.Program, options Options) (*Sessio
 		return nil, errors.Join(err, memory.close())
 	}
 	s.memory = memory
+	if options.Device.CUDA {
+		s.stagings = &stagings{device: options.Device}
+	}
 	return s, nil
 }
 
@@ -106,7 +110,15 @@ func (s *Session) stopWaiting() (err error) {
 func (s *Session) Run(inputs graphs.Tensors) (graphs.Tensors, error) { return s.RunInto(inputs, nil) }
 
 // RunInto is Run that writes some outputs, of any type, into the given tensors, and returns the others.
-func (s *Session) RunInto(inputs, into graphs.Tensors) (graphs.Tensors, error) {
+func (s *Session) RunInto(inputs, into graphs.Tensors) (others graphs.Tensors, err error) {
+	err = s.stagings.run(s, into, func(staged graphs.Tensors) (err error) {
+		others, err = s.runInto(inputs, staged)
+		return err
+	})
+	return others, err
+}
+
+func (s *Session) runInto(inputs, into graphs.Tensors) (graphs.Tensors, error) {
 	inputs, err := s.lookUp(inputs)
 	if err != nil {
 		return nil, err
@@ -167,8 +179,9 @@ func (s *Session) Close() (err error) {
 	if s == nil {
 		return nil
 	}
+	err = s.stagings.close()
 	if s.session != nil {
-		err = s.session.Destroy()
+		err = errors.Join(err, s.session.Destroy())
 	}
 	if s.runs != nil {
 		err = errors.Join(err, s.runs.Destroy())

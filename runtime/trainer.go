@@ -19,6 +19,7 @@ type Trainer struct {
 	memory   memory
 	backward *Session
 	staging  *staging // for CUDA
+	parts    []string // of the optimizer's state
 	banks    []*bank
 	updater  updater
 }
@@ -31,7 +32,7 @@ type updater interface {
 
 // OpenTrainer prepares the programs of a training step.
 func OpenTrainer(ctx context.Context, training graphs.Training, options Options) (_ *Trainer, err error) {
-	t := &Trainer{}
+	t := &Trainer{parts: training.State}
 	options.inOrder = true // since an update is not awaited
 	t.memory, err = openMemory(ctx, options)
 	if err != nil {
@@ -44,7 +45,7 @@ func OpenTrainer(ctx context.Context, training graphs.Training, options Options)
 }
 
 func (t *Trainer) open(training graphs.Training, options Options) (err error) {
-	t.banks, err = newBanks(t.memory, training.Slots)
+	t.banks, err = newBanks(t.memory, training)
 	if err != nil {
 		return err
 	}

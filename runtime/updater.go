@@ -24,12 +24,13 @@ func overflowed(clip float32) bool { return !(clip > 0) }
 // hostUpdater's threads share out the blocks, not the operators.
 type hostUpdater struct {
 	session *Session
+	parts   []string // of a block's state
 	blocks  []block
 	workers int
 }
 
 func (t *Trainer) openHostUpdater(training graphs.Training, options Options) (_ updater, err error) {
-	u, size := &hostUpdater{workers: options.Cores()}, cachedBlock
+	u, size := &hostUpdater{parts: t.parts, workers: options.Cores()}, cachedBlock
 	if options.Target().Kernels {
 		size = fusedBlock
 	}
@@ -65,7 +66,7 @@ func (u *hostUpdater) update(backward graphs.Tensors, move graphs.Move) error {
 func (u *hostUpdater) updateBlock(b block, move graphs.Move) (err error) {
 	scalars, fed := move.Scalars(b.Pace), make([]ort.Value, len(u.session.inputs))
 	for i, name := range u.session.inputs {
-		if part := slices.Index(graphs.UpdateState[:], name); part >= 0 {
+		if part := slices.Index(u.parts, name); part >= 0 {
 			fed[i] = b.state[part]
 			continue
 		}
@@ -75,7 +76,7 @@ func (u *hostUpdater) updateBlock(b block, move graphs.Move) (err error) {
 		}
 		defer destroyAll(fed[i : i+1])
 	}
-	return u.session.run(fed, b.state[:gradientPart])
+	return u.session.run(fed, b.state[:len(b.state)-1])
 }
 
 func (u *hostUpdater) close() error { return u.session.Close() }

@@ -22,6 +22,11 @@ import (
 // EncoderWeights reads the encoder's weights as float32. Any head is left out.
 func (c *Checkpoint) EncoderWeights() (graphs.Tensors, error) { return c.read(c.Config.Shapes(), all) }
 
+// FrozenEncoderWeights is EncoderWeights that leaves the large ones in their files.
+func (c *Checkpoint) FrozenEncoderWeights() (graphs.Tensors, error) {
+	return c.read(c.Config.Shapes(), isSmall)
+}
+
 // TaggerWeights reads the weights of the encoder and of its trained head.
 func (c *Checkpoint) TaggerWeights() (graphs.Tensors, error) {
 	if err := c.CheckTagger(); err != nil {
@@ -36,7 +41,7 @@ func (c *Checkpoint) FrozenWeights() (graphs.Tensors, error) {
 	if err := c.CheckTagger(); err != nil {
 		return nil, err
 	}
-	return c.read(c.taggerShapes(), func(name string) bool { return !encoder.IsLarge(name) })
+	return c.read(c.taggerShapes(), isSmall)
 }
 
 // RelationWeights reads the part of a parser that turns its roles into relations.
@@ -146,7 +151,8 @@ func (c *Checkpoint) taggerShapes() map[string][]int {
 	return shapes
 }
 
-func all(string) bool { return true }
+func all(string) bool          { return true }
+func isSmall(name string) bool { return !encoder.IsLarge(name) }
 
 // read leaves the weights that are not wanted in memory in their files.
 func (c *Checkpoint) read(shapes map[string][]int, inMemory func(name string) bool) (graphs.Tensors, error) {

@@ -136,7 +136,10 @@ func TestUsedRowsGiveTheGradientOfTheFullTable(t *testing.T) {
 	want := tableGradient(full, inputs)
 
 	table := full.Weights[encoder.PieceTable]
-	used := encoder.NewUsedRows(table, batch)
+	used, err := encoder.NewUsedRows(table, batch)
+	if err != nil {
+		t.Fatal(err)
+	}
 	small := encoder.Encoder{Config: full.Config, Weights: maps.Clone(full.Weights)}
 	small.Weights[encoder.PieceTable] = used.Table
 	used.Renumber(inputs)

@@ -17,13 +17,10 @@ type UsedRows struct {
 }
 
 // NewUsedRows copies the rows of full that the sentences read.
-func NewUsedRows(full graphs.Tensor, sentences []subword.Sentence) UsedRows {
-	used := UsedRows{full: full, rowOf: numberPieces(sentences)}
-	used.Table = graphs.Zeros(len(used.rowOf), full.Dims[1])
-	for id, position := range used.rowOf {
-		copy(row(used.Table, position), row(full, id))
-	}
-	return used
+func NewUsedRows(full graphs.Tensor, sentences []subword.Sentence) (used UsedRows, err error) {
+	used = UsedRows{full: full, rowOf: numberPieces(sentences)}
+	used.Table, err = full.Rows(graphs.Convert[int64](used.Pieces()))
+	return used, err
 }
 
 // CountPieces returns how many rows such a table has.
@@ -84,8 +81,11 @@ func (u UsedRows) Renumber(inputs graphs.Tensors) {
 	}
 }
 
-// WriteBack copies the trained rows into the full table.
+// WriteBack copies the trained rows into the full table. One that is stored is frozen.
 func (u UsedRows) WriteBack() {
+	if u.full.Stored != nil {
+		return
+	}
 	for id, position := range u.rowOf {
 		copy(row(u.full, id), row(u.Table, position))
 	}

@@ -98,11 +98,12 @@ func (f *Frozen) labelBatch(inputs graphs.Tensors, words []int) ([]aggregation.S
 	return labels, nil
 }
 
+// hasNaN looks at four halves at once. A NaN's magnitude is above infinity's, and so carries into the sign's bit.
 func hasNaN(halves []float16.Float16) bool {
-	for _, half := range halves {
-		if half.IsNaN() {
-			return true
-		}
+	const each = 0x0001_0001_0001_0001
+	var carries int64
+	for _, four := range graphs.View[int64](graphs.Vector(halves...).Bytes) {
+		carries |= four&(0x7fff*each) + 0x03ff*each
 	}
-	return false
+	return uint64(carries)&(0x8000*each) != 0 || slices.ContainsFunc(halves[len(halves)/4*4:], float16.Float16.IsNaN)
 }

@@ -22,6 +22,7 @@ type model struct {
 	rests       bool // after each text, since training needs the memory
 	weightBytes int64
 	layers      []string // the fingerprint of each one's output, but the last's
+	newStamp    string   // of its files, if the store is yet to learn it
 	stem        *stem
 
 	shelf     *store.Shelf     // once it has been needed
@@ -55,8 +56,23 @@ func openModel(ctx context.Context, h host.Host, use Use, name string) (*model, 
 	if err != nil {
 		return nil, err
 	}
-	m.about.Fingerprint, m.layers, err = opened.Fingerprints()
-	return m, err
+	return m, m.identify()
+}
+
+// identify hashes the weights, unless the store remembers them.
+func (m *model) identify() (err error) {
+	stamp := m.about.Model.Stamp()
+	if dir, err := m.host.StoreDir(); err == nil && stamp != "" {
+		if recalled, known := store.Recall(dir, stamp); known {
+			m.about.Fingerprint, m.layers = recalled.Whole, recalled.Layers
+			return nil
+		}
+	}
+	m.about.Fingerprint, m.layers, err = m.about.Model.Fingerprints()
+	if m.about.Model.Stamp() == stamp {
+		m.newStamp = stamp
+	}
+	return err
 }
 
 // newModel returns one that shares no layer.

@@ -56,6 +56,9 @@ func (m *model) openShelf(dir string) (err error) {
 	if err != nil {
 		return err
 	}
+	if m.newStamp != "" {
+		m.shelf.Remember(m.newStamp, m.layers)
+	}
 	m.verdicts = store.ReadVerdicts(dir, m.stored())
 	return m.shelf.Admit(m.trusts)
 }

@@ -20,7 +20,7 @@ const (
 	AdaptedFile, stateFile = "adapted.json", "state.safetensors"
 
 	encoderNames = `(adapted|config|tokenizer|tokenizer_config)\.json|(model|state)\.safetensors|\.lock`
-	ownNames     = `([0-9a-f]{32}(\.[a-z0-9-]+)?\.chunk|[a-z0-9]+\.[a-z0-9-]+\.verdict|source\.json|` + encoderNames + `)`
+	ownNames     = `([0-9a-f]{32}(\.[a-z0-9-]+)?\.chunk|[a-z0-9]+\.[a-z0-9-]+\.verdict|[0-9a-f]{64}\.stamp|source\.json|` + encoderNames + `)`
 )
 
 var (

@@ -54,11 +54,16 @@ func (c Course) NameOf(learner int) string {
 	}
 }
 
-// NewLearner returns one with the weights of its start.
+// NewLearner returns one with the weights of its start. Frozen ones may stay in their files, unless a GPU is to get them again and again.
 func (c Course) NewLearner(learner int) (network.Network, error) {
 	n, err := c.StartOf(learner).Network(c.Task, c.Labels, c.Scheme, c.seed()+uint64(learner))
+	if err != nil {
+		return n, err
+	}
 	n.Sources = c.NewView(n.Encoder)
-	return n, err
+	return n, n.Target.Weights.Load(c.TrainedOn.Cores(), func(name string) bool {
+		return c.TrainedOn.Device.CUDA || !encoder.IsFrozen(name, c.Recipe.Learners[learner].Settings.FreezeLayers)
+	})
 }
 
 // copyOf returns a learner's target view with its own copy of the weights that training changes.

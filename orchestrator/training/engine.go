@@ -27,6 +27,7 @@ func (r Run) openTrainer(ctx context.Context, loss graphs.Value) (trainer, []gra
 		return opened, artifacts.Slots, err
 	}
 	r.Runtime.TensorFloat = r.Precision == graphs.TF32
+	optimizer.Pairs = r.Precision == graphs.INT8
 	step := optimizer.Minimize(loss, r.Runtime.Target())
 	opened, err := runtime.OpenTrainer(ctx, step, r.Runtime)
 	return opened, step.Slots, err

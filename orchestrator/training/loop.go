@@ -64,7 +64,9 @@ func (r Run) Train(ctx context.Context) (err error) {
 func (r Run) open(ctx context.Context) (_ *loop, err error) {
 	l, target := &loop{Run: r, planned: r, kept: graphs.Tensors{}, mean: graphs.Tensors{}}, *r.Network.Target
 	if r.Vary == nil {
-		l.used = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples))
+		if l.used, err = encoder.NewUsedRows(target.Weights[encoder.PieceTable], network.Pieces(r.Examples)); err != nil {
+			return nil, err
+		}
 		target.Weights = maps.Clone(target.Weights)
 		target.Weights[encoder.PieceTable] = l.used.Table
 	}

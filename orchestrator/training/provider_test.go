@@ -215,12 +215,9 @@ func TestProviderLaunchesLittleForABaseModel(t *testing.T) {
 			ofAll := watchStep(t, n, examples, graphs.TF32, aggregation.KL)
 			n.Sources, n.Target.Frozen = sources, config.Layers/3
 			byDefault := watchStep(t, n, examples, graphs.TF32, aggregation.KL)
-			if job == corpus.Dep { // which is not within the bound yet
-				t.Logf("a step of all layers: %d launches; a default step of transfer: %d", ofAll.Launched(""), byDefault.Launched(""))
-				return
-			}
-			expect("a step of all layers", ofAll, 1200)
-			expect("a default step of transfer", byDefault, 1200)
+			most := map[corpus.Task]int{corpus.NER: 1200, corpus.Dep: 1300}[job]
+			expect("a step of all layers", ofAll, most)
+			expect("a default step of transfer", byDefault, most)
 		})
 	}
 }

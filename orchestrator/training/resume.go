@@ -139,6 +139,7 @@ func (l *loop) renumberSavedRows() error {
 	if err != nil {
 		return err
 	}
+	fresh = fresh.WithMoments(false)
 	fresh[keptPrefix+encoder.PieceTable] = l.used.Table
 	for name, saved := range l.Resume.Tensors {
 		if _, trained := fresh[name]; trained && strings.HasSuffix(name, "/"+encoder.PieceTable) {

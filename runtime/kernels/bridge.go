@@ -105,7 +105,9 @@ func (s session) allocate(index int, dims []int) tensor {
 	for axis, size := range dims {
 		shape.dims[axis] = C.int64_t(size)
 	}
-	return fromC(C.pv_output(s.context, C.size_t(index), shape))
+	output := fromC(C.pv_output(s.context, C.size_t(index), shape))
+	graphs.PreferHugePages(graphs.Vector(output.floats()...).Bytes)
+	return output
 }
 
 func (s session) employ(workers int, work func(worker int)) {

@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -89,24 +88,6 @@ func (c *call) stretches(total, length int, task func(first, end int)) {
 	c.parallel(parts(total, length), func(index int, _ *scratch) {
 		task(index*length, min((index+1)*length, total))
 	})
-}
-
-// scratch is working memory that lasts for one task.
-type scratch struct {
-	memory []float32
-	used   int
-}
-
-var scratches = sync.Pool{New: func() any { return &scratch{} }}
-
-// floats returns memory that starts on a cache line, and holds what was left there.
-func (s *scratch) floats(count int) []float32 {
-	const line, smallest = 16, 1 << 14 // Go puts a slice of that size on a page of its own
-	if s.used+count > len(s.memory) {
-		s.memory, s.used = make([]float32, max(smallest, 2*(s.used+count))), 0
-	}
-	s.used += roundUp(count, line)
-	return s.memory[s.used-roundUp(count, line):][:count]
 }
 
 func parts(total, size int) int   { return (total + size - 1) / size }

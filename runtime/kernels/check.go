@@ -11,8 +11,8 @@ import (
 // agrees reports whether a set computes the operator's tiny case as the loops' definitions do.
 func (o operator) agrees(set *loops.Set) bool {
 	got, want := o.try(set), o.try(loops.Definition(set.Layout))
-	for output, kind := range o.outputs {
-		if kind == 'f' && !near(got[output].floats(), want[output].floats()) {
+	for output := range o.outputs {
+		if !near(got[output].floats(), want[output].floats()) {
 			return false
 		}
 	}
@@ -90,7 +90,7 @@ func (e *examples) packedLinear() []tensor {
 }
 
 func (e *examples) linearGradient() []tensor {
-	return append([]tensor{e.normal(examplePieces, exampleOutputs)}, e.linear()[:2]...)
+	return append(e.linear()[:2], e.normal(examplePieces, exampleOutputs))
 }
 
 // attention has one window and two heads.
@@ -113,4 +113,9 @@ func (e *examples) adamW() []tensor {
 		in = append(in, vectorOf(scalar))
 	}
 	return append(in, vectorOf[float32](0.9, 0.999))
+}
+
+func (e *examples) pairedAdamW() []tensor {
+	in := e.adamW()
+	return slices.Replace(in, 1, 3, vectorOf(graphs.PairMoments(in[1].floats(), in[2].floats())...))
 }

@@ -65,13 +65,13 @@ func TestNoProductOverflows(t *testing.T) {
 			for _, c := range []struct {
 				run func(*call)
 				in  []tensor
-			}{{int8LinearGradient, []tensor{x, x, x}}, {linear{}.run, []tensor{x, x, vectorOf(make([]float32, size)...)}}} {
+			}{{linear{}.gradient, []tensor{x, x, x}}, {linear{}.run, []tensor{x, x, vectorOf(make([]float32, size)...)}}} {
 				var got, exact alone
 				c.run(&call{Set: set, host: &got, in: c.in})
 				definition := *set
 				definition.Int8Tiles = loops.Definition(set.Layout).Int8Tiles
 				c.run(&call{Set: &definition, host: &exact, in: c.in})
-				for output := range len(got.outputs) / 2 {
+				for output := range min(len(got.outputs), 2) {
 					for i, want := range exact.outputs[output].floats() {
 						if number := got.outputs[output].floats()[i]; !(math.Abs(float64(number-want)) <= 1e-6*math.Abs(float64(want))) {
 							r.Fatalf("element %d of output %d is %g, not %g", i, output, number, want)

@@ -15,6 +15,18 @@ type linear struct {
 	gelu   bool // whether x passes through GELU first
 }
 
+// input gives the rows that the layers read.
+func (l linear) input(c *call) rowSource {
+	x := c.in[0]
+	if !l.gelu {
+		return rowsOf(x)
+	}
+	return func(row int, buffer []float32) []float32 {
+		c.Gelu(buffer[:x.width], x.row(row))
+		return buffer[:x.width]
+	}
+}
+
 func (l linear) run(c *call) {
 	x, layers := c.in[0], c.in[1:]
 	rounded := byRows(c.Set, left, x.rows, x.width)
@@ -29,16 +41,11 @@ func (l linear) run(c *call) {
 			weightSize = max(weightSize, p.right.size())
 		}
 	}
-	forWeight := rounded.place(c.output(rounded.size() + weightSize).bytes())
+	work := borrow(rounded.size() + weightSize)
+	defer giveBack(work)
+	forWeight := rounded.place(work)
 
-	source := rowsOf(x)
-	if l.gelu {
-		source = func(row int, buffer []float32) []float32 {
-			c.Gelu(buffer[:x.width], x.row(row))
-			return buffer[:x.width]
-		}
-	}
-	c.parallel(parts(x.rows, c.Lanes), func(panel int, s *scratch) { rounded.packRows(panel, source, true, s) })
+	c.parallel(parts(x.rows, c.Lanes), func(panel int, s *scratch) { rounded.packRows(panel, l.input(c), true, s) })
 	for i, p := range products {
 		if weight := layers[2*i]; l.packed {
 			p.right.place(weight.bytes())
@@ -50,10 +57,10 @@ func (l linear) run(c *call) {
 	}
 }
 
-// int8LinearGradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias, all from the
+// gradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias, all from the
 // rows that thinning keeps. Scales run across the axis that is summed, so g is packed both ways.
-func int8LinearGradient(c *call) {
-	g, x, weight := c.in[0], c.in[1], c.in[2]
+func (l linear) gradient(c *call) {
+	x, weight, g := c.in[0], c.in[1], c.in[2]
 	kept := thin(c, g)
 	rows, depth := len(kept.rows), roundUp(len(kept.rows), loops.Block)
 	forX := &product{left: byRows(c.Set, left, rows, g.width), right: byRows(c.Set, right, x.width, g.width)}
@@ -67,8 +74,9 @@ func int8LinearGradient(c *call) {
 	forBias := c.output(g.width).floats()
 	forWeight.norms = c.output(forWeight.tasks()).floats()
 	operands := max(forX.left.size()+forX.right.size(), forWeight.left.size()+forWeight.right.size())
-	work := c.output(operands + 4*rows*(g.width+x.width)).bytes()
-	g, x = kept.gather(c, g, x, graphs.View[float32](work[operands:]))
+	work := borrow(operands + 4*rows*(g.width+x.width))
+	defer giveBack(work)
+	g, x = kept.gather(c, g, l.input(c), x.width, graphs.View[float32](work[operands:]))
 
 	forWeight.right.place(forWeight.left.place(work))
 	c.parallel(forWeight.left.strips()+forWeight.right.strips(), func(strip int, s *scratch) {

@@ -1,6 +1,10 @@
 package kernels
 
-import "math"
+import (
+	"math"
+
+	"github.com/polyview/polyview/graphs"
+)
 
 const normRows = 32 // of a task
 
@@ -28,7 +32,9 @@ func addLayerNorm(c *call) {
 func addLayerNormGradient(c *call) {
 	a, b, gain, epsilon, g := c.in[0], c.in[1], c.in[2].floats(), c.in[3].scalar(), c.in[4]
 	forX, forGain, forBias := c.output(a.dims...), c.output(a.width).floats(), c.output(a.width).floats()
-	shares := c.output(parts(a.rows, normRows), 2*a.width) // each task's, of the gain's gradient and then the bias's
+	work := borrow(4 * parts(a.rows, normRows) * 2 * a.width)
+	defer giveBack(work)
+	shares := tensorOf(graphs.View[float32](work), parts(a.rows, normRows), 2*a.width) // each task's, of the gain's gradient and then the bias's
 	width := float32(a.width)
 	c.stretches(a.rows, normRows, func(first, end int) {
 		share := shares.row(first / normRows)

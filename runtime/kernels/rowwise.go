@@ -39,21 +39,3 @@ func sumRows(c *call) {
 		}
 	})
 }
-
-// adamW is fastest when each output is its input's own memory.
-func adamW(c *call) {
-	var state [3][]float32 // weight, first, second
-	for part := range state {
-		output := c.output(c.in[part].dims...)
-		state[part] = output.floats()
-		if output.data != c.in[part].data {
-			copy(state[part], c.in[part].floats())
-		}
-	}
-	gradient, betas := c.in[3].floats(), c.in[8].floats()
-	clip, stepSize, epsilon, kept := c.in[4].scalar(), c.in[5].scalar(), c.in[6].scalar(), c.in[7].scalar()
-	c.stretches(len(gradient), stretch, func(first, end int) {
-		c.AdamW(state[0][first:end], state[1][first:end], state[2][first:end], gradient[first:end],
-			clip, stepSize, epsilon, kept, betas[0], betas[1])
-	})
-}

@@ -44,11 +44,11 @@ func thin(c *call, g tensor) (t thinning) {
 }
 
 // gather copies the kept rows of a gradient and of its layer's input to the memory, and returns them.
-func (t thinning) gather(c *call, g, x tensor, memory []float32) (ofG, ofX tensor) {
-	ofG, ofX = tensorOf(memory, len(t.rows), g.width), tensorOf(memory[len(t.rows)*g.width:], len(t.rows), x.width)
+func (t thinning) gather(c *call, g tensor, x rowSource, width int, memory []float32) (ofG, ofX tensor) {
+	ofG, ofX = tensorOf(memory, len(t.rows), g.width), tensorOf(memory[len(t.rows)*g.width:], len(t.rows), width)
 	c.stretches(len(t.rows), normRows, func(first, end int) {
 		for i := first; i < end; i++ {
-			copy(ofX.row(i), x.row(t.rows[i]))
+			copy(ofX.row(i), x(t.rows[i], ofX.row(i)))
 			copy(ofG.row(i), g.row(t.rows[i]))
 			if t.factors[i] != 1 {
 				blas32.Scal(t.factors[i], blas32.Vector{N: g.width, Inc: 1, Data: ofG.row(i)})

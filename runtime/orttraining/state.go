@@ -72,7 +72,7 @@ func (t *Trainer) moments() (moments map[string][2]graphs.Tensor, err error) {
 
 // Restore takes up what the State of either engine gave after that many steps.
 func (t *Trainer) Restore(state graphs.Tensors, steps int) error {
-	restored := firstCheckpoint(t.artifacts)
+	restored, state := firstCheckpoint(t.artifacts), state.WithMoments(false)
 	restored.steps, restored.moments = steps, map[string][2]graphs.Tensor{}
 	for _, slot := range t.artifacts.Slots {
 		var parts [3]graphs.Tensor

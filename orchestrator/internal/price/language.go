@@ -20,7 +20,7 @@ func Language(ctx context.Context, stage language.Stage) (*Estimate, error) {
 
 	weights := floatBytes * elements(config.MaskedShapes())
 	trained := floatBytes * int64(training.TrainedWeights(config, 0)+vocabulary*config.Hidden)
-	state := 4 * trained // with two moments, and the best weights so far
+	state := (2 + moments(stage.TrainedIn(config))) * trained // with the best weights so far
 	const logitCopies = 8
 	step := int64(batch * (config.Layers*activationBytes*config.Hidden + logitCopies*vocabulary))
 	return &Estimate{Adapting: taken, StoreBytes: state + max(state, weights), MemoryBytes: processBytes + weights + state + trained + step}, err

@@ -29,6 +29,23 @@ func (j Job) learners(work training.Work) (all []learner) {
 
 func (l learner) weightBytes() int64 { return floatBytes * elements(l.Encoder.Config.Shapes()) }
 
+func (l learner) tableBytes() int64 {
+	return floatBytes * int64(l.Encoder.Config.Vocabulary*l.Encoder.Config.Hidden)
+}
+
+// isBlended reports whether its first weights are made of several models'.
+func (l learner) isBlended() bool {
+	return len(l.Sources()) > 1 || l.Kind.IsTrained() && (l.Language != nil || l.Adapted != nil)
+}
+
+// storedBytes are the weights that stay in their files until the model is saved.
+func (l learner) storedBytes() int64 {
+	if l.frozen == 0 || l.isBlended() || l.TrainedOn.Device.CUDA {
+		return 0
+	}
+	return l.tableBytes() + floatBytes*int64(training.TrainedWeights(l.Encoder.Config, 0)) - l.trainedBytes()
+}
+
 // trainedBytes are those of the dense layers that are not frozen.
 func (l learner) trainedBytes() int64 {
 	return floatBytes * int64(training.TrainedWeights(l.Encoder.Config, l.frozen))

@@ -42,14 +42,11 @@ func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 	peak, weights := j.extractionMemory(sourceBytes, slices.Concat(scored, work.SourcesRead)), int64(0)
 	for _, l := range j.learners(work) {
 		steps := l.stepMemory() + j.readingMemory(l.Encoder, j.Data.Dev) // which is scored between two steps
-		peak = max(peak, steps, j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
-		if len(l.Sources()) > 1 { // the next model that is averaged in, and what is not yet freed of the last
-			peak = max(peak, l.weightBytes()*4/3)
+		peak = max(peak, steps, l.storedBytes()+j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
+		if l.isBlended() { // the piece tables that are added in
+			peak = max(peak, 2*l.tableBytes())
 		}
-		if j.Language != nil || l.Adapted != nil { // the encoder before and after it learnt the language
-			peak = max(peak, 2*l.weightBytes())
-		}
-		weights += l.weightBytes()
+		weights += l.weightBytes() - l.storedBytes()
 		for _, sentence := range l.work.ReadsFast { // a teacher's states stay in memory
 			weights += int64(halfBytes * l.Encoder.Config.Hidden * len(sentence.Words))
 		}
@@ -102,7 +99,7 @@ func (l learner) stepMemory() int64 {
 	if frozen == 0 { // the rows of the piece table that the text uses, which are trained in a copy
 		trained += floatBytes * int64((rows+config.PositionRows)*config.Hidden)
 	}
-	copies := 1 + j.copies() // with the gradients
+	copies := 1 + l.copies() // with the gradients
 	if j.Engine == settings.ORTTraining {
 		copies += 2 // the library's own weights, and its gradient buffers
 	}
@@ -111,7 +108,9 @@ func (l learner) stepMemory() int64 {
 		return bytes
 	}
 	if j.TrainedIn(config) == graphs.INT8 {
-		bytes += dense / 2 // rounded once for each pass
+		bytes += floatBytes * int64(training.TrainedWeights(config, 0)) / 3 // rounded, for the frozen layers and for a check
+	} else {
+		bytes += max(l.storedBytes()-l.tableBytes(), 0)
 	}
 	perPiece := (config.Layers - frozen) * activationBytes * config.Hidden
 	if !j.TrainedOn.Target().Kernels || j.Engine == settings.ORTTraining {
@@ -162,14 +161,22 @@ func elements(shapes map[string][]int) (count int64) {
 	return count
 }
 
-// copies counts those that a run keeps of each trained weight: two moments, and perhaps the best epoch's and a mean.
-func (j Job) copies() int64 {
-	copies := int64(2)
-	if len(j.Data.Dev) > 0 {
+// copies counts those that a run keeps of each trained weight: the moments, and perhaps the best epoch's and a mean.
+func (l learner) copies() int64 {
+	copies := moments(l.TrainedIn(l.Encoder.Config))
+	if len(l.Data.Dev) > 0 {
 		copies++
 	}
-	if slices.ContainsFunc(j.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Averages }) {
+	if slices.ContainsFunc(l.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Averages }) {
 		copies++
 	}
 	return copies
+}
+
+// moments counts the words that AdamW keeps for each weight.
+func moments(precision graphs.Precision) int64 {
+	if precision == graphs.INT8 {
+		return 1
+	}
+	return 2
 }

@@ -104,7 +104,7 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 func (j Job) trainingDisk(work training.Work, saves bool) (disk int64) {
 	var run, earlier int64
 	for _, l := range j.learners(work) {
-		run = max(run, (1+j.copies())*l.trainedBytes())
+		run = max(run, (1+l.copies())*l.trainedBytes())
 		if work.Runs > 1 && l.frozen > 0 {
 			earlier += l.trainedBytes()
 		} else if work.Runs > 1 {

@@ -90,15 +90,14 @@ func (a *Adapted) isNewTo(model *checkpoint.Checkpoint) (bool, error) {
 // shift adds to a trained model's weights a share of what the language changed in its encoder's embeddings and lower half.
 // The upper layers have turned to guessing pieces, and their change would undo the task.
 func (a *Adapted) shift(weights graphs.Tensors) error {
-	before, beforeErr := a.Base.EncoderWeights()
-	after, afterErr := a.Model.EncoderWeights()
-	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return err
-	}
+	before, beforeErr := a.Base.FrozenEncoderWeights()
+	after, afterErr := a.Model.FrozenEncoderWeights()
+	err := errors.Join(beforeErr, afterErr)
+	add := func(weight graphs.Tensor, by []graphs.Tensor) { weight.AddChange(by[0], by[1], recipe.LanguageShare) }
 	for name := range before {
-		if encoder.IsLower(name, a.Base.Config.Layers/2) {
-			weights[name].AddChange(before[name], after[name], recipe.LanguageShare)
+		if err == nil && encoder.IsLower(name, a.Base.Config.Layers/2) {
+			err = change(weights, name, add, before[name], after[name])
 		}
 	}
-	return nil
+	return err
 }

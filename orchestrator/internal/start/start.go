@@ -3,6 +3,7 @@
 package start
 
 import (
+	"errors"
 	"maps"
 	"strings"
 
@@ -75,6 +76,7 @@ func (s Start) Name(encoder string, source func(k int) string) string {
 }
 
 // Network returns a target view with a new copy of the weights, and heads for the target's labels and for any scheme. Those that no member has start fresh.
+// A large weight that is one model's own stays in its file.
 func (s Start) Network(job corpus.Task, target []string, scheme *ud.Scheme, seed uint64) (network.Network, error) {
 	weights, err := s.weights(task.HeadFor(job), target, scheme, seed)
 	return network.Network{Heads: task.HeadsFor(job).With(scheme), Scheme: scheme, Encoder: s.Encoder, Target: &encoder.Encoder{Config: s.Encoder.Config, Weights: weights}}, err
@@ -87,7 +89,7 @@ func (s Start) weights(head task.Head, target []string, scheme *ud.Scheme, seed 
 		if s.Adapted != nil {
 			from = s.Adapted.Model
 		}
-		weights, err := from.EncoderWeights()
+		weights, err := from.FrozenEncoderWeights()
 		maps.Copy(fresh, weights)
 		maps.Copy(fresh, columnHeads(scheme, s.Encoder.Config.Hidden, seed, nil))
 		return fresh, err
@@ -95,7 +97,7 @@ func (s Start) weights(head task.Head, target []string, scheme *ud.Scheme, seed 
 	body := graphs.Tensors{}
 	var heads []memberHead
 	for k, member := range s.members {
-		weights, err := member.model.TaggerWeights()
+		weights, err := member.model.FrozenWeights()
 		if err != nil {
 			return nil, err
 		}
@@ -107,8 +109,11 @@ func (s Start) weights(head task.Head, target []string, scheme *ud.Scheme, seed 
 			case k == 0:
 				body[name] = weight
 			default:
-				body[name].MoveToward(weight, 1/float32(k+1))
+				err = errors.Join(err, change(body, name, func(mean graphs.Tensor, by []graphs.Tensor) { mean.MoveToward(by[0], 1/float32(k+1)) }, weight))
 			}
+		}
+		if err != nil {
+			return nil, err
 		}
 		if !member.headless {
 			heads = append(heads, own)
@@ -121,4 +126,16 @@ func (s Start) weights(head task.Head, target []string, scheme *ud.Scheme, seed 
 		return body, s.Adapted.shift(body)
 	}
 	return body, nil
+}
+
+// change loads a weight to stay, and others for the length of the call.
+func change(weights graphs.Tensors, name string, apply func(weight graphs.Tensor, by []graphs.Tensor), by ...graphs.Tensor) (err error) {
+	weights[name], err = weights[name].Load()
+	for i := 0; i < len(by) && err == nil; i++ {
+		by[i], err = by[i].Load()
+	}
+	if err == nil {
+		apply(weights[name], by)
+	}
+	return err
 }

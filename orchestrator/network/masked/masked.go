@@ -51,8 +51,12 @@ func Read(model *checkpoint.Checkpoint, sentences [][]string) (*Text, error) {
 	mask, _ := model.Tokenizer.Mask() // the head has been checked
 	windows := differentWindows(model, sentences)
 	used := []subword.Sentence{{{Pieces: []int32{mask}}}, windows}
-	t := &Text{whole: whole, table: encoder.NewUsedRows(whole[encoder.PieceTable], used)}
-	t.bias = encoder.NewUsedRows(graphs.NewTensor(whole[encoder.PieceBias].Floats(), model.Config.Vocabulary, 1), used)
+	table, tableErr := encoder.NewUsedRows(whole[encoder.PieceTable], used)
+	bias, biasErr := encoder.NewUsedRows(graphs.NewTensor(whole[encoder.PieceBias].Floats(), model.Config.Vocabulary, 1), used)
+	if err := errors.Join(tableErr, biasErr); err != nil {
+		return nil, err
+	}
+	t := &Text{whole: whole, table: table, bias: bias}
 
 	target := encoder.Encoder{Config: model.Config, Weights: maps.Clone(whole)}
 	target.Weights[encoder.PieceTable], target.Weights[encoder.PieceBias] = t.table.Table, graphs.Vector(t.bias.Table.Floats()...)

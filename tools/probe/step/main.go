@@ -59,7 +59,10 @@ func measure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	weights, err := start.EncoderWeights()
+	weights, err := start.FrozenEncoderWeights()
+	if err == nil {
+		err = weights.Load(max(*threads, 1), func(name string) bool { return !encoder.IsFrozen(name, *freeze) })
+	}
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,8 @@ func avx2NormGradient(forX []float32, x []float32, grad []float32, gain []float3
 
 func avx2AdamW(weight []float32, first []float32, second []float32, gradient []float32, clip float32, stepSize float32, epsilon float32, kept float32, beta1 float32, beta2 float32)
 
+func avx2PairedAdamW(weight []float32, moments []float32, gradient []float32, clip float32, stepSize float32, epsilon float32, kept float32, beta1 float32, beta2 float32)
+
 func avx2CopyRows(to []float32, toStride int, from []float32, fromStride int, rows int, width int)
 
 func avx2Transpose(to []float32, toStride int, from []float32, fromStride int)
@@ -59,6 +61,7 @@ var avx2 = Set{
 	NormShares:      avx2NormShares,
 	NormGradient:    avx2NormGradient,
 	AdamW:           avx2AdamW,
+	PairedAdamW:     avx2PairedAdamW,
 	CopyRows:        avx2CopyRows,
 	Transpose:       avx2Transpose,
 	FloatTile:       avx2FloatTile,

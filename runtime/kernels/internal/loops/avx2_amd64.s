@@ -684,23 +684,23 @@ loop28:
 	PREFETCHT1  4096(CX)(DI*1)
 	PREFETCHT1  4096(DX)(DI*1)
 	PREFETCHT1  4096(BX)(DI*1)
-	VMOVUPS     (BX)(DI*1), Y6
-	VMULPS      Y0, Y6, Y6
-	VMULPS      Y6, Y6, Y7
+	VMOVUPS     (AX)(DI*1), Y6
+	VMOVUPS     (CX)(DI*1), Y7
 	VMOVUPS     (DX)(DI*1), Y8
-	VFMADD231PS Y5, Y8, Y7
-	VMOVUPS     (CX)(DI*1), Y8
-	VFMADD231PS Y4, Y8, Y6
-	VSQRTPS     Y7, Y8
-	VADDPS      Y2, Y8, Y8
-	VDIVPS      Y8, Y6, Y8
-	VMOVUPS     (AX)(DI*1), Y9
-	VMULPS      Y3, Y9, Y9
-	VMULPS      Y1, Y8, Y8
-	VSUBPS      Y8, Y9, Y8
-	VMOVUPS     Y8, (AX)(DI*1)
-	VMOVUPS     Y6, (CX)(DI*1)
-	VMOVUPS     Y7, (DX)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y9
+	VMULPS      Y0, Y9, Y9
+	VMULPS      Y9, Y9, Y10
+	VFMADD231PS Y5, Y8, Y10
+	VFMADD231PS Y4, Y7, Y9
+	VSQRTPS     Y10, Y7
+	VADDPS      Y2, Y7, Y7
+	VDIVPS      Y7, Y9, Y7
+	VMULPS      Y3, Y6, Y6
+	VMULPS      Y1, Y7, Y7
+	VSUBPS      Y7, Y6, Y6
+	VMOVUPS     Y6, (AX)(DI*1)
+	VMOVUPS     Y9, (CX)(DI*1)
+	VMOVUPS     Y10, (DX)(DI*1)
 	ADDQ        $+32, DI
 	SUBQ        $+8, SI
 
@@ -711,27 +711,120 @@ test29:
 	JE          after30
 	LEAQ        table0<>+0(SB), R8
 	VMOVUPS     32(R8)(SI*4), Y6
-	VMASKMOVPS  (BX)(DI*1), Y6, Y7
-	VMULPS      Y0, Y7, Y0
-	VMULPS      Y0, Y0, Y7
-	VMASKMOVPS  (DX)(DI*1), Y6, Y8
-	VFMADD231PS Y5, Y8, Y7
-	VMASKMOVPS  (CX)(DI*1), Y6, Y5
-	VFMADD231PS Y4, Y5, Y0
-	VSQRTPS     Y7, Y4
+	VMASKMOVPS  (AX)(DI*1), Y6, Y7
+	VMASKMOVPS  (CX)(DI*1), Y6, Y8
+	VMASKMOVPS  (DX)(DI*1), Y6, Y9
+	VMASKMOVPS  (BX)(DI*1), Y6, Y10
+	VMULPS      Y0, Y10, Y0
+	VMULPS      Y0, Y0, Y10
+	VFMADD231PS Y5, Y9, Y10
+	VFMADD231PS Y4, Y8, Y0
+	VSQRTPS     Y10, Y4
 	VADDPS      Y2, Y4, Y2
 	VDIVPS      Y2, Y0, Y2
-	VMASKMOVPS  (AX)(DI*1), Y6, Y4
-	VMULPS      Y3, Y4, Y3
+	VMULPS      Y3, Y7, Y3
 	VMULPS      Y1, Y2, Y1
 	VSUBPS      Y1, Y3, Y1
 	VMASKMOVPS  Y1, Y6, (AX)(DI*1)
 	VMASKMOVPS  Y0, Y6, (CX)(DI*1)
-	VMASKMOVPS  Y7, Y6, (DX)(DI*1)
+	VMASKMOVPS  Y10, Y6, (DX)(DI*1)
 
 after30:
 	VZEROUPPER
 	RET
+
+// func avx2PairedAdamW(weight []float32, moments []float32, gradient []float32, clip float32, stepSize float32, epsilon float32, kept float32, beta1 float32, beta2 float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PairedAdamW(SB), NOSPLIT, $0-96
+	VBROADCASTSS clip+72(FP), Y0
+	VBROADCASTSS stepSize+76(FP), Y1
+	VBROADCASTSS epsilon+80(FP), Y2
+	VBROADCASTSS kept+84(FP), Y3
+	VBROADCASTSS beta1+88(FP), Y4
+	VBROADCASTSS beta2+92(FP), Y5
+	VBROADCASTSS table27<>+0(SB), Y6
+	VBROADCASTSS table28<>+0(SB), Y7
+	MOVQ         weight_base+0(FP), AX
+	MOVQ         moments_base+24(FP), CX
+	MOVQ         gradient_base+48(FP), DX
+	MOVQ         weight_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          test32
+
+loop31:
+	PREFETCHT1  4096(AX)(SI*1)
+	PREFETCHT1  4096(CX)(SI*1)
+	PREFETCHT1  4096(DX)(SI*1)
+	VMOVUPS     (AX)(SI*1), Y8
+	VMOVUPS     (CX)(SI*1), Y9
+	VXORPS      Y1, Y8, Y10
+	VPSLLD      $0x18, Y10, Y10
+	VPSRLD      $0x10, Y10, Y10
+	VANDPS      Y6, Y9, Y11
+	VPSLLD      $0x10, Y9, Y9
+	VMOVUPS     (DX)(SI*1), Y12
+	VMULPS      Y0, Y12, Y12
+	VMULPS      Y12, Y12, Y13
+	VFMADD231PS Y5, Y9, Y13
+	VFMADD231PS Y4, Y11, Y12
+	VSQRTPS     Y13, Y9
+	VADDPS      Y2, Y9, Y9
+	VDIVPS      Y9, Y12, Y9
+	VMULPS      Y3, Y8, Y8
+	VMULPS      Y1, Y9, Y9
+	VSUBPS      Y9, Y8, Y8
+	VPADDD      Y7, Y12, Y9
+	VANDPS      Y6, Y9, Y9
+	VPADDD      Y10, Y13, Y10
+	VPSRLD      $0x10, Y10, Y10
+	VMOVUPS     Y8, (AX)(SI*1)
+	VORPS       Y9, Y10, Y8
+	VMOVUPS     Y8, (CX)(SI*1)
+	ADDQ        $+32, SI
+	SUBQ        $+8, BX
+
+test32:
+	CMPQ        BX, $+8
+	JGE         loop31
+	NEGQ        BX
+	JE          after33
+	LEAQ        table0<>+0(SB), DI
+	VMOVUPS     32(DI)(BX*4), Y8
+	VMASKMOVPS  (AX)(SI*1), Y8, Y9
+	VMASKMOVPS  (CX)(SI*1), Y8, Y10
+	VXORPS      Y1, Y9, Y11
+	VPSLLD      $0x18, Y11, Y11
+	VPSRLD      $0x10, Y11, Y11
+	VANDPS      Y6, Y10, Y12
+	VPSLLD      $0x10, Y10, Y10
+	VMASKMOVPS  (DX)(SI*1), Y8, Y13
+	VMULPS      Y0, Y13, Y0
+	VMULPS      Y0, Y0, Y13
+	VFMADD231PS Y5, Y10, Y13
+	VFMADD231PS Y4, Y12, Y0
+	VSQRTPS     Y13, Y4
+	VADDPS      Y2, Y4, Y2
+	VDIVPS      Y2, Y0, Y2
+	VMULPS      Y3, Y9, Y3
+	VMULPS      Y1, Y2, Y1
+	VSUBPS      Y1, Y3, Y1
+	VPADDD      Y7, Y0, Y0
+	VANDPS      Y6, Y0, Y0
+	VPADDD      Y11, Y13, Y2
+	VPSRLD      $0x10, Y2, Y2
+	VMASKMOVPS  Y1, Y8, (AX)(SI*1)
+	VORPS       Y0, Y2, Y0
+	VMASKMOVPS  Y0, Y8, (CX)(SI*1)
+
+after33:
+	VZEROUPPER
+	RET
+
+DATA table27<>+0(SB)/4, $0xffff0000
+GLOBL table27<>(SB), RODATA|NOPTR, $4
+
+DATA table28<>+0(SB)/4, $0x00008000
+GLOBL table28<>(SB), RODATA|NOPTR, $4
 
 // func avx2CopyRows(to []float32, toStride int, from []float32, fromStride int, rows int, width int)
 // Requires: AVX, MMX+
@@ -743,14 +836,14 @@ TEXT ·avx2CopyRows(SB), NOSPLIT, $0-80
 	MOVQ fromStride+56(FP), BX
 	SHLQ $0x02, BX
 	MOVQ rows+64(FP), SI
-	JMP  test32
+	JMP  test35
 
-loop31:
+loop34:
 	MOVQ width+72(FP), DI
 	XORQ R8, R8
-	JMP  test34
+	JMP  test37
 
-loop33:
+loop36:
 	PREFETCHT1 256(AX)(R8*1)
 	PREFETCHT1 256(DX)(R8*1)
 	VMOVUPS    (DX)(R8*1), Y0
@@ -758,24 +851,24 @@ loop33:
 	ADDQ       $+32, R8
 	SUBQ       $+8, DI
 
-test34:
+test37:
 	CMPQ       DI, $+8
-	JGE        loop33
+	JGE        loop36
 	NEGQ       DI
-	JE         after35
+	JE         after38
 	LEAQ       table0<>+0(SB), R9
 	VMOVUPS    32(R9)(DI*4), Y0
 	VMASKMOVPS (DX)(R8*1), Y0, Y1
 	VMASKMOVPS Y1, Y0, (AX)(R8*1)
 
-after35:
+after38:
 	ADDQ CX, AX
 	ADDQ BX, DX
 	SUBQ $+1, SI
 
-test32:
+test35:
 	CMPQ SI, $+1
-	JGE  loop31
+	JGE  loop34
 	VZEROUPPER
 	RET
 
@@ -852,7 +945,7 @@ TEXT ·avx2Transpose(SB), NOSPLIT, $0-64
 TEXT ·avx2FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   width+104(FP), AX
 	CMPQ   AX, $+8
-	JNE    after36
+	JNE    after39
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -868,9 +961,9 @@ TEXT ·avx2FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test38
+	JMP    test41
 
-loop37:
+loop40:
 	VMOVUPS      (SI), Y6
 	LEAQ         (CX)(DX*2), R9
 	ADDQ         DX, R9
@@ -890,16 +983,16 @@ loop37:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test38:
+test41:
 	CMPQ   R8, $+1
-	JGE    loop37
+	JGE    loop40
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after39
+	JE     after42
 	VADDPS (CX), Y0, Y0
 	VADDPS (CX)(DX*1), Y1, Y1
 	VADDPS (CX)(DX*2), Y2, Y2
@@ -907,7 +1000,7 @@ test38:
 	VADDPS (BX)(DX*1), Y4, Y4
 	VADDPS (BX)(DX*2), Y5, Y5
 
-after39:
+after42:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	VMOVUPS Y2, (CX)(DX*2)
@@ -915,9 +1008,9 @@ after39:
 	VMOVUPS Y4, (BX)(DX*1)
 	VMOVUPS Y5, (BX)(DX*2)
 
-after36:
+after39:
 	CMPQ   AX, $+16
-	JNE    after40
+	JNE    after43
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -939,9 +1032,9 @@ after36:
 	MOVQ   bStride+96(FP), SI
 	SHLQ   $0x02, SI
 	MOVQ   depth+112(FP), DI
-	JMP    test42
+	JMP    test45
 
-loop41:
+loop44:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
 	LEAQ         (AX)(CX*2), R8
@@ -968,16 +1061,16 @@ loop41:
 	ADDQ         SI, BX
 	SUBQ         $+1, DI
 
-test42:
+test45:
 	CMPQ   DI, $+1
-	JGE    loop41
+	JGE    loop44
 	MOVQ   c_base+0(FP), AX
 	MOVQ   cStride+24(FP), CX
 	SHLQ   $0x02, CX
 	LEAQ   (AX)(CX*2), DX
 	ADDQ   CX, DX
 	CMPB   adding+120(FP), $0x00
-	JE     after43
+	JE     after46
 	VADDPS (AX), Y0, Y0
 	VADDPS 32(AX), Y1, Y1
 	VADDPS (AX)(CX*1), Y2, Y2
@@ -991,7 +1084,7 @@ test42:
 	VADDPS (DX)(CX*2), Y10, Y10
 	VADDPS 32(DX)(CX*2), Y11, Y11
 
-after43:
+after46:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, (AX)(CX*1)
@@ -1005,7 +1098,7 @@ after43:
 	VMOVUPS Y10, (DX)(CX*2)
 	VMOVUPS Y11, 32(DX)(CX*2)
 
-after40:
+after43:
 	VZEROUPPER
 	RET
 
@@ -1018,21 +1111,21 @@ TEXT ·avx2Softmax(SB), NOSPLIT, $0-36
 	VBROADCASTSS scale+32(FP), Y2
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test45
+	JMP          test48
 
-loop44:
+loop47:
 	VMAXPS (AX), Y0, Y0
 	ADDQ   $+256, AX
 	SUBQ   $+1, CX
 
-test45:
+test48:
 	CMPQ CX, $+1
-	JGE  loop44
+	JGE  loop47
 	MOVQ p_base+0(FP), AX
 	MOVQ rows+24(FP), CX
-	JMP  test47
+	JMP  test50
 
-loop46:
+loop49:
 	VMOVUPS      (AX), Y3
 	VSUBPS       Y0, Y3, Y3
 	VMULPS       Y2, Y3, Y3
@@ -1067,24 +1160,24 @@ loop46:
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
 
-test47:
+test50:
 	CMPQ         CX, $+1
-	JGE          loop46
+	JGE          loop49
 	VBROADCASTSS table8<>+0(SB), Y0
 	VDIVPS       Y1, Y0, Y0
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test49
+	JMP          test52
 
-loop48:
+loop51:
 	VMULPS  (AX), Y0, Y1
 	VMOVUPS Y1, (AX)
 	ADDQ    $+256, AX
 	SUBQ    $+1, CX
 
-test49:
+test52:
 	CMPQ CX, $+1
-	JGE  loop48
+	JGE  loop51
 	VZEROUPPER
 	RET
 
@@ -1096,24 +1189,24 @@ TEXT ·avx2SoftmaxGradient(SB), NOSPLIT, $0-60
 	MOVQ         d_base+0(FP), AX
 	MOVQ         p_base+24(FP), CX
 	MOVQ         rows+48(FP), DX
-	JMP          test51
+	JMP          test54
 
-loop50:
+loop53:
 	VMOVUPS     (AX), Y2
 	VFMADD231PS (CX), Y2, Y0
 	ADDQ        $+256, AX
 	ADDQ        $+256, CX
 	SUBQ        $+1, DX
 
-test51:
+test54:
 	CMPQ DX, $+1
-	JGE  loop50
+	JGE  loop53
 	MOVQ d_base+0(FP), AX
 	MOVQ p_base+24(FP), CX
 	MOVQ rows+48(FP), DX
-	JMP  test53
+	JMP  test56
 
-loop52:
+loop55:
 	VMOVUPS (AX), Y2
 	VSUBPS  Y0, Y2, Y2
 	VMULPS  (CX), Y2, Y2
@@ -1123,9 +1216,9 @@ loop52:
 	ADDQ    $+256, CX
 	SUBQ    $+1, DX
 
-test53:
+test56:
 	CMPQ DX, $+1
-	JGE  loop52
+	JGE  loop55
 	VZEROUPPER
 	RET
 
@@ -1135,9 +1228,9 @@ TEXT ·avx2Rotate(SB), NOSPLIT, $0-48
 	MOVQ y_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_len+8(FP), DX
-	JMP  test55
+	JMP  test58
 
-loop54:
+loop57:
 	PREFETCHT1  4096(CX)
 	PREFETCHT1  4160(CX)
 	PREFETCHT1  4224(CX)
@@ -1186,7 +1279,7 @@ loop54:
 	VSUBPS      Y2, Y6, Y2
 	VADDPS      Y1, Y0, Y6
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPS     table27<>+0(SB), Y1
+	VMOVUPS     table29<>+0(SB), Y1
 	VPERM2F128  $0x01, Y3, Y3, Y9
 	VFMADD231PS Y1, Y3, Y9
 	VPERM2F128  $0x01, Y7, Y7, Y3
@@ -1203,7 +1296,7 @@ loop54:
 	VFMADD231PS Y1, Y6, Y2
 	VPERM2F128  $0x01, Y0, Y0, Y6
 	VFMADD231PS Y1, Y0, Y6
-	VMOVUPS     table28<>+0(SB), Y0
+	VMOVUPS     table30<>+0(SB), Y0
 	VPERMILPS   $0x4e, Y9, Y1
 	VFMADD231PS Y0, Y9, Y1
 	VPERMILPS   $0x4e, Y3, Y9
@@ -1220,7 +1313,7 @@ loop54:
 	VFMADD231PS Y0, Y2, Y5
 	VPERMILPS   $0x4e, Y6, Y2
 	VFMADD231PS Y0, Y6, Y2
-	VMOVUPS     table29<>+0(SB), Y0
+	VMOVUPS     table31<>+0(SB), Y0
 	VPERMILPS   $0xb1, Y1, Y6
 	VFMADD231PS Y0, Y1, Y6
 	VPERMILPS   $0xb1, Y9, Y1
@@ -1285,7 +1378,7 @@ loop54:
 	VSUBPS      Y2, Y6, Y2
 	VADDPS      Y1, Y0, Y6
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPS     table27<>+0(SB), Y1
+	VMOVUPS     table29<>+0(SB), Y1
 	VPERM2F128  $0x01, Y3, Y3, Y9
 	VFMADD231PS Y1, Y3, Y9
 	VPERM2F128  $0x01, Y7, Y7, Y3
@@ -1302,7 +1395,7 @@ loop54:
 	VFMADD231PS Y1, Y6, Y2
 	VPERM2F128  $0x01, Y0, Y0, Y6
 	VFMADD231PS Y1, Y0, Y6
-	VMOVUPS     table28<>+0(SB), Y0
+	VMOVUPS     table30<>+0(SB), Y0
 	VPERMILPS   $0x4e, Y9, Y1
 	VFMADD231PS Y0, Y9, Y1
 	VPERMILPS   $0x4e, Y3, Y9
@@ -1319,7 +1412,7 @@ loop54:
 	VFMADD231PS Y0, Y2, Y5
 	VPERMILPS   $0x4e, Y6, Y2
 	VFMADD231PS Y0, Y6, Y2
-	VMOVUPS     table29<>+0(SB), Y0
+	VMOVUPS     table31<>+0(SB), Y0
 	VPERMILPS   $0xb1, Y1, Y6
 	VFMADD231PS Y0, Y1, Y6
 	VPERMILPS   $0xb1, Y9, Y1
@@ -1348,41 +1441,41 @@ loop54:
 	ADDQ        $+512, CX
 	SUBQ        $+128, DX
 
-test55:
+test58:
 	CMPQ DX, $+128
-	JGE  loop54
+	JGE  loop57
 	VZEROUPPER
 	RET
 
-DATA table27<>+0(SB)/4, $0x3f800000
-DATA table27<>+4(SB)/4, $0x3f800000
-DATA table27<>+8(SB)/4, $0x3f800000
-DATA table27<>+12(SB)/4, $0x3f800000
-DATA table27<>+16(SB)/4, $0xbf800000
-DATA table27<>+20(SB)/4, $0xbf800000
-DATA table27<>+24(SB)/4, $0xbf800000
-DATA table27<>+28(SB)/4, $0xbf800000
-GLOBL table27<>(SB), RODATA|NOPTR, $32
-
-DATA table28<>+0(SB)/4, $0x3f800000
-DATA table28<>+4(SB)/4, $0x3f800000
-DATA table28<>+8(SB)/4, $0xbf800000
-DATA table28<>+12(SB)/4, $0xbf800000
-DATA table28<>+16(SB)/4, $0x3f800000
-DATA table28<>+20(SB)/4, $0x3f800000
-DATA table28<>+24(SB)/4, $0xbf800000
-DATA table28<>+28(SB)/4, $0xbf800000
-GLOBL table28<>(SB), RODATA|NOPTR, $32
-
 DATA table29<>+0(SB)/4, $0x3f800000
-DATA table29<>+4(SB)/4, $0xbf800000
+DATA table29<>+4(SB)/4, $0x3f800000
 DATA table29<>+8(SB)/4, $0x3f800000
-DATA table29<>+12(SB)/4, $0xbf800000
-DATA table29<>+16(SB)/4, $0x3f800000
+DATA table29<>+12(SB)/4, $0x3f800000
+DATA table29<>+16(SB)/4, $0xbf800000
 DATA table29<>+20(SB)/4, $0xbf800000
-DATA table29<>+24(SB)/4, $0x3f800000
+DATA table29<>+24(SB)/4, $0xbf800000
 DATA table29<>+28(SB)/4, $0xbf800000
 GLOBL table29<>(SB), RODATA|NOPTR, $32
+
+DATA table30<>+0(SB)/4, $0x3f800000
+DATA table30<>+4(SB)/4, $0x3f800000
+DATA table30<>+8(SB)/4, $0xbf800000
+DATA table30<>+12(SB)/4, $0xbf800000
+DATA table30<>+16(SB)/4, $0x3f800000
+DATA table30<>+20(SB)/4, $0x3f800000
+DATA table30<>+24(SB)/4, $0xbf800000
+DATA table30<>+28(SB)/4, $0xbf800000
+GLOBL table30<>(SB), RODATA|NOPTR, $32
+
+DATA table31<>+0(SB)/4, $0x3f800000
+DATA table31<>+4(SB)/4, $0xbf800000
+DATA table31<>+8(SB)/4, $0x3f800000
+DATA table31<>+12(SB)/4, $0xbf800000
+DATA table31<>+16(SB)/4, $0x3f800000
+DATA table31<>+20(SB)/4, $0xbf800000
+DATA table31<>+24(SB)/4, $0x3f800000
+DATA table31<>+28(SB)/4, $0xbf800000
+GLOBL table31<>(SB), RODATA|NOPTR, $32
 
 // func avx2MeasureRow(x []float32, partner float32) (float32, float32)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1393,9 +1486,9 @@ TEXT ·avx2MeasureRow(SB), NOSPLIT, $0-40
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         x_len+8(FP), CX
-	JMP          test57
+	JMP          test60
 
-loop56:
+loop59:
 	PREFETCHT1   4096(AX)
 	PREFETCHT1   4160(AX)
 	VXORPS       Y4, Y4, Y4
@@ -1435,9 +1528,9 @@ loop56:
 	ADDQ         $+128, AX
 	SUBQ         $+32, CX
 
-test57:
+test60:
 	CMPQ       CX, $+32
-	JGE        loop56
+	JGE        loop59
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y0
@@ -1463,11 +1556,11 @@ TEXT ·avx2RoundRow(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS inverse+48(FP), Y0
 	VBROADCASTSS flip+52(FP), Y1
-	VMOVUPS      table30<>+0(SB), Y2
+	VMOVUPS      table32<>+0(SB), Y2
 	MOVQ         x_len+32(FP), DX
-	JMP          test59
+	JMP          test62
 
-loop58:
+loop61:
 	VMULPS    (CX), Y0, Y3
 	VCVTPS2DQ Y3, Y3
 	VMULPS    32(CX), Y0, Y4
@@ -1486,21 +1579,21 @@ loop58:
 	ADDQ      $+256, AX
 	SUBQ      $+32, DX
 
-test59:
+test62:
 	CMPQ DX, $+32
-	JGE  loop58
+	JGE  loop61
 	VZEROUPPER
 	RET
 
-DATA table30<>+0(SB)/4, $0x00000000
-DATA table30<>+4(SB)/4, $0x00000004
-DATA table30<>+8(SB)/4, $0x00000001
-DATA table30<>+12(SB)/4, $0x00000005
-DATA table30<>+16(SB)/4, $0x00000002
-DATA table30<>+20(SB)/4, $0x00000006
-DATA table30<>+24(SB)/4, $0x00000003
-DATA table30<>+28(SB)/4, $0x00000007
-GLOBL table30<>(SB), RODATA|NOPTR, $32
+DATA table32<>+0(SB)/4, $0x00000000
+DATA table32<>+4(SB)/4, $0x00000004
+DATA table32<>+8(SB)/4, $0x00000001
+DATA table32<>+12(SB)/4, $0x00000005
+DATA table32<>+16(SB)/4, $0x00000002
+DATA table32<>+20(SB)/4, $0x00000006
+DATA table32<>+24(SB)/4, $0x00000003
+DATA table32<>+28(SB)/4, $0x00000007
+GLOBL table32<>(SB), RODATA|NOPTR, $32
 
 // func avx2MeasureColumns(statistics []float32, x []float32, stride int, width int, partner float32)
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1513,9 +1606,9 @@ TEXT ·avx2MeasureColumns(SB), NOSPLIT, $0-68
 	SHLQ         $0x02, BX
 	IMUL3Q       $+8, BX, SI
 	ADDQ         DX, SI
-	JMP          test61
+	JMP          test64
 
-loop60:
+loop63:
 	LEAQ         (SI)(BX*2), DI
 	ADDQ         BX, DI
 	PREFETCHT1   (SI)
@@ -1573,9 +1666,9 @@ loop60:
 	ADDQ         $+32, SI
 	SUBQ         $+8, CX
 
-test61:
+test64:
 	CMPQ CX, $+8
-	JGE  loop60
+	JGE  loop63
 	VZEROUPPER
 	RET
 
@@ -1586,16 +1679,16 @@ TEXT ·avx2RoundColumns(SB), NOSPLIT, $0-92
 	MOVQ         panelSize+24(FP), CX
 	MOVQ         inverses_base+64(FP), DX
 	VBROADCASTSS flip+88(FP), Y0
-	VMOVUPS      table31<>+0(SB), Y1
+	VMOVUPS      table33<>+0(SB), Y1
 	MOVQ         inverses_len+72(FP), BX
 	MOVQ         x_base+32(FP), SI
 	MOVQ         stride+56(FP), DI
 	SHLQ         $0x02, DI
 	IMUL3Q       $-8, DI, R8
 	ADDQ         SI, R8
-	JMP          test63
+	JMP          test66
 
-loop62:
+loop65:
 	LEAQ       (R8)(DI*2), R9
 	ADDQ       DI, R9
 	PREFETCHT1 (R8)
@@ -1625,33 +1718,33 @@ loop62:
 	ADDQ       $+32, R8
 	SUBQ       $+8, BX
 
-test63:
+test66:
 	CMPQ BX, $+8
-	JGE  loop62
+	JGE  loop65
 	VZEROUPPER
 	RET
 
-DATA table31<>+0(SB)/4, $0x0c080400
-DATA table31<>+4(SB)/4, $0x0d090501
-DATA table31<>+8(SB)/4, $0x0e0a0602
-DATA table31<>+12(SB)/4, $0x0f0b0703
-DATA table31<>+16(SB)/4, $0x0c080400
-DATA table31<>+20(SB)/4, $0x0d090501
-DATA table31<>+24(SB)/4, $0x0e0a0602
-DATA table31<>+28(SB)/4, $0x0f0b0703
-GLOBL table31<>(SB), RODATA|NOPTR, $32
+DATA table33<>+0(SB)/4, $0x0c080400
+DATA table33<>+4(SB)/4, $0x0d090501
+DATA table33<>+8(SB)/4, $0x0e0a0602
+DATA table33<>+12(SB)/4, $0x0f0b0703
+DATA table33<>+16(SB)/4, $0x0c080400
+DATA table33<>+20(SB)/4, $0x0d090501
+DATA table33<>+24(SB)/4, $0x0e0a0602
+DATA table33<>+28(SB)/4, $0x0f0b0703
+GLOBL table33<>(SB), RODATA|NOPTR, $32
 
 // func avx2Offsets(offsets []int32, panel []uint8)
 // Requires: AVX, AVX2
 TEXT ·avx2Offsets(SB), NOSPLIT, $0-48
 	MOVQ         offsets_base+0(FP), AX
 	MOVQ         panel_base+24(FP), CX
-	VBROADCASTSS table32<>+0(SB), Y0
+	VBROADCASTSS table34<>+0(SB), Y0
 	VXORPS       Y1, Y1, Y1
 	MOVQ         panel_len+32(FP), DX
-	JMP          test65
+	JMP          test68
 
-loop64:
+loop67:
 	VXORPS     Y1, Y1, Y1
 	VPMADDUBSW (CX), Y0, Y2
 	VPSUBW     Y2, Y1, Y1
@@ -1674,14 +1767,14 @@ loop64:
 	ADDQ       $+256, CX
 	SUBQ       $+256, DX
 
-test65:
+test68:
 	CMPQ DX, $+256
-	JGE  loop64
+	JGE  loop67
 	VZEROUPPER
 	RET
 
-DATA table32<>+0(SB)/4, $0x80808080
-GLOBL table32<>(SB), RODATA|NOPTR, $4
+DATA table34<>+0(SB)/4, $0x80808080
+GLOBL table34<>(SB), RODATA|NOPTR, $4
 
 // func avx2Int8Tiles(result []float32, stride int, left []uint8, right []uint8, offsets []int32, leftScales []float32, rightScales []float32, bias []float32, depth int, pace int) float32
 // Requires: AVX, AVX2, FMA3, MMX+
@@ -1695,9 +1788,9 @@ TEXT ·avx2Int8Tiles(SB), NOSPLIT, $448-196
 	ADDQ    right_base+56(FP), CX
 	XORQ    DX, DX
 	MOVQ    leftScales_len+112(FP), BX
-	JMP     test67
+	JMP     test70
 
-loop66:
+loop69:
 	MOVQ       DX, SI
 	MOVQ       stride+24(FP), DI
 	SHLQ       $0x02, DI
@@ -1754,9 +1847,9 @@ loop66:
 	VMOVUPS    Y0, 352(AX)
 	VMOVUPS    Y0, 384(AX)
 	MOVQ       depth+176(FP), R13
-	JMP        test69
+	JMP        test72
 
-loop68:
+loop71:
 	PREFETCHT1   (CX)
 	ADDQ         pace+184(FP), CX
 	VMOVUPS      (SI), Y0
@@ -1999,7 +2092,7 @@ loop68:
 	VPADDW       Y14, Y3, Y14
 	VPMADDUBSW   224(R9), Y2, Y3
 	VPADDW       Y15, Y3, Y15
-	VPBROADCASTD table33<>+0(SB), Y0
+	VPBROADCASTD table35<>+0(SB), Y0
 	VPMADDWD     Y0, Y4, Y4
 	VPADDD       32(AX), Y4, Y4
 	VMOVUPS      Y4, 32(AX)
@@ -2045,9 +2138,9 @@ loop68:
 	ADDQ         $+256, DI
 	SUBQ         $+32, R13
 
-test69:
+test72:
 	CMPQ         R13, $+32
-	JGE          loop68
+	JGE          loop71
 	MOVQ         leftScales_base+104(FP), SI
 	MOVQ         rightScales_base+128(FP), DI
 	MOVQ         bias_base+152(FP), R8
@@ -2131,9 +2224,9 @@ test69:
 	ADDQ         $+4, DX
 	SUBQ         $+4, BX
 
-test67:
+test70:
 	CMPQ       BX, $+4
-	JGE        loop66
+	JGE        loop69
 	VMOVUPS    (AX), Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VADDPS     Y1, Y0, Y0
@@ -2145,5 +2238,5 @@ test67:
 	VZEROUPPER
 	RET
 
-DATA table33<>+0(SB)/4, $0x00010001
-GLOBL table33<>(SB), RODATA|NOPTR, $4
+DATA table35<>+0(SB)/4, $0x00010001
+GLOBL table35<>(SB), RODATA|NOPTR, $4

@@ -22,6 +22,8 @@ func avx512NormGradient(forX []float32, x []float32, grad []float32, gain []floa
 
 func avx512AdamW(weight []float32, first []float32, second []float32, gradient []float32, clip float32, stepSize float32, epsilon float32, kept float32, beta1 float32, beta2 float32)
 
+func avx512PairedAdamW(weight []float32, moments []float32, gradient []float32, clip float32, stepSize float32, epsilon float32, kept float32, beta1 float32, beta2 float32)
+
 func avx512CopyRows(to []float32, toStride int, from []float32, fromStride int, rows int, width int)
 
 func avx512Transpose(to []float32, toStride int, from []float32, fromStride int)
@@ -59,6 +61,7 @@ var avx512 = Set{
 	NormShares:      avx512NormShares,
 	NormGradient:    avx512NormGradient,
 	AdamW:           avx512AdamW,
+	PairedAdamW:     avx512PairedAdamW,
 	CopyRows:        avx512CopyRows,
 	Transpose:       avx512Transpose,
 	FloatTile:       avx512FloatTile,

@@ -738,23 +738,23 @@ loop28:
 	PREFETCHT1  4096(CX)(DI*1)
 	PREFETCHT1  4096(DX)(DI*1)
 	PREFETCHT1  4096(BX)(DI*1)
-	VMOVUPS     (BX)(DI*1), Z6
-	VMULPS      Z0, Z6, Z6
-	VMULPS      Z6, Z6, Z7
+	VMOVUPS     (AX)(DI*1), Z6
+	VMOVUPS     (CX)(DI*1), Z7
 	VMOVUPS     (DX)(DI*1), Z8
-	VFMADD231PS Z5, Z8, Z7
-	VMOVUPS     (CX)(DI*1), Z8
-	VFMADD231PS Z4, Z8, Z6
-	VSQRTPS     Z7, Z8
-	VADDPS      Z2, Z8, Z8
-	VDIVPS      Z8, Z6, Z8
-	VMOVUPS     (AX)(DI*1), Z9
-	VMULPS      Z3, Z9, Z9
-	VMULPS      Z1, Z8, Z8
-	VSUBPS      Z8, Z9, Z8
-	VMOVUPS     Z8, (AX)(DI*1)
-	VMOVUPS     Z6, (CX)(DI*1)
-	VMOVUPS     Z7, (DX)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z9
+	VMULPS      Z0, Z9, Z9
+	VMULPS      Z9, Z9, Z10
+	VFMADD231PS Z5, Z8, Z10
+	VFMADD231PS Z4, Z7, Z9
+	VSQRTPS     Z10, Z7
+	VADDPS      Z2, Z7, Z7
+	VDIVPS      Z7, Z9, Z7
+	VMULPS      Z3, Z6, Z6
+	VMULPS      Z1, Z7, Z7
+	VSUBPS      Z7, Z6, Z6
+	VMOVUPS     Z6, (AX)(DI*1)
+	VMOVUPS     Z9, (CX)(DI*1)
+	VMOVUPS     Z10, (DX)(DI*1)
 	ADDQ        $+64, DI
 	SUBQ        $+16, SI
 
@@ -766,21 +766,21 @@ test29:
 	LEAQ        table0<>+0(SB), R8
 	VMOVUPS     64(R8)(SI*4), Z6
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (BX)(DI*1), K1, Z7
-	VMULPS      Z0, Z7, Z0
-	VMULPS      Z0, Z0, Z7
+	VMOVUPS.Z   (AX)(DI*1), K1, Z7
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (DX)(DI*1), K1, Z8
-	VFMADD231PS Z5, Z8, Z7
+	VMOVUPS.Z   (CX)(DI*1), K1, Z8
 	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (CX)(DI*1), K1, Z5
-	VFMADD231PS Z4, Z5, Z0
-	VSQRTPS     Z7, Z4
+	VMOVUPS.Z   (DX)(DI*1), K1, Z9
+	VPMOVD2M    Z6, K1
+	VMOVUPS.Z   (BX)(DI*1), K1, Z10
+	VMULPS      Z0, Z10, Z0
+	VMULPS      Z0, Z0, Z10
+	VFMADD231PS Z5, Z9, Z10
+	VFMADD231PS Z4, Z8, Z0
+	VSQRTPS     Z10, Z4
 	VADDPS      Z2, Z4, Z2
 	VDIVPS      Z2, Z0, Z2
-	VPMOVD2M    Z6, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z4
-	VMULPS      Z3, Z4, Z3
+	VMULPS      Z3, Z7, Z3
 	VMULPS      Z1, Z2, Z1
 	VSUBPS      Z1, Z3, Z1
 	VPMOVD2M    Z6, K1
@@ -788,11 +788,109 @@ test29:
 	VPMOVD2M    Z6, K1
 	VMOVUPS     Z0, K1, (CX)(DI*1)
 	VPMOVD2M    Z6, K1
-	VMOVUPS     Z7, K1, (DX)(DI*1)
+	VMOVUPS     Z10, K1, (DX)(DI*1)
 
 after30:
 	VZEROUPPER
 	RET
+
+// func avx512PairedAdamW(weight []float32, moments []float32, gradient []float32, clip float32, stepSize float32, epsilon float32, kept float32, beta1 float32, beta2 float32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512PairedAdamW(SB), NOSPLIT, $0-96
+	VBROADCASTSS clip+72(FP), Z0
+	VBROADCASTSS stepSize+76(FP), Z1
+	VBROADCASTSS epsilon+80(FP), Z2
+	VBROADCASTSS kept+84(FP), Z3
+	VBROADCASTSS beta1+88(FP), Z4
+	VBROADCASTSS beta2+92(FP), Z5
+	VBROADCASTSS table27<>+0(SB), Z6
+	VBROADCASTSS table28<>+0(SB), Z7
+	MOVQ         weight_base+0(FP), AX
+	MOVQ         moments_base+24(FP), CX
+	MOVQ         gradient_base+48(FP), DX
+	MOVQ         weight_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          test32
+
+loop31:
+	PREFETCHT1  4096(AX)(SI*1)
+	PREFETCHT1  4096(CX)(SI*1)
+	PREFETCHT1  4096(DX)(SI*1)
+	VMOVUPS     (AX)(SI*1), Z8
+	VMOVUPS     (CX)(SI*1), Z9
+	VXORPS      Z1, Z8, Z10
+	VPSLLD      $0x18, Z10, Z10
+	VPSRLD      $0x10, Z10, Z10
+	VANDPS      Z6, Z9, Z11
+	VPSLLD      $0x10, Z9, Z9
+	VMOVUPS     (DX)(SI*1), Z12
+	VMULPS      Z0, Z12, Z12
+	VMULPS      Z12, Z12, Z13
+	VFMADD231PS Z5, Z9, Z13
+	VFMADD231PS Z4, Z11, Z12
+	VSQRTPS     Z13, Z9
+	VADDPS      Z2, Z9, Z9
+	VDIVPS      Z9, Z12, Z9
+	VMULPS      Z3, Z8, Z8
+	VMULPS      Z1, Z9, Z9
+	VSUBPS      Z9, Z8, Z8
+	VPADDD      Z7, Z12, Z9
+	VANDPS      Z6, Z9, Z9
+	VPADDD      Z10, Z13, Z10
+	VPSRLD      $0x10, Z10, Z10
+	VMOVUPS     Z8, (AX)(SI*1)
+	VORPS       Z9, Z10, Z8
+	VMOVUPS     Z8, (CX)(SI*1)
+	ADDQ        $+64, SI
+	SUBQ        $+16, BX
+
+test32:
+	CMPQ        BX, $+16
+	JGE         loop31
+	NEGQ        BX
+	JE          after33
+	LEAQ        table0<>+0(SB), DI
+	VMOVUPS     64(DI)(BX*4), Z8
+	VPMOVD2M    Z8, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z9
+	VPMOVD2M    Z8, K1
+	VMOVUPS.Z   (CX)(SI*1), K1, Z10
+	VXORPS      Z1, Z9, Z11
+	VPSLLD      $0x18, Z11, Z11
+	VPSRLD      $0x10, Z11, Z11
+	VANDPS      Z6, Z10, Z12
+	VPSLLD      $0x10, Z10, Z10
+	VPMOVD2M    Z8, K1
+	VMOVUPS.Z   (DX)(SI*1), K1, Z13
+	VMULPS      Z0, Z13, Z0
+	VMULPS      Z0, Z0, Z13
+	VFMADD231PS Z5, Z10, Z13
+	VFMADD231PS Z4, Z12, Z0
+	VSQRTPS     Z13, Z4
+	VADDPS      Z2, Z4, Z2
+	VDIVPS      Z2, Z0, Z2
+	VMULPS      Z3, Z9, Z3
+	VMULPS      Z1, Z2, Z1
+	VSUBPS      Z1, Z3, Z1
+	VPADDD      Z7, Z0, Z0
+	VANDPS      Z6, Z0, Z0
+	VPADDD      Z11, Z13, Z2
+	VPSRLD      $0x10, Z2, Z2
+	VPMOVD2M    Z8, K1
+	VMOVUPS     Z1, K1, (AX)(SI*1)
+	VORPS       Z0, Z2, Z0
+	VPMOVD2M    Z8, K1
+	VMOVUPS     Z0, K1, (CX)(SI*1)
+
+after33:
+	VZEROUPPER
+	RET
+
+DATA table27<>+0(SB)/4, $0xffff0000
+GLOBL table27<>(SB), RODATA|NOPTR, $4
+
+DATA table28<>+0(SB)/4, $0x00008000
+GLOBL table28<>(SB), RODATA|NOPTR, $4
 
 // func avx512CopyRows(to []float32, toStride int, from []float32, fromStride int, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -804,14 +902,14 @@ TEXT ·avx512CopyRows(SB), NOSPLIT, $0-80
 	MOVQ fromStride+56(FP), BX
 	SHLQ $0x02, BX
 	MOVQ rows+64(FP), SI
-	JMP  test32
+	JMP  test35
 
-loop31:
+loop34:
 	MOVQ width+72(FP), DI
 	XORQ R8, R8
-	JMP  test34
+	JMP  test37
 
-loop33:
+loop36:
 	PREFETCHT1 256(AX)(R8*1)
 	PREFETCHT1 256(DX)(R8*1)
 	VMOVUPS    (DX)(R8*1), Z0
@@ -819,11 +917,11 @@ loop33:
 	ADDQ       $+64, R8
 	SUBQ       $+16, DI
 
-test34:
+test37:
 	CMPQ      DI, $+16
-	JGE       loop33
+	JGE       loop36
 	NEGQ      DI
-	JE        after35
+	JE        after38
 	LEAQ      table0<>+0(SB), R9
 	VMOVUPS   64(R9)(DI*4), Z0
 	VPMOVD2M  Z0, K1
@@ -831,14 +929,14 @@ test34:
 	VPMOVD2M  Z0, K1
 	VMOVUPS   Z1, K1, (AX)(R8*1)
 
-after35:
+after38:
 	ADDQ CX, AX
 	ADDQ BX, DX
 	SUBQ $+1, SI
 
-test32:
+test35:
 	CMPQ SI, $+1
-	JGE  loop31
+	JGE  loop34
 	VZEROUPPER
 	RET
 
@@ -987,7 +1085,7 @@ TEXT ·avx512Transpose(SB), NOSPLIT, $0-64
 TEXT ·avx512FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   width+104(FP), AX
 	CMPQ   AX, $+16
-	JNE    after36
+	JNE    after39
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1003,9 +1101,9 @@ TEXT ·avx512FloatTile(SB), NOSPLIT, $0-121
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test38
+	JMP    test41
 
-loop37:
+loop40:
 	VMOVUPS      (SI), Z6
 	LEAQ         (CX)(DX*2), R9
 	ADDQ         DX, R9
@@ -1025,16 +1123,16 @@ loop37:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test38:
+test41:
 	CMPQ   R8, $+1
-	JGE    loop37
+	JGE    loop40
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after39
+	JE     after42
 	VADDPS (CX), Z0, Z0
 	VADDPS (CX)(DX*1), Z1, Z1
 	VADDPS (CX)(DX*2), Z2, Z2
@@ -1042,7 +1140,7 @@ test38:
 	VADDPS (BX)(DX*1), Z4, Z4
 	VADDPS (BX)(DX*2), Z5, Z5
 
-after39:
+after42:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	VMOVUPS Z2, (CX)(DX*2)
@@ -1050,9 +1148,9 @@ after39:
 	VMOVUPS Z4, (BX)(DX*1)
 	VMOVUPS Z5, (BX)(DX*2)
 
-after36:
+after39:
 	CMPQ   AX, $+32
-	JNE    after40
+	JNE    after43
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1074,9 +1172,9 @@ after36:
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test42
+	JMP    test45
 
-loop41:
+loop44:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	LEAQ         (CX)(DX*2), R9
@@ -1103,16 +1201,16 @@ loop41:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test42:
+test45:
 	CMPQ   R8, $+1
-	JGE    loop41
+	JGE    loop44
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after43
+	JE     after46
 	VADDPS (CX), Z0, Z0
 	VADDPS 64(CX), Z1, Z1
 	VADDPS (CX)(DX*1), Z2, Z2
@@ -1126,7 +1224,7 @@ test42:
 	VADDPS (BX)(DX*2), Z10, Z10
 	VADDPS 64(BX)(DX*2), Z11, Z11
 
-after43:
+after46:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -1140,9 +1238,9 @@ after43:
 	VMOVUPS Z10, (BX)(DX*2)
 	VMOVUPS Z11, 64(BX)(DX*2)
 
-after40:
+after43:
 	CMPQ   AX, $+48
-	JNE    after44
+	JNE    after47
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1170,9 +1268,9 @@ after40:
 	MOVQ   bStride+96(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   depth+112(FP), R8
-	JMP    test46
+	JMP    test49
 
-loop45:
+loop48:
 	VMOVUPS      (SI), Z18
 	VMOVUPS      64(SI), Z19
 	VMOVUPS      128(SI), Z20
@@ -1206,16 +1304,16 @@ loop45:
 	ADDQ         DI, SI
 	SUBQ         $+1, R8
 
-test46:
+test49:
 	CMPQ   R8, $+1
-	JGE    loop45
+	JGE    loop48
 	MOVQ   c_base+0(FP), CX
 	MOVQ   cStride+24(FP), DX
 	SHLQ   $0x02, DX
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	CMPB   adding+120(FP), $0x00
-	JE     after47
+	JE     after50
 	VADDPS (CX), Z0, Z0
 	VADDPS 64(CX), Z1, Z1
 	VADDPS 128(CX), Z2, Z2
@@ -1235,7 +1333,7 @@ test46:
 	VADDPS 64(BX)(DX*2), Z16, Z16
 	VADDPS 128(BX)(DX*2), Z17, Z17
 
-after47:
+after50:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -1255,9 +1353,9 @@ after47:
 	VMOVUPS Z16, 64(BX)(DX*2)
 	VMOVUPS Z17, 128(BX)(DX*2)
 
-after44:
+after47:
 	CMPQ   AX, $+64
-	JNE    after48
+	JNE    after51
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1291,9 +1389,9 @@ after44:
 	MOVQ   bStride+96(FP), SI
 	SHLQ   $0x02, SI
 	MOVQ   depth+112(FP), DI
-	JMP    test50
+	JMP    test53
 
-loop49:
+loop52:
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
@@ -1334,16 +1432,16 @@ loop49:
 	ADDQ         SI, BX
 	SUBQ         $+1, DI
 
-test50:
+test53:
 	CMPQ   DI, $+1
-	JGE    loop49
+	JGE    loop52
 	MOVQ   c_base+0(FP), AX
 	MOVQ   cStride+24(FP), CX
 	SHLQ   $0x02, CX
 	LEAQ   (AX)(CX*2), DX
 	ADDQ   CX, DX
 	CMPB   adding+120(FP), $0x00
-	JE     after51
+	JE     after54
 	VADDPS (AX), Z0, Z0
 	VADDPS 64(AX), Z1, Z1
 	VADDPS 128(AX), Z2, Z2
@@ -1369,7 +1467,7 @@ test50:
 	VADDPS 128(DX)(CX*2), Z22, Z22
 	VADDPS 192(DX)(CX*2), Z23, Z23
 
-after51:
+after54:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -1395,7 +1493,7 @@ after51:
 	VMOVUPS Z22, 128(DX)(CX*2)
 	VMOVUPS Z23, 192(DX)(CX*2)
 
-after48:
+after51:
 	VZEROUPPER
 	RET
 
@@ -1408,21 +1506,21 @@ TEXT ·avx512Softmax(SB), NOSPLIT, $0-36
 	VBROADCASTSS scale+32(FP), Z2
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test53
+	JMP          test56
 
-loop52:
+loop55:
 	VMAXPS (AX), Z0, Z0
 	ADDQ   $+256, AX
 	SUBQ   $+1, CX
 
-test53:
+test56:
 	CMPQ CX, $+1
-	JGE  loop52
+	JGE  loop55
 	MOVQ p_base+0(FP), AX
 	MOVQ rows+24(FP), CX
-	JMP  test55
+	JMP  test58
 
-loop54:
+loop57:
 	VMOVUPS      (AX), Z3
 	VSUBPS       Z0, Z3, Z3
 	VMULPS       Z2, Z3, Z3
@@ -1457,24 +1555,24 @@ loop54:
 	ADDQ         $+256, AX
 	SUBQ         $+1, CX
 
-test55:
+test58:
 	CMPQ         CX, $+1
-	JGE          loop54
+	JGE          loop57
 	VBROADCASTSS table8<>+0(SB), Z0
 	VDIVPS       Z1, Z0, Z0
 	MOVQ         p_base+0(FP), AX
 	MOVQ         rows+24(FP), CX
-	JMP          test57
+	JMP          test60
 
-loop56:
+loop59:
 	VMULPS  (AX), Z0, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ    $+256, AX
 	SUBQ    $+1, CX
 
-test57:
+test60:
 	CMPQ CX, $+1
-	JGE  loop56
+	JGE  loop59
 	VZEROUPPER
 	RET
 
@@ -1486,24 +1584,24 @@ TEXT ·avx512SoftmaxGradient(SB), NOSPLIT, $0-60
 	MOVQ         d_base+0(FP), AX
 	MOVQ         p_base+24(FP), CX
 	MOVQ         rows+48(FP), DX
-	JMP          test59
+	JMP          test62
 
-loop58:
+loop61:
 	VMOVUPS     (AX), Z2
 	VFMADD231PS (CX), Z2, Z0
 	ADDQ        $+256, AX
 	ADDQ        $+256, CX
 	SUBQ        $+1, DX
 
-test59:
+test62:
 	CMPQ DX, $+1
-	JGE  loop58
+	JGE  loop61
 	MOVQ d_base+0(FP), AX
 	MOVQ p_base+24(FP), CX
 	MOVQ rows+48(FP), DX
-	JMP  test61
+	JMP  test64
 
-loop60:
+loop63:
 	VMOVUPS (AX), Z2
 	VSUBPS  Z0, Z2, Z2
 	VMULPS  (CX), Z2, Z2
@@ -1513,9 +1611,9 @@ loop60:
 	ADDQ    $+256, CX
 	SUBQ    $+1, DX
 
-test61:
+test64:
 	CMPQ DX, $+1
-	JGE  loop60
+	JGE  loop63
 	VZEROUPPER
 	RET
 
@@ -1525,9 +1623,9 @@ TEXT ·avx512Rotate(SB), NOSPLIT, $0-48
 	MOVQ y_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_len+8(FP), DX
-	JMP  test63
+	JMP  test66
 
-loop62:
+loop65:
 	PREFETCHT1  4096(CX)
 	PREFETCHT1  4160(CX)
 	PREFETCHT1  4224(CX)
@@ -1552,7 +1650,7 @@ loop62:
 	VSUBPS      Z2, Z4, Z2
 	VADDPS      Z1, Z0, Z4
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPS     table27<>+0(SB), Z1
+	VMOVUPS     table29<>+0(SB), Z1
 	VSHUFF32X4  $0x4e, Z3, Z3, Z5
 	VFMADD231PS Z1, Z3, Z5
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
@@ -1561,7 +1659,7 @@ loop62:
 	VFMADD231PS Z1, Z4, Z2
 	VSHUFF32X4  $0x4e, Z0, Z0, Z4
 	VFMADD231PS Z1, Z0, Z4
-	VMOVUPS     table28<>+0(SB), Z0
+	VMOVUPS     table30<>+0(SB), Z0
 	VSHUFF32X4  $0xb1, Z5, Z5, Z1
 	VFMADD231PS Z0, Z5, Z1
 	VSHUFF32X4  $0xb1, Z3, Z3, Z5
@@ -1570,7 +1668,7 @@ loop62:
 	VFMADD231PS Z0, Z2, Z3
 	VSHUFF32X4  $0xb1, Z4, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
-	VMOVUPS     table29<>+0(SB), Z0
+	VMOVUPS     table31<>+0(SB), Z0
 	VPERMILPS   $0x4e, Z1, Z4
 	VFMADD231PS Z0, Z1, Z4
 	VPERMILPS   $0x4e, Z5, Z1
@@ -1579,7 +1677,7 @@ loop62:
 	VFMADD231PS Z0, Z3, Z5
 	VPERMILPS   $0x4e, Z2, Z3
 	VFMADD231PS Z0, Z2, Z3
-	VMOVUPS     table30<>+0(SB), Z0
+	VMOVUPS     table32<>+0(SB), Z0
 	VPERMILPS   $0xb1, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
 	VPERMILPS   $0xb1, Z1, Z4
@@ -1608,7 +1706,7 @@ loop62:
 	VSUBPS      Z2, Z4, Z2
 	VADDPS      Z1, Z0, Z4
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPS     table27<>+0(SB), Z1
+	VMOVUPS     table29<>+0(SB), Z1
 	VSHUFF32X4  $0x4e, Z3, Z3, Z5
 	VFMADD231PS Z1, Z3, Z5
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
@@ -1617,7 +1715,7 @@ loop62:
 	VFMADD231PS Z1, Z4, Z2
 	VSHUFF32X4  $0x4e, Z0, Z0, Z4
 	VFMADD231PS Z1, Z0, Z4
-	VMOVUPS     table28<>+0(SB), Z0
+	VMOVUPS     table30<>+0(SB), Z0
 	VSHUFF32X4  $0xb1, Z5, Z5, Z1
 	VFMADD231PS Z0, Z5, Z1
 	VSHUFF32X4  $0xb1, Z3, Z3, Z5
@@ -1626,7 +1724,7 @@ loop62:
 	VFMADD231PS Z0, Z2, Z3
 	VSHUFF32X4  $0xb1, Z4, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
-	VMOVUPS     table29<>+0(SB), Z0
+	VMOVUPS     table31<>+0(SB), Z0
 	VPERMILPS   $0x4e, Z1, Z4
 	VFMADD231PS Z0, Z1, Z4
 	VPERMILPS   $0x4e, Z5, Z1
@@ -1635,7 +1733,7 @@ loop62:
 	VFMADD231PS Z0, Z3, Z5
 	VPERMILPS   $0x4e, Z2, Z3
 	VFMADD231PS Z0, Z2, Z3
-	VMOVUPS     table30<>+0(SB), Z0
+	VMOVUPS     table32<>+0(SB), Z0
 	VPERMILPS   $0xb1, Z4, Z2
 	VFMADD231PS Z0, Z4, Z2
 	VPERMILPS   $0xb1, Z1, Z4
@@ -1652,83 +1750,83 @@ loop62:
 	ADDQ        $+512, CX
 	SUBQ        $+128, DX
 
-test63:
+test66:
 	CMPQ DX, $+128
-	JGE  loop62
+	JGE  loop65
 	VZEROUPPER
 	RET
 
-DATA table27<>+0(SB)/4, $0x3f800000
-DATA table27<>+4(SB)/4, $0x3f800000
-DATA table27<>+8(SB)/4, $0x3f800000
-DATA table27<>+12(SB)/4, $0x3f800000
-DATA table27<>+16(SB)/4, $0x3f800000
-DATA table27<>+20(SB)/4, $0x3f800000
-DATA table27<>+24(SB)/4, $0x3f800000
-DATA table27<>+28(SB)/4, $0x3f800000
-DATA table27<>+32(SB)/4, $0xbf800000
-DATA table27<>+36(SB)/4, $0xbf800000
-DATA table27<>+40(SB)/4, $0xbf800000
-DATA table27<>+44(SB)/4, $0xbf800000
-DATA table27<>+48(SB)/4, $0xbf800000
-DATA table27<>+52(SB)/4, $0xbf800000
-DATA table27<>+56(SB)/4, $0xbf800000
-DATA table27<>+60(SB)/4, $0xbf800000
-GLOBL table27<>(SB), RODATA|NOPTR, $64
-
-DATA table28<>+0(SB)/4, $0x3f800000
-DATA table28<>+4(SB)/4, $0x3f800000
-DATA table28<>+8(SB)/4, $0x3f800000
-DATA table28<>+12(SB)/4, $0x3f800000
-DATA table28<>+16(SB)/4, $0xbf800000
-DATA table28<>+20(SB)/4, $0xbf800000
-DATA table28<>+24(SB)/4, $0xbf800000
-DATA table28<>+28(SB)/4, $0xbf800000
-DATA table28<>+32(SB)/4, $0x3f800000
-DATA table28<>+36(SB)/4, $0x3f800000
-DATA table28<>+40(SB)/4, $0x3f800000
-DATA table28<>+44(SB)/4, $0x3f800000
-DATA table28<>+48(SB)/4, $0xbf800000
-DATA table28<>+52(SB)/4, $0xbf800000
-DATA table28<>+56(SB)/4, $0xbf800000
-DATA table28<>+60(SB)/4, $0xbf800000
-GLOBL table28<>(SB), RODATA|NOPTR, $64
-
 DATA table29<>+0(SB)/4, $0x3f800000
 DATA table29<>+4(SB)/4, $0x3f800000
-DATA table29<>+8(SB)/4, $0xbf800000
-DATA table29<>+12(SB)/4, $0xbf800000
+DATA table29<>+8(SB)/4, $0x3f800000
+DATA table29<>+12(SB)/4, $0x3f800000
 DATA table29<>+16(SB)/4, $0x3f800000
 DATA table29<>+20(SB)/4, $0x3f800000
-DATA table29<>+24(SB)/4, $0xbf800000
-DATA table29<>+28(SB)/4, $0xbf800000
-DATA table29<>+32(SB)/4, $0x3f800000
-DATA table29<>+36(SB)/4, $0x3f800000
+DATA table29<>+24(SB)/4, $0x3f800000
+DATA table29<>+28(SB)/4, $0x3f800000
+DATA table29<>+32(SB)/4, $0xbf800000
+DATA table29<>+36(SB)/4, $0xbf800000
 DATA table29<>+40(SB)/4, $0xbf800000
 DATA table29<>+44(SB)/4, $0xbf800000
-DATA table29<>+48(SB)/4, $0x3f800000
-DATA table29<>+52(SB)/4, $0x3f800000
+DATA table29<>+48(SB)/4, $0xbf800000
+DATA table29<>+52(SB)/4, $0xbf800000
 DATA table29<>+56(SB)/4, $0xbf800000
 DATA table29<>+60(SB)/4, $0xbf800000
 GLOBL table29<>(SB), RODATA|NOPTR, $64
 
 DATA table30<>+0(SB)/4, $0x3f800000
-DATA table30<>+4(SB)/4, $0xbf800000
+DATA table30<>+4(SB)/4, $0x3f800000
 DATA table30<>+8(SB)/4, $0x3f800000
-DATA table30<>+12(SB)/4, $0xbf800000
-DATA table30<>+16(SB)/4, $0x3f800000
+DATA table30<>+12(SB)/4, $0x3f800000
+DATA table30<>+16(SB)/4, $0xbf800000
 DATA table30<>+20(SB)/4, $0xbf800000
-DATA table30<>+24(SB)/4, $0x3f800000
+DATA table30<>+24(SB)/4, $0xbf800000
 DATA table30<>+28(SB)/4, $0xbf800000
 DATA table30<>+32(SB)/4, $0x3f800000
-DATA table30<>+36(SB)/4, $0xbf800000
+DATA table30<>+36(SB)/4, $0x3f800000
 DATA table30<>+40(SB)/4, $0x3f800000
-DATA table30<>+44(SB)/4, $0xbf800000
-DATA table30<>+48(SB)/4, $0x3f800000
+DATA table30<>+44(SB)/4, $0x3f800000
+DATA table30<>+48(SB)/4, $0xbf800000
 DATA table30<>+52(SB)/4, $0xbf800000
-DATA table30<>+56(SB)/4, $0x3f800000
+DATA table30<>+56(SB)/4, $0xbf800000
 DATA table30<>+60(SB)/4, $0xbf800000
 GLOBL table30<>(SB), RODATA|NOPTR, $64
+
+DATA table31<>+0(SB)/4, $0x3f800000
+DATA table31<>+4(SB)/4, $0x3f800000
+DATA table31<>+8(SB)/4, $0xbf800000
+DATA table31<>+12(SB)/4, $0xbf800000
+DATA table31<>+16(SB)/4, $0x3f800000
+DATA table31<>+20(SB)/4, $0x3f800000
+DATA table31<>+24(SB)/4, $0xbf800000
+DATA table31<>+28(SB)/4, $0xbf800000
+DATA table31<>+32(SB)/4, $0x3f800000
+DATA table31<>+36(SB)/4, $0x3f800000
+DATA table31<>+40(SB)/4, $0xbf800000
+DATA table31<>+44(SB)/4, $0xbf800000
+DATA table31<>+48(SB)/4, $0x3f800000
+DATA table31<>+52(SB)/4, $0x3f800000
+DATA table31<>+56(SB)/4, $0xbf800000
+DATA table31<>+60(SB)/4, $0xbf800000
+GLOBL table31<>(SB), RODATA|NOPTR, $64
+
+DATA table32<>+0(SB)/4, $0x3f800000
+DATA table32<>+4(SB)/4, $0xbf800000
+DATA table32<>+8(SB)/4, $0x3f800000
+DATA table32<>+12(SB)/4, $0xbf800000
+DATA table32<>+16(SB)/4, $0x3f800000
+DATA table32<>+20(SB)/4, $0xbf800000
+DATA table32<>+24(SB)/4, $0x3f800000
+DATA table32<>+28(SB)/4, $0xbf800000
+DATA table32<>+32(SB)/4, $0x3f800000
+DATA table32<>+36(SB)/4, $0xbf800000
+DATA table32<>+40(SB)/4, $0x3f800000
+DATA table32<>+44(SB)/4, $0xbf800000
+DATA table32<>+48(SB)/4, $0x3f800000
+DATA table32<>+52(SB)/4, $0xbf800000
+DATA table32<>+56(SB)/4, $0x3f800000
+DATA table32<>+60(SB)/4, $0xbf800000
+GLOBL table32<>(SB), RODATA|NOPTR, $64
 
 // func avx512MeasureRow(x []float32, partner float32) (float32, float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -1739,9 +1837,9 @@ TEXT ·avx512MeasureRow(SB), NOSPLIT, $0-40
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	MOVQ         x_len+8(FP), CX
-	JMP          test65
+	JMP          test68
 
-loop64:
+loop67:
 	PREFETCHT1   4096(AX)
 	PREFETCHT1   4160(AX)
 	VMOVUPS      (AX), Z3
@@ -1755,9 +1853,9 @@ loop64:
 	ADDQ         $+128, AX
 	SUBQ         $+32, CX
 
-test65:
+test68:
 	CMPQ       CX, $+32
-	JGE        loop64
+	JGE        loop67
 	VPMAXUD    Z1, Z0, Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VPMAXUD    Z1, Z0, Z0
@@ -1787,11 +1885,11 @@ TEXT ·avx512RoundRow(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS inverse+48(FP), Z0
 	VBROADCASTSS flip+52(FP), Z1
-	VMOVUPS      table31<>+0(SB), Z2
+	VMOVUPS      table33<>+0(SB), Z2
 	MOVQ         x_len+32(FP), DX
-	JMP          test67
+	JMP          test70
 
-loop66:
+loop69:
 	VMULPS    (CX), Z0, Z3
 	VCVTPS2DQ Z3, Z3
 	VMULPS    64(CX), Z0, Z4
@@ -1810,29 +1908,29 @@ loop66:
 	ADDQ      $+1024, AX
 	SUBQ      $+64, DX
 
-test67:
+test70:
 	CMPQ DX, $+64
-	JGE  loop66
+	JGE  loop69
 	VZEROUPPER
 	RET
 
-DATA table31<>+0(SB)/4, $0x00000000
-DATA table31<>+4(SB)/4, $0x00000004
-DATA table31<>+8(SB)/4, $0x00000008
-DATA table31<>+12(SB)/4, $0x0000000c
-DATA table31<>+16(SB)/4, $0x00000001
-DATA table31<>+20(SB)/4, $0x00000005
-DATA table31<>+24(SB)/4, $0x00000009
-DATA table31<>+28(SB)/4, $0x0000000d
-DATA table31<>+32(SB)/4, $0x00000002
-DATA table31<>+36(SB)/4, $0x00000006
-DATA table31<>+40(SB)/4, $0x0000000a
-DATA table31<>+44(SB)/4, $0x0000000e
-DATA table31<>+48(SB)/4, $0x00000003
-DATA table31<>+52(SB)/4, $0x00000007
-DATA table31<>+56(SB)/4, $0x0000000b
-DATA table31<>+60(SB)/4, $0x0000000f
-GLOBL table31<>(SB), RODATA|NOPTR, $64
+DATA table33<>+0(SB)/4, $0x00000000
+DATA table33<>+4(SB)/4, $0x00000004
+DATA table33<>+8(SB)/4, $0x00000008
+DATA table33<>+12(SB)/4, $0x0000000c
+DATA table33<>+16(SB)/4, $0x00000001
+DATA table33<>+20(SB)/4, $0x00000005
+DATA table33<>+24(SB)/4, $0x00000009
+DATA table33<>+28(SB)/4, $0x0000000d
+DATA table33<>+32(SB)/4, $0x00000002
+DATA table33<>+36(SB)/4, $0x00000006
+DATA table33<>+40(SB)/4, $0x0000000a
+DATA table33<>+44(SB)/4, $0x0000000e
+DATA table33<>+48(SB)/4, $0x00000003
+DATA table33<>+52(SB)/4, $0x00000007
+DATA table33<>+56(SB)/4, $0x0000000b
+DATA table33<>+60(SB)/4, $0x0000000f
+GLOBL table33<>(SB), RODATA|NOPTR, $64
 
 // func avx512MeasureColumns(statistics []float32, x []float32, stride int, width int, partner float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -1845,9 +1943,9 @@ TEXT ·avx512MeasureColumns(SB), NOSPLIT, $0-68
 	SHLQ         $0x02, BX
 	IMUL3Q       $+8, BX, SI
 	ADDQ         DX, SI
-	JMP          test69
+	JMP          test72
 
-loop68:
+loop71:
 	LEAQ         (SI)(BX*2), DI
 	ADDQ         BX, DI
 	PREFETCHT1   (SI)
@@ -1885,9 +1983,9 @@ loop68:
 	ADDQ         $+64, SI
 	SUBQ         $+16, CX
 
-test69:
+test72:
 	CMPQ CX, $+16
-	JGE  loop68
+	JGE  loop71
 	VZEROUPPER
 	RET
 
@@ -1898,16 +1996,16 @@ TEXT ·avx512RoundColumns(SB), NOSPLIT, $0-92
 	MOVQ         panelSize+24(FP), CX
 	MOVQ         inverses_base+64(FP), DX
 	VBROADCASTSS flip+88(FP), Z0
-	VMOVUPS      table32<>+0(SB), Z1
+	VMOVUPS      table34<>+0(SB), Z1
 	MOVQ         inverses_len+72(FP), BX
 	MOVQ         x_base+32(FP), SI
 	MOVQ         stride+56(FP), DI
 	SHLQ         $0x02, DI
 	IMUL3Q       $-8, DI, R8
 	ADDQ         SI, R8
-	JMP          test71
+	JMP          test74
 
-loop70:
+loop73:
 	LEAQ       (R8)(DI*2), R9
 	ADDQ       DI, R9
 	PREFETCHT1 (R8)
@@ -1937,87 +2035,87 @@ loop70:
 	ADDQ       $+64, R8
 	SUBQ       $+16, BX
 
-test71:
+test74:
 	CMPQ BX, $+16
-	JGE  loop70
+	JGE  loop73
 	VZEROUPPER
 	RET
 
-DATA table32<>+0(SB)/4, $0x0c080400
-DATA table32<>+4(SB)/4, $0x0d090501
-DATA table32<>+8(SB)/4, $0x0e0a0602
-DATA table32<>+12(SB)/4, $0x0f0b0703
-DATA table32<>+16(SB)/4, $0x0c080400
-DATA table32<>+20(SB)/4, $0x0d090501
-DATA table32<>+24(SB)/4, $0x0e0a0602
-DATA table32<>+28(SB)/4, $0x0f0b0703
-DATA table32<>+32(SB)/4, $0x0c080400
-DATA table32<>+36(SB)/4, $0x0d090501
-DATA table32<>+40(SB)/4, $0x0e0a0602
-DATA table32<>+44(SB)/4, $0x0f0b0703
-DATA table32<>+48(SB)/4, $0x0c080400
-DATA table32<>+52(SB)/4, $0x0d090501
-DATA table32<>+56(SB)/4, $0x0e0a0602
-DATA table32<>+60(SB)/4, $0x0f0b0703
-GLOBL table32<>(SB), RODATA|NOPTR, $64
+DATA table34<>+0(SB)/4, $0x0c080400
+DATA table34<>+4(SB)/4, $0x0d090501
+DATA table34<>+8(SB)/4, $0x0e0a0602
+DATA table34<>+12(SB)/4, $0x0f0b0703
+DATA table34<>+16(SB)/4, $0x0c080400
+DATA table34<>+20(SB)/4, $0x0d090501
+DATA table34<>+24(SB)/4, $0x0e0a0602
+DATA table34<>+28(SB)/4, $0x0f0b0703
+DATA table34<>+32(SB)/4, $0x0c080400
+DATA table34<>+36(SB)/4, $0x0d090501
+DATA table34<>+40(SB)/4, $0x0e0a0602
+DATA table34<>+44(SB)/4, $0x0f0b0703
+DATA table34<>+48(SB)/4, $0x0c080400
+DATA table34<>+52(SB)/4, $0x0d090501
+DATA table34<>+56(SB)/4, $0x0e0a0602
+DATA table34<>+60(SB)/4, $0x0f0b0703
+GLOBL table34<>(SB), RODATA|NOPTR, $64
 
 // func avx512Offsets(offsets []int32, panel []uint8)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·avx512Offsets(SB), NOSPLIT, $0-48
 	MOVQ         offsets_base+0(FP), AX
 	MOVQ         panel_base+24(FP), CX
-	VBROADCASTSS table33<>+0(SB), Z0
+	VBROADCASTSS table35<>+0(SB), Z0
 	VXORPS       Z0, Z0, Z0
 	MOVQ         panel_len+32(FP), DX
-	JMP          test73
+	JMP          test76
 
-loop72:
+loop75:
 	VXORPS       Z1, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   (CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   64(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   128(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   192(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   256(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   320(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   384(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table34<>+0(SB), Z2
+	VBROADCASTSS table36<>+0(SB), Z2
 	VPMADDUBSW   448(CX), Z2, Z2
 	VPADDW       Z2, Z1, Z1
-	VBROADCASTSS table35<>+0(SB), Z2
+	VBROADCASTSS table37<>+0(SB), Z2
 	VPMADDWD     Z2, Z1, Z1
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $+512, CX
 	SUBQ         $+512, DX
 
-test73:
+test76:
 	CMPQ    DX, $+512
-	JGE     loop72
+	JGE     loop75
 	VMOVUPS Z0, (AX)
 	VZEROUPPER
 	RET
 
-DATA table33<>+0(SB)/4, $0x80808080
-GLOBL table33<>(SB), RODATA|NOPTR, $4
-
-DATA table34<>+0(SB)/4, $0x01010101
-GLOBL table34<>(SB), RODATA|NOPTR, $4
-
-DATA table35<>+0(SB)/4, $0xff80ff80
+DATA table35<>+0(SB)/4, $0x80808080
 GLOBL table35<>(SB), RODATA|NOPTR, $4
+
+DATA table36<>+0(SB)/4, $0x01010101
+GLOBL table36<>(SB), RODATA|NOPTR, $4
+
+DATA table37<>+0(SB)/4, $0xff80ff80
+GLOBL table37<>(SB), RODATA|NOPTR, $4
 
 // func avx512Int8Tiles(result []float32, stride int, left []uint8, right []uint8, offsets []int32, leftScales []float32, rightScales []float32, bias []float32, depth int, pace int) float32
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
@@ -2031,9 +2129,9 @@ TEXT ·avx512Int8Tiles(SB), NOSPLIT, $448-196
 	ADDQ    right_base+56(FP), CX
 	XORQ    DX, DX
 	MOVQ    leftScales_len+112(FP), BX
-	JMP     test75
+	JMP     test78
 
-loop74:
+loop77:
 	MOVQ       DX, SI
 	MOVQ       stride+24(FP), DI
 	SHLQ       $0x02, DI
@@ -2113,9 +2211,9 @@ loop74:
 	VMOVUPS    64(R10), Z26
 	VMOVUPS    128(R10), Z27
 	MOVQ       depth+176(FP), R10
-	JMP        test77
+	JMP        test80
 
-loop76:
+loop79:
 	PREFETCHT1   (CX)
 	ADDQ         pace+184(FP), CX
 	VMOVUPS      (SI), Z0
@@ -2404,9 +2502,9 @@ loop76:
 	ADDQ         $+512, DI
 	SUBQ         $+32, R10
 
-test77:
+test80:
 	CMPQ         R10, $+32
-	JGE          loop76
+	JGE          loop79
 	MOVQ         leftScales_base+104(FP), SI
 	MOVQ         rightScales_base+128(FP), DI
 	MOVQ         bias_base+152(FP), R8
@@ -2558,9 +2656,9 @@ test77:
 	ADDQ         $+8, DX
 	SUBQ         $+8, BX
 
-test75:
+test78:
 	CMPQ       BX, $+8
-	JGE        loop74
+	JGE        loop77
 	VMOVUPS    (AX), Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VADDPS     Z1, Z0, Z0

@@ -23,6 +23,7 @@ var avxvnni = Set{
 	NormShares:      avx2NormShares,
 	NormGradient:    avx2NormGradient,
 	AdamW:           avx2AdamW,
+	PairedAdamW:     avx2PairedAdamW,
 	CopyRows:        avx2CopyRows,
 	Transpose:       avx2Transpose,
 	FloatTile:       avx2FloatTile,

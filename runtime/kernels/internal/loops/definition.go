@@ -7,7 +7,7 @@ func Definition(l Layout) *Set {
 	return &Set{
 		Name: "definition", Layout: l,
 		Add: add, Multiply: multiply, Gelu: gelu, GeluGradient: geluGradient, Sum: sum, Squares: squares,
-		Normalize: normalize, NormShares: normShares, NormGradient: normGradient, AdamW: adamW,
+		Normalize: normalize, NormShares: normShares, NormGradient: normGradient, AdamW: adamW, PairedAdamW: pairedAdamW,
 		CopyRows: copyRows, Transpose: l.transpose, FloatTile: floatTile, Softmax: l.softmax, SoftmaxGradient: l.softmaxGradient,
 		Rotate: rotate, MeasureRow: l.measureRow, RoundRow: l.roundRow, MeasureColumns: l.measureColumns,
 		RoundColumns: l.roundColumns, Offsets: l.offsets, Int8Tiles: l.int8Tiles,
@@ -86,6 +86,18 @@ func adamW(weight, first, second, gradient []float32, clip, stepSize, epsilon, k
 		first[i] = first[i]*beta1 + g
 		second[i] = second[i]*beta2 + g*g
 		weight[i] = weight[i]*kept - first[i]/(float32(math.Sqrt(float64(second[i])))+epsilon)*stepSize
+	}
+}
+
+// pairedAdamW rounds the second moment up or down by chance, since a step changes it by less than its last bit.
+// The lowest bits of the weight and the step's size serve as random ones.
+func pairedAdamW(weight, moments, gradient []float32, clip, stepSize, epsilon, kept, beta1, beta2 float32) {
+	const half, upper = 16, 0xffff0000
+	for i := range weight {
+		pair, chance := math.Float32bits(moments[i]), (math.Float32bits(weight[i])^math.Float32bits(stepSize))<<24>>half
+		both := []float32{math.Float32frombits(pair & upper), math.Float32frombits(pair << half)}
+		adamW(weight[i:i+1], both[:1], both[1:], gradient[i:], clip, stepSize, epsilon, kept, beta1, beta2)
+		moments[i] = math.Float32frombits((math.Float32bits(both[0])+1<<(half-1))&upper | (math.Float32bits(both[1])+chance)>>half)
 	}
 }
 

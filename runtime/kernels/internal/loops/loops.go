@@ -73,6 +73,8 @@ type Set struct {
 	NormGradient func(forX, x, g, gain []float32, mean, inverse, level, slope float32)
 	// AdamW updates the first three in place.
 	AdamW func(weight, first, second, gradient []float32, clip, stepSize, epsilon, kept, beta1, beta2 float32)
+	// PairedAdamW has both moments in each word, as bfloat16: the first in the upper half.
+	PairedAdamW func(weight, moments, gradient []float32, clip, stepSize, epsilon, kept, beta1, beta2 float32)
 
 	CopyRows func(to []float32, toStride int, from []float32, fromStride, rows, width int)
 	// Transpose moves Lanes × Lanes elements, which it may do in place.

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/runtime/kernels/internal/loops"
 )
 
@@ -94,6 +95,13 @@ var cases = map[string]func(t *trial, n int){
 	},
 	"NormGradient": func(t *trial, n int) {
 		t.NormGradient(t.floats(n), t.floats(n), t.floats(n), t.floats(n), 0.3, 0.7, 0.2, 0.4)
+	},
+	"PairedAdamW": func(t *trial, n int) {
+		// Numbers of a few bits make the new moments exact, so that their rounding must agree too.
+		coarse := func(x float32) float32 { return float32(math.Round(float64(x)*512)) / 512 }
+		moments := t.scaled(n, func(x float32) float32 { return graphs.PairMoments([]float32{coarse(x)}, []float32{coarse(x * x)})[0] })
+		t.PairedAdamW(t.floats(n), moments, t.scaled(n, coarse), 0.5, 0.3, 0.1, 0.8, 0.5, 0.75)
+		t.seen.Bytes = append(t.seen.Bytes, graphs.Vector(moments...).Bytes)
 	},
 	"AdamW": func(t *trial, n int) {
 		t.AdamW(t.floats(n), t.floats(n), t.positive(n), t.floats(n), 0.5, 0.3, 0.1, 0.8, 0.9, 0.99)

@@ -172,18 +172,3 @@ func normGradient(w *writer) {
 		l.put(forX, w.mul(w.sub(w.sub(h, level), w.mul(standard(l.get(x)), slope)), inverse))
 	})
 }
-
-func adamW(w *writer) {
-	const weight, first, second, gradient = 0, 1, 2, 3
-	clip, stepSize, epsilon, kept := w.scalar("clip"), w.scalar("stepSize"), w.scalar("epsilon"), w.scalar("kept")
-	beta1, beta2 := w.scalar("beta1"), w.scalar("beta2")
-	w.along([]string{"weight", "first", "second", "gradient"}, func(l line) {
-		g := w.mul(l.get(gradient), clip)
-		newSecond := w.addProduct(w.mul(g, g), l.get(second), beta2)
-		newFirst := w.addProduct(g, l.get(first), beta1)
-		move := w.div(newFirst, w.add(w.apply(w.VSQRTPS, newSecond), epsilon))
-		l.put(weight, w.sub(w.mul(l.get(weight), kept), w.mul(move, stepSize)))
-		l.put(first, newFirst)
-		l.put(second, newSecond)
-	})
-}

@@ -50,6 +50,7 @@ var all = []loop{
 	{"NormShares", "forGain forBias x grad gain mean inverse", normShares, false},
 	{"NormGradient", "forX x grad gain mean inverse level slope", normGradient, false},
 	{"AdamW", "weight first second gradient clip stepSize epsilon kept beta1 beta2", adamW, false},
+	{"PairedAdamW", "weight moments gradient clip stepSize epsilon kept beta1 beta2", pairedAdamW, false},
 	{"CopyRows", "to toStride from fromStride rows width", copyRows, false},
 	{"Transpose", "to toStride from fromStride", transpose, false},
 	{"FloatTile", "c cStride a aDown aAcross b bStride width depth adding", floatTile, false},
