@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from bench import adapting, extraction, job, machine, parsing, scale, tagging, training
+from bench import adapting, extraction, job, machine, parsing, scale, stages, tagging, training
 from bench.options import parse
 from bench.output import note, paragraph
 from bench.workspace import Workspace
@@ -12,6 +12,9 @@ from bench.workspace import Workspace
 SECTIONS = {
     "extraction": extraction.measure,
     "training": training.measure,
+    "large": training.measure_large,
+    "refining": training.measure_refining,
+    "stages": stages.measure,
     "adapting": adapting.measure,
     "tagging": tagging.measure,
     "job": job.measure,

@@ -28,7 +28,9 @@ def measure(space: Workspace) -> None:
         return run_worker("torch_masked", sets.LIMITS[name], dtype=sets.float_type(name), **given)
 
     ours: Row = {s: Contestant(f"polyview {s}", partial(adapt, s)) for s in options.sets}
-    theirs: Row = {s: Contestant(f"torch {s}", partial(torch_masked, sets.for_float32(s))) for s in options.sets}
+    theirs: Row = {
+        s: Contestant(f"torch {s}", partial(torch_masked, sets.for_float32(s)), is_peer=True) for s in options.sets
+    }
     rows = {"polyview": ours, "`transformers`": theirs}
     if options.prepare:
         return
@@ -37,5 +39,4 @@ def measure(space: Workspace) -> None:
     paragraph("## Learning a language")
     paragraph(f"{options.steps} steps of up to 1,024 pieces, on {SENTENCES:,} Yoruba sentences.")
     contest.print_standings(rows, options.sets)
-    ratios = {s: theirs[s].best.result()["seconds"] / ours[s].best.seconds for s in ours}
-    contest.print_ratios({"Speed beside the steps of `transformers`": ratios}, options.sets)
+    contest.print_ratios({"Speed beside `transformers`": contest.lead(ours, theirs)}, options.sets)

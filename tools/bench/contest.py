@@ -6,19 +6,25 @@ from dataclasses import dataclass, field
 from bench.output import gigabytes, note, table, times
 from bench.process import Finished
 
-# A longer turn averages the drift out by itself, and is not repeated.
-LONG_SECONDS = 25
-
 
 @dataclass(eq=False)
 class Contestant:
     name: str
     run: Callable[[], Finished]
+    is_peer: bool = False
     turns: list[Finished] = field(default_factory=list)
 
+    def time_of(self, turn: Finished) -> float:
+        """polyview's whole command counts, but not a peer's starting, loading and saving."""
+        return float(turn.result()["seconds"]) if self.is_peer else turn.seconds
+
     @property
-    def best(self) -> Finished:
-        return min(self.turns, key=lambda turn: turn.seconds)
+    def median(self) -> Finished:
+        return sorted(self.turns, key=self.time_of)[len(self.turns) // 2]
+
+    @property
+    def seconds(self) -> float:
+        return self.time_of(self.median)
 
 
 Row = dict[str, Contestant]  # by instruction set
@@ -28,24 +34,26 @@ def hold(rows: Mapping[str, Row], sets: list[str], rounds: int) -> None:
     contestants = list(dict.fromkeys(row[name] for name in sets for row in rows.values() if name in row))
     for number in range(1, rounds + 1):
         for contestant in contestants if number % 2 else reversed(contestants):
-            if contestant.turns and contestant.best.seconds > LONG_SECONDS:
-                continue
             turn = contestant.run()
             contestant.turns.append(turn)
-            note(f"round {number}, {contestant.name}: {turn.seconds:.1f} s, {gigabytes(turn.peak)}")
+            note(f"round {number}, {contestant.name}: {contestant.time_of(turn):.1f} s, {gigabytes(turn.peak)}")
 
 
 def print_standings(rows: Mapping[str, Row], sets: list[str]) -> None:
     def cell(row: Row, name: str) -> str:
-        return f"{row[name].best.seconds:.1f} s, {gigabytes(row[name].best.peak)}" if name in row else ""
+        return f"{row[name].seconds:.1f} s, {gigabytes(row[name].median.peak)}" if name in row else ""
 
     table(
-        ["Whole command, peak memory", *sets], [[title, *(cell(row, s) for s in sets)] for title, row in rows.items()]
+        ["Median, peak memory", *sets], [[title, *(cell(row, s) for s in sets)] for title, row in rows.items() if row]
     )
 
 
-def fastest(rows: Mapping[str, Row], name: str) -> Finished:
-    return min((row[name].best for row in rows.values() if name in row), key=lambda turn: turn.seconds)
+def fastest(rows: Mapping[str, Row], name: str) -> float:
+    return min(row[name].seconds for row in rows.values() if name in row)
+
+
+def lead(ours: Row, theirs: Row) -> dict[str, float]:
+    return {name: theirs[name].seconds / ours[name].seconds for name in theirs}
 
 
 def print_ratios(ratios: Mapping[str, Mapping[str, float]], sets: list[str]) -> None:

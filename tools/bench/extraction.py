@@ -1,5 +1,6 @@
 """Soft labels: from a model and a text on disk to each word's probabilities and last state on disk."""
 
+import json
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -11,71 +12,90 @@ from bench.process import Finished
 from bench.workspace import Workspace
 
 SHARING_SOURCES, SHARED_LAYERS = 3, 6
+# Enough for a source to get its verdict.
+EARLIER_SENTENCES = 500
 
 
-def extract(space: Workspace, sources: list[Path], file: Path, kernels: str, program: Path | None = None) -> Finished:
+def extract(space: Workspace, sources: list[Path], files: list[Path], kernels: str, program: Path | None) -> Finished:
+    """Makes a job of each file, with one store, and returns the last."""
     with space.empty_folder() as store:
-        flags = *(f"--source={source}" for source in sources), f"--input={file}", f"--store={store}"
-        return space.polyview("extract", *flags, kernels=kernels, program=program)
+        flags = *(f"--source={source}" for source in sources), f"--store={store}"
+        jobs = [
+            space.polyview("extract", *flags, f"--input={file}", kernels=kernels, program=program) for file in files
+        ]
+    return jobs[-1]
 
 
 def peer_row(space: Workspace, engine: str, source: Path, file: Path) -> Row:
     columns = {name: column for name in space.options.sets if (column := peers.column_for(engine, name))}
     contestants = {}
     for column in dict.fromkeys(columns.values()):
-        setup = peers.fastest_setup(space, engine, source, column)
-        contestants[column] = Contestant(f"{engine} {column}", partial(setup.run, space, file, space.options.threads))
+        run = partial(peers.fastest_setup(space, engine, source, column).run, space, file, space.options.threads)
+        contestants[column] = Contestant(f"{engine} {column}", run, is_peer=True)
     return {name: contestants[column] for name, column in columns.items()}
+
+
+def operations_a_piece(source: Path) -> int:
+    """Counts the multiplications and additions of a BERT's dense layers."""
+    config = json.loads((source / "config.json").read_text())
+    width = config["hidden_size"]
+    return int(2 * config["num_hidden_layers"] * width * (4 * width + 2 * config["intermediate_size"]))
 
 
 def measure(space: Workspace) -> None:
     options, source = space.options, models.first_source(space)
-    chosen = sentences.take(sentences.distinct(sentences.shuffled(space.data, "es")), options.sentences)
-    file = sentences.write(space.scratch / "text.tsv", chosen)
+    text = sentences.distinct(sentences.shuffled(space.data, "es"))
+    chosen = sentences.take(text, options.sentences + EARLIER_SENTENCES)
+    file = sentences.write(space.scratch / "text.tsv", chosen[: options.sentences])
+    earlier = sentences.write(space.scratch / "earlier.tsv", chosen[options.sentences :])
 
-    def polyview(title: str, sources: list[Path], names: list[str], program: Path | None = None) -> Row:
-        return {s: Contestant(f"{title} {s}", partial(extract, space, sources, file, s, program)) for s in names}
+    def polyview(title: str, sources: list[Path], files: list[Path], program: Path | None = None) -> Row:
+        names = space.baseline_sets() if program else options.sets
+        return {s: Contestant(f"{title} {s}", partial(extract, space, sources, files, s, program)) for s in names}
 
-    ours = polyview("polyview", [source], options.sets)
-    sharing = polyview("sharing", models.relatives(space, source, SHARING_SOURCES, SHARED_LAYERS), options.sets)
-    baseline = polyview("baseline", [source], space.baseline_sets(), options.baseline)
+    first, later = polyview("first job", [source], [file]), polyview("later job", [source], [earlier, file])
+    sharing = {}
+    if options.sharing:
+        sharing = polyview("sharing", models.relatives(space, source, SHARING_SOURCES, SHARED_LAYERS), [file])
+    baseline = polyview("baseline", [source], [file], options.baseline) if options.baseline else {}
     theirs = {peers.TITLES[engine]: peer_row(space, engine, source, file) for engine in options.peers}
-    sharing_title = f"{SHARING_SOURCES} sources that share {SHARED_LAYERS} layers"
-    rows = {"polyview": ours, **theirs, f"polyview, {sharing_title}": sharing, "The baseline": baseline}
+    rows = {
+        "polyview, a source's first job": first,
+        "polyview, a later job": later,
+        **theirs,
+        f"polyview, {SHARING_SOURCES} sources that share {SHARED_LAYERS} layers": sharing,
+        "The baseline": baseline,
+    }
     if options.prepare:
         return
     contest.hold(rows, options.sets, options.rounds)
 
     pieces = space.count_pieces(source, file)
-    counts = {peer.name: peer.best.result()[0]["pieces"] for row in theirs.values() for peer in row.values()}
     paragraph("## Extraction")
-    paragraph(f"{options.sentences} distinct Spanish sentences, {pieces:,} pieces; the best of {options.rounds} turns.")
+    paragraph(f"{options.sentences} distinct Spanish sentences, {pieces:,} pieces.")
     contest.print_standings(rows, options.sets)
-    best = {s: contest.fastest(theirs, s).seconds for s in options.sets}
     ratios = {
-        "Speed beside the fastest peer": {s: best[s] / ours[s].best.seconds for s in ours},
-        f"{sharing_title}, beside that peer as often": {
-            s: SHARING_SOURCES * best[s] / sharing[s].best.seconds for s in sharing
-        },
-        "Speed beside the baseline": {s: baseline[s].best.seconds / ours[s].best.seconds for s in baseline},
-        "Peak memory beside the baseline": {s: ours[s].best.peak / baseline[s].best.peak for s in baseline},
+        "The first job beside the fastest peer": {s: contest.fastest(theirs, s) / first[s].seconds for s in first},
+        "A later job beside it": {s: contest.fastest(theirs, s) / later[s].seconds for s in later},
+        "The first job beside the baseline": contest.lead(first, baseline),
     }
     contest.print_ratios(ratios, options.sets)
-    print_peers(theirs)
-    for contestant in [*ours.values(), *baseline.values()]:
-        said = [line for line in contestant.best.stderr.splitlines() if "using" in line or "device" in line]
-        paragraph(f"> {contestant.name}: {'; '.join(said)}")
+    for job in later.values():
+        rate = pieces * operations_a_piece(source) / job.seconds / options.threads
+        paragraph(f"> {job.name}: {rate / 1e9:.0f} GOP/s of dense layers on each thread")
+    print_agreement(theirs)
+    counts = {peer.name: peer.median.result()["pieces"] for row in theirs.values() for peer in row.values()}
     contest.require_same_pieces(counts | {"polyview": pieces})
 
 
-def print_peers(theirs: Mapping[str, Row]) -> None:
-    """Shows how much of a peer's time is loading, and whether it labels as the most exact peer does."""
-    results = {peer.name: peer.best.result()[0] for row in theirs.values() for peer in row.values()}
+def print_agreement(theirs: Mapping[str, Row]) -> None:
+    """Shows whether a peer labels as the most exact peer does."""
+    labels = {peer.name: peer.median.result()["labels"] for row in theirs.values() for peer in row.values()}
     reference = f"torch {sets.for_float32(sets.available()[-1])}"
-    if reference not in results:
-        reference = next(iter(results))
+    if reference not in labels:
+        reference = next(iter(labels))
     rows = []
-    for name, result in results.items():
-        same = [a == b for a, b in zip(result["labels"], results[reference]["labels"], strict=True)]
-        rows.append([name, f"{result['seconds']:.1f} s", f"{sum(same) / len(same):.1%}"])
-    table(["Peer", "Without starting and loading", f"Words labelled as by {reference}"], rows)
+    for name, own in labels.items():
+        same = [a == b for a, b in zip(own, labels[reference], strict=True)]
+        rows.append([name, f"{sum(same) / len(same):.1%}"])
+    table(["Peer", f"Words labelled as by {reference}"], rows)

@@ -9,7 +9,7 @@ from bench import peers, sets
 
 MBERT = "google-bert/bert-base-multilingual-cased"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-USUAL = ["extraction", "training", "tagging"]
+USUAL = ["extraction", "training", "tagging", "stages"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "polyview-dev" / "bench"
 
 
@@ -42,7 +42,7 @@ def parse(sections: Collection[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("sections", nargs="*", default=USUAL, metavar="SECTION", help=", ".join(sections))
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="for every contestant")
-    add("--rounds", type=positive, default=2, help="turns of each contestant in the usual sections")
+    add("--rounds", type=positive, default=3, help="turns of each contestant")
     add("--model", type=model, default=MBERT, help="the encoder to train")
     add(
         "--source", type=model_folder, action="append", help="an NER tagger, repeatable; without any, three are trained"
@@ -53,11 +53,12 @@ def parse(sections: Collection[str]) -> argparse.Namespace:
     add("--baseline", type=absolute, help="another build of polyview, to compare with")
 
     add = parser.add_argument_group("extraction and tagging, with the first source").add_argument
-    add("--sentences", type=positive, default=2000, help="sentences of the text")
+    add("--sentences", type=positive, default=3000, help="sentences of the text")
     add("--peers", nargs="+", choices=list(peers.TITLES), default=list(peers.TITLES), help="those of extraction")
+    add("--sharing", action="store_true", help="also extract with three sources that share their lower layers")
 
-    add = parser.add_argument_group("training and adapting").add_argument
-    add("--steps", type=positive, default=24, help="steps to take")
+    add = parser.add_argument_group("training, large and adapting").add_argument
+    add("--steps", type=positive, default=60, help="steps to take")
 
     add = parser.add_argument_group("job").add_argument
     add("--labeled", type=positive, default=50, help="labelled sentences")

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 
+from bench import sentences, tagging
 from bench.output import note, paragraph, table, times
 from bench.paper import BATCH
 from bench.workspace import Workspace
@@ -18,8 +19,8 @@ def measure(space: Workspace) -> None:
     treebank = read_sentences(space.data / "ud/ca/train.conllu.gz")
     random.Random(0).shuffle(treebank)
     everything, text, few = (space.scratch / f"catalan-{name}.conllu" for name in ("all", "text", "few"))
-    for file, sentences in (everything, treebank), (text, treebank[: options.sentences]), (few, treebank[:BATCH]):
-        file.write_bytes(b"".join(sentence + b"\n\n" for sentence in sentences))
+    for file, blocks in (everything, treebank), (text, treebank[: options.sentences]), (few, treebank[:BATCH]):
+        file.write_bytes(b"".join(block + b"\n\n" for block in blocks))
     # One step gives models of the right shape. An untrained parser is the tree decoder's harder case.
     for task in TASKS:
         training = f"--task={task}", f"--encoder={model}", f"--train={few}", "--epochs=1"
@@ -34,9 +35,6 @@ def measure(space: Workspace) -> None:
         finished = space.probe("extract", f"-model={space.scratch / task}", f"-input={text}", "-precision=int8")
         return float(finished.result()["seconds"])
 
-    def predict(task: str) -> float:
-        return space.polyview("predict", f"--model={space.scratch / task}", f"--input={text}").seconds
-
     def row(name: str, work: Callable[[str], float]) -> list[str]:
         seconds = dict.fromkeys(TASKS, 0.0)
         for number in range(options.rounds):
@@ -48,7 +46,12 @@ def measure(space: Workspace) -> None:
     rows = [
         row(f"{options.steps} training steps", train),
         row(f"Extraction of {options.sentences} sentences in int8", extract),
-        row("`predict` on the same, loading included", predict),
     ]
     paragraph("## Parsing")
     table(["", "Parts of speech", "Parsing", "Ratio"], rows)
+
+    spanish = sentences.take(sentences.distinct(sentences.shuffled(space.data, "es")), options.sentences)
+    parser = tagging.prepare(space, space.scratch / "dep", [" ".join(sentence.words) for sentence in spanish])
+    ours = {"`predict`": parser.predict, "`serve`": parser.serve}
+    paragraph("The parser, on the text of the section `tagging`:")
+    tagging.print_results(tagging.hold(dict(ours), options.rounds), list(ours), [])

@@ -72,7 +72,8 @@ def fastest_setup(space: Workspace, engine: str, source: Path, name: str) -> Set
         chosen = sentences.shuffled(space.data, "es", seed=1)[:TRIAL_SENTENCES]
         file = sentences.write(space.scratch / "trial.tsv", chosen)
         # The first pass only warms up.
-        trials = [setup.run(space, file, 1, [BATCH_PIECES[-1], *BATCH_PIECES]).result()[1:] for setup in setups]
+        budgets = [BATCH_PIECES[-1], *BATCH_PIECES]
+        trials = [setup.run(space, file, 1, budgets).result()["passes"][1:] for setup in setups]
         kept.write_text(json.dumps([[passed["cpu_seconds"] for passed in trial] for trial in trials]))
     _, variant, batch = min(
         (seconds, variant, batch)

@@ -83,12 +83,17 @@ class Tagging:
         }
 
 
+def prepare(space: Workspace, model: Path, lines: list[str]) -> Tagging:
+    job = Tagging(space, model, space.scratch / "short.txt", space.scratch / "large.txt")
+    job.short.write_text(SHORT + "\n", "utf-8")
+    job.large.write_text("".join(line + "\n" for line in lines), "utf-8")
+    return job
+
+
 def measure(space: Workspace) -> None:
     options, model = space.options, models.first_source(space)
     chosen = sentences.take(sentences.distinct(sentences.shuffled(space.data, "es")), options.sentences)
-    job = Tagging(space, model, space.scratch / "short.txt", space.scratch / "large.txt")
-    job.short.write_text(SHORT + "\n", "utf-8")
-    job.large.write_text("".join(" ".join(sentence.words) + "\n" for sentence in chosen), "utf-8")
+    job = prepare(space, model, [" ".join(sentence.words) for sentence in chosen])
     export = models.converted(space, model, "onnxruntime")
     if options.prepare:
         return
@@ -97,25 +102,30 @@ def measure(space: Workspace) -> None:
         "the `transformers` pipeline": partial(job.peer, "pipeline", model),
         "the int8 export under Python": partial(job.peer, "export", export),
     }
-    best: dict[str, Seconds] = {name: {} for name in ours | theirs}
-    for number in range(1, options.rounds + 1):
-        for name, contestant in (ours | theirs).items():
-            turn = contestant()
-            note(f"round {number}, {name}: {turn}")
-            best[name] = {column: min(seconds, best[name].get(column, seconds)) for column, seconds in turn.items()}
+    medians = hold(ours | theirs, options.rounds)
 
     paragraph("## Tagging")
     words = sum(len(sentence.words) for sentence in chosen)
-    paragraph(f"The large file has {options.sentences} lines and {words:,} words; the best of {options.rounds} turns.")
-    print_results(best, list(ours), list(theirs))
+    paragraph(f"The large file has {options.sentences} lines and {words:,} words.")
+    print_results(medians, list(ours), list(theirs))
 
 
-def print_results(best: dict[str, Seconds], ours: list[str], theirs: list[str]) -> None:
-    rows = [[name, *(f"{row[c]:.3f}" if c in row else "" for c in COLUMNS)] for name, row in best.items()]
+def hold(contestants: dict[str, Callable[[], Seconds]], rounds: int) -> dict[str, Seconds]:
+    turns: dict[str, list[Seconds]] = {name: [] for name in contestants}
+    for number in range(1, rounds + 1):
+        for name in contestants if number % 2 else reversed(contestants):
+            turns[name].append(contestants[name]())
+            note(f"round {number}, {name}: {turns[name][-1]}")
+    return {name: {c: statistics.median(turn[c] for turn in own) for c in own[0]} for name, own in turns.items()}
+
+
+def print_results(took: dict[str, Seconds], ours: list[str], theirs: list[str]) -> None:
+    rows = [[name, *(f"{row[c]:.3f}" if c in row else "" for c in COLUMNS)] for name, row in took.items()]
     table(["Seconds", *COLUMNS], rows)
     ratios = [
-        [f"{name} beside {peer}", *(times(best[peer][c] / best[name][c]) if c in best[name] else "" for c in COLUMNS)]
+        [f"{name} beside {peer}", *(times(took[peer][c] / took[name][c]) if c in took[name] else "" for c in COLUMNS)]
         for name in ours
         for peer in theirs
     ]
-    table(["Speed", *COLUMNS], ratios)
+    if ratios:
+        table(["Speed", *COLUMNS], ratios)

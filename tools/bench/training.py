@@ -1,6 +1,7 @@
-"""Fine-tuning all layers for one epoch, from an encoder and a corpus on disk to a saved model."""
+"""Fine-tuning, from an encoder and a corpus on disk to a saved model."""
 
 import json
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -11,48 +12,75 @@ from bench.paper import BATCH
 from bench.process import Finished, run_worker
 from bench.workspace import Workspace
 
+BASE, LARGE = "FacebookAI/xlm-roberta-base", "FacebookAI/xlm-roberta-large"
+LABELED = 50
+
+
+@dataclass
+class Training:
+    space: Workspace
+    title: str
+    encoder: str
+    frozen: int
+    count: int  # of sentences
+    pieces: dict[str, int] = field(default_factory=dict)  # by contestant
+
+    def __post_init__(self) -> None:
+        chosen = sentences.take(sentences.distinct(sentences.shuffled(self.space.data, "es")), self.count)
+        self.file = sentences.write(self.space.scratch / "train.tsv", chosen)
+        self.epochs = 1
+
+    def finetune(self, kernels: str, program: Path | None, ends_by_itself: bool = False) -> Finished:
+        with self.space.empty_folder() as out:
+            flags = ["--task=ner", f"--batch-size={BATCH}", f"--freeze-layers={self.frozen}", f"--out={out}"]
+            flags += [] if ends_by_itself else [f"--epochs={self.epochs}"]
+            inputs = f"--encoder={self.encoder}", f"--train={self.file}"
+            finished = self.space.polyview("finetune", *flags, *inputs, kernels=kernels, program=program)
+            log = [json.loads(line) for line in Path(out, "log.jsonl").read_text().splitlines()]
+        self.pieces[f"{'baseline' if program else 'polyview'} {kernels}"] = sum(step["pieces"] for step in log)
+        if ends_by_itself:
+            self.epochs = len(log) // -(-self.count // BATCH)
+        return finished
+
+    def torch_finetune(self, name: str) -> Finished:
+        with self.space.empty_folder() as out:
+            given = {"model": self.encoder, "file": self.file, "threads": self.space.options.threads, "out": out}
+            finished = run_worker("torch_finetune", sets.LIMITS[name], dtype=sets.float_type(name), **given)
+        self.pieces[f"torch {name}"] = finished.result()["pieces"]
+        return finished
+
+    def peers(self) -> Row:
+        columns = {s: sets.for_float32(s) for s in self.space.options.sets}
+        peers = {s: Contestant(f"torch {s}", partial(self.torch_finetune, s), is_peer=True) for s in columns.values()}
+        return {s: peers[column] for s, column in columns.items()}
+
+    def hold(self, theirs: Row, ends_by_itself: bool = False) -> None:
+        """After a run that ends by itself, the baseline makes as many whole passes."""
+        options, earlier = self.space.options, self.space.baseline_sets()
+        if options.prepare:
+            return
+        ours = {s: Contestant(f"polyview {s}", partial(self.finetune, s, None, ends_by_itself)) for s in options.sets}
+        baseline = {s: Contestant(f"baseline {s}", partial(self.finetune, s, options.baseline)) for s in earlier}
+        rows = {"polyview": ours, "`transformers`": theirs, "The baseline": baseline}
+        contest.hold(rows, options.sets, options.rounds)
+
+        paragraph(f"## {self.title}")
+        paragraph(f"{self.encoder} with {self.frozen} frozen layers, on Spanish. Pieces: {self.pieces}.")
+        contest.print_standings(rows, options.sets)
+        leads = {"`transformers`": contest.lead(ours, theirs), "the baseline": contest.lead(ours, baseline)}
+        contest.print_ratios({f"Speed beside {name}": lead for name, lead in leads.items()}, options.sets)
+        if not ends_by_itself:
+            contest.require_same_pieces(self.pieces)
+
 
 def measure(space: Workspace) -> None:
-    options = space.options
-    chosen = sentences.take(sentences.distinct(sentences.shuffled(space.data, "es")), options.steps * BATCH)
-    file = sentences.write(space.scratch / "train.tsv", chosen)
-    pieces: dict[str, int] = {}
+    training = Training(space, "Training", space.options.model, 0, space.options.steps * BATCH)
+    training.hold(training.peers())
 
-    def finetune(kernels: str, program: Path | None) -> Finished:
-        with space.empty_folder() as out:
-            flags = "--task=ner", "--epochs=1", f"--batch-size={BATCH}", "--freeze-layers=0", f"--out={out}"
-            inputs = f"--encoder={options.model}", f"--train={file}"
-            finished = space.polyview("finetune", *flags, *inputs, kernels=kernels, program=program)
-            log = Path(out, "log.jsonl").read_text().splitlines()
-        pieces[f"{program or 'polyview'} {kernels}"] = sum(json.loads(line).get("pieces", 0) for line in log)
-        return finished
 
-    def torch_finetune(name: str) -> Finished:
-        with space.empty_folder() as out:
-            given = {"model": options.model, "file": file, "threads": options.threads, "out": out}
-            finished = run_worker("torch_finetune", sets.LIMITS[name], dtype=sets.float_type(name), **given)
-        pieces[f"torch {name}"] = finished.result()["pieces"]
-        return finished
+def measure_large(space: Workspace) -> None:
+    Training(space, "A large encoder", LARGE, 8, space.options.steps * BATCH).hold({})
 
-    ours: Row = {s: Contestant(f"polyview {s}", partial(finetune, s, None)) for s in options.sets}
-    baseline = {s: Contestant(f"baseline {s}", partial(finetune, s, options.baseline)) for s in space.baseline_sets()}
-    columns = {s: sets.for_float32(s) for s in options.sets}
-    peers = {s: Contestant(f"torch {s}", partial(torch_finetune, s)) for s in columns.values()}
-    theirs = {s: peers[column] for s, column in columns.items()}
-    rows = {"polyview": ours, "`transformers`": theirs, "The baseline": baseline}
-    if options.prepare:
-        return
-    contest.hold(rows, options.sets, options.rounds)
 
-    paragraph("## Training")
-    paragraph(f"{options.steps} steps of {BATCH} Spanish sentences, {max(pieces.values()):,} pieces.")
-    contest.print_standings(rows, options.sets)
-    ratios = {
-        "Speed beside `transformers`": {s: theirs[s].best.seconds / ours[s].best.seconds for s in ours},
-        "The same if only its steps count": {
-            s: theirs[s].best.result()["seconds"] / ours[s].best.seconds for s in ours
-        },
-        "Speed beside the baseline": {s: baseline[s].best.seconds / ours[s].best.seconds for s in baseline},
-    }
-    contest.print_ratios(ratios, options.sets)
-    contest.require_same_pieces(pieces)
+def measure_refining(space: Workspace) -> None:
+    Training(space, "Refining", BASE, 4, LABELED).hold({}, ends_by_itself=True)

@@ -32,7 +32,8 @@ def extract(engine: str, source: str, converted: str, file: str, threads: int, b
         times = report(batches, time.perf_counter() - began) | {"model_seconds": time.perf_counter() - tokenized}
         return {**times, "cpu_seconds": time.process_time() - cpu_began, "labels": labels}
 
-    return [one_pass(budget) for budget in budgets]
+    passes = [one_pass(budget) for budget in budgets]
+    return {**passes[-1], "passes": passes}
 
 
 if __name__ == "__main__":
