@@ -121,3 +121,22 @@ func TestNoCutterIsKeptWhereTheRulesDoAsWell(t *testing.T) {
 		t.Error("the model has one")
 	}
 }
+
+func TestSplitLikeTakesAFinishedModelsCutterAway(t *testing.T) {
+	w := newWorld(t, corpus.POS)
+	alone := w.fusedJob(func(first string) bool { return first == "ki" })
+	job := orchestrator.NewTransfer(corpus.UD)
+	job.Training, job.Method, job.Labeled, job.Folds = alone.Training, "finetune", alone.Train, 0
+	hasCutter := func() bool {
+		_, err := job.Run(t.Context())
+		w.check(err)
+		_, err = os.Stat(filepath.Join(job.Out, "cutter.safetensors"))
+		return err == nil
+	}
+	if !hasCutter() {
+		t.Fatal("the model has no cutter, so this test shows nothing")
+	}
+	if job.Splitter.SplitLike = fusedTreebank(8, func(string) bool { return false }); hasCutter() {
+		t.Error("the folder keeps weights that nothing reads")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -105,5 +106,8 @@ func (j job) updateSplitting() error {
 	if m.Splitting = j.Data.Splitting; j.inputs.Splitter.SplitLike.Path != "" {
 		m.Cuts = nil
 	}
-	return checkpoint.WriteJSON(j.out.Path(folder.ManifestFile), m)
+	if err := checkpoint.WriteJSON(j.out.Path(folder.ManifestFile), m); err != nil || m.Cuts != nil {
+		return err
+	}
+	return os.RemoveAll(j.out.Path(folder.CutterFile))
 }

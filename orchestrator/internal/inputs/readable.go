@@ -34,9 +34,13 @@ func (in Inputs) CheckEncoder(model *checkpoint.Checkpoint, allowed float64) err
 // CheckSources refuses those that can't read most of the words. One that reads half of them may still help beside others.
 func (in Inputs) CheckSources(allowed float64) (problems error) {
 	for _, s := range in.AllSources() {
-		if model := s.About().Model; model != nil && in.UnknownShare(model) > max(allowed, 0.5) {
+		model := s.About().Model
+		if model == nil {
+			continue
+		}
+		if unknown := in.UnknownShare(model); unknown > max(allowed, 0.5) {
 			problems = errors.Join(problems, fmt.Errorf("source %s can't read %.0f%% of the words, so its labels would be guesses; leave it out, or raise --max-unknown",
-				model.Name, 100*in.UnknownShare(model)))
+				model.Name, 100*unknown))
 		}
 	}
 	return problems
