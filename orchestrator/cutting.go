@@ -13,9 +13,14 @@ import (
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
-// addCutter gives a saved model one where that pays. Entities need none, and --split-like overrules the labelled sentences.
+// mayCut is false for entities, which need no cutter, and with --split-like, which overrules the labelled sentences.
+func (j job) mayCut() bool {
+	return !j.scoresOnly && j.Trains() && j.Task != corpus.NER && j.inputs.Splitter.SplitLike.Path == ""
+}
+
+// addCutter gives a saved model one where that pays.
 func (j job) addCutter(ctx context.Context, model network.Network, history training.History) error {
-	if j.scoresOnly || !j.Trains() || j.Task == corpus.NER || j.inputs.Splitter.SplitLike.Path != "" {
+	if !j.mayCut() {
 		return nil
 	}
 	m, err := folder.ReadManifest(string(j.out))

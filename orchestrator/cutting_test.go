@@ -111,6 +111,9 @@ func TestTheEncoderCutsTokensWhereTheContextDecides(t *testing.T) {
 	if _, err := orchestrator.OpenModel(t.Context(), job.Out, orchestrator.ModelOptions{}); err == nil || !strings.Contains(err.Error(), "belongs to another model") {
 		t.Errorf("other weights in the cutter's place give %v", err)
 	}
+	if got := tokensOf(predict, "given.jsonl", `{"tokens":["ki","bado","w1"]}`); got != "ki bado w1" {
+		t.Errorf("words that were given need no cutter, but become %s", got)
+	}
 }
 
 func TestNoCutterIsKeptWhereTheRulesDoAsWell(t *testing.T) {
@@ -138,5 +141,20 @@ func TestSplitLikeTakesAFinishedModelsCutterAway(t *testing.T) {
 	}
 	if job.Splitter.SplitLike = fusedTreebank(8, func(string) bool { return false }); hasCutter() {
 		t.Error("the folder keeps weights that nothing reads")
+	}
+}
+
+func TestADryRunPricesACutterOnlyIfOneWillBeTried(t *testing.T) {
+	w := newWorld(t, corpus.POS)
+	steps := func(isFused func(first string) bool) int {
+		job := w.fusedJob(isFused)
+		job.DryRun = true
+		result, err := job.Run(t.Context())
+		w.check(err)
+		return result.Estimate.Steps
+	}
+	never, always := steps(func(string) bool { return false }), steps(func(string) bool { return true })
+	if byContext := steps(func(first string) bool { return first == "ki" }); always != never || byContext <= never {
+		t.Errorf("%d steps without cuts, %d if the rules find them, and %d if the context decides", never, always, byContext)
 	}
 }

@@ -61,7 +61,7 @@ func (o order) carryOut(ctx context.Context) (_ *Result, err error) {
 	if hadFinished && (j.scoresOnly || j.recorded.Closing == j.run.Closing) {
 		return j.finishedResult(ctx)
 	}
-	estimate, err := price.Job{Course: j.Course, Language: j.languageStage(), Out: j.out, ScoresOnly: j.scoresOnly, Folds: j.folds()}.Estimate(ctx)
+	estimate, err := price.Job{Course: j.Course, Language: j.languageStage(), Out: j.out, ScoresOnly: j.scoresOnly, MayCut: !hadFinished && j.mayCut(), Folds: j.folds()}.Estimate(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -80,6 +80,7 @@ func (p Predict) Run(ctx context.Context, output io.Writer) (err error) {
 			return err
 		}
 		defer func() { err = errors.Join(err, checked.Close()) }()
+		found.hasOwnWords = found.hasOwnWords || !checked.HasRawText
 	}
 	var large dataset.Text
 	if checked.Words >= largeInputWords {

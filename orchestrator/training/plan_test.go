@@ -82,3 +82,18 @@ func TestALaterStageTakesOnlyGoldLabelsAndWarmsUpAnew(t *testing.T) {
 		t.Errorf("shares %g, %g and %g", run.share(29), run.share(32), run.share(49))
 	}
 }
+
+func TestOnlyAStageThatEndsByItselfIsPricedWithRememberedLayers(t *testing.T) {
+	tenWords := examples(6, 0)
+	for i := range tenWords {
+		tenWords[i].Words = 10
+	}
+	for until, want := range map[recipe.Until]int{"": 0, recipe.Fits: 180} {
+		run := Run{Examples: tenWords, Settings: settings.Steps{BatchSize: 3}, Stages: []recipe.Stage{{Steps: 8, Least: 8, Until: until}}}
+		run.Steps = run.Plan()
+		var work LearnerWork
+		if work.Add(run); work.Pieces != 240 || work.Remembered != want {
+			t.Errorf("until %q, four passes are priced as %+v", until, work)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,6 +119,23 @@ func TestProviderTrainsAndReadsATreebankModelOnTheGPU(t *testing.T) {
 	}
 	if work := watchBatch(t, run.Network.TargetIn(graphs.FP16), run.Examples, cudatest.Options(t), network.Target, "column.upos", "column.lemma"); work.Downloads != 3 {
 		t.Errorf("%d copies to the host for three parts", work.Downloads)
+	}
+}
+
+func TestProviderTrainsAndReadsACutterOnTheGPU(t *testing.T) {
+	n := testNetwork(corpus.POS, aggregation.Uniform)
+	examples := testExamples(n)
+	n.Heads, n.Sources, n.Cuts = task.Heads{task.Cutter}, nil, corpus.LearnCuts(nil)
+	maps.Copy(n.Target.Weights, task.Cutter.New(testHidden, len(n.Cuts), 1))
+	for i, example := range examples {
+		examples[i].Text = slices.Repeat([]string{"cats"}, example.Words)
+		examples[i].Gold = []network.Gold{{Labels: make([]int, example.Words)}}
+	}
+	if work := watchStep(t, n, examples, graphs.TF32, aggregation.KL); work.Launched("tf32") == 0 {
+		t.Errorf("launches %v", work.Launches)
+	}
+	if work := watchBatch(t, n.TargetIn(graphs.FP16), examples, cudatest.Options(t), network.Target); work.Downloads != 1 {
+		t.Errorf("%d copies to the host for the cuts", work.Downloads)
 	}
 }
 

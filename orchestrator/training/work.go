@@ -21,6 +21,8 @@ type Work struct {
 type LearnerWork struct {
 	// Pieces are those of all its steps, and LargestBatch those of one.
 	Steps, Pieces, LargestBatch int
+	// Remembered are the pieces among them that need not pass through the frozen layers again.
+	Remembered int
 	// Reads and ReadsFast are the sentences that it runs on outside its steps, in float32 and in the precision of those.
 	Reads, ReadsFast []corpus.Sentence
 }
@@ -33,7 +35,7 @@ func (c Course) Work(ctx context.Context) Work {
 		expected, sourcesRead, learnerReads := c.lessons().Expect(stage.Text, len(w.Learners))
 		sentences := c.sentences(stage, expected)
 		run, _ := c.plan(ctx, number, stages, network.Network{Heads: task.HeadsFor(c.Task), Encoder: c.StartOf(stage.Learner).Encoder}, sentences) // only a source can fail
-		steps := own.add(run)
+		steps := own.Add(run)
 		w.Steps += steps
 		if stage.Text.Use.IsTaught() {
 			own.ReadsFast = append(own.ReadsFast, learnerReads...)
@@ -57,20 +59,24 @@ func (c Course) Work(ctx context.Context) Work {
 	return w
 }
 
-// add returns the run's expected steps.
-func (w *LearnerWork) add(run Run) int {
+// Add returns the run's expected steps.
+func (w *LearnerWork) Add(run Run) int {
 	sizes, expected := network.Sizes(run.Examples), len(run.Steps)
-	if run.Stages[0].Until != "" {
+	endsByItself, seen := run.Stages[0].Until != "", map[int]bool{}
+	if endsByItself {
 		expected = min(max(expected/2, run.Stages[0].Least), expected)
 	}
 	for number, step := range run.Steps {
-		batch := 0
+		batch, remembered := 0, 0
 		for _, example := range step.Examples {
-			batch += sizes[example]
+			if batch += sizes[example]; seen[example] {
+				remembered += sizes[example]
+			}
+			seen[example] = endsByItself
 		}
 		w.LargestBatch = max(w.LargestBatch, batch)
 		if number < expected {
-			w.Steps, w.Pieces = w.Steps+1, w.Pieces+batch
+			w.Steps, w.Pieces, w.Remembered = w.Steps+1, w.Pieces+batch, w.Remembered+remembered
 		}
 	}
 	return expected

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
@@ -35,19 +36,9 @@ type Learner struct {
 
 // Learn returns nil unless a cutter does better than the rules on labelled sentences that neither has learnt from.
 func (l Learner) Learn(ctx context.Context) (*Cutter, error) {
-	labeled := l.Data.Labeled[:min(len(l.Data.Labeled), mostSentences)]
-	if len(corpus.LearnCuts(labeled)) == 1 || dataset.Different(labeled) < folds {
-		return nil, nil
-	}
-	gold := corpus.AsTokens(labeled)
-	byRules, err := outOfFold(labeled, func(rest []corpus.Sentence, tokens [][]string) ([]corpus.Prediction, error) {
-		return corpus.CutterOf(corpus.LearnSplitting(rest))(tokens)
-	})
-	if err != nil {
+	labeled, byRules, err := l.tryRules()
+	if labeled == nil {
 		return nil, err
-	}
-	if rules := compare(gold, byRules, byRules); worthTrying*(rules.tokens-rules.byRules) < rules.tokens {
-		return nil, nil
 	}
 	byEncoder, err := outOfFold(labeled, func(rest []corpus.Sentence, tokens [][]string) ([]corpus.Prediction, error) {
 		return l.try(ctx, rest, tokens)
@@ -55,12 +46,45 @@ func (l Learner) Learn(ctx context.Context) (*Cutter, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := compare(gold, byRules, byEncoder)
+	found := compare(corpus.AsTokens(labeled), byRules, byEncoder)
 	if l.Host.Say("%v", found); !found.favoursEncoder() {
 		return nil, nil
 	}
 	learnt, err := l.train(ctx, labeled, 1)
 	return &learnt, err
+}
+
+// Work is what Learn expects to do with a model of that encoder, and the layers that it leaves frozen. It needs no Model.
+func (l Learner) Work(of *checkpoint.Checkpoint) (work training.LearnerWork, frozen int, err error) {
+	labeled, _, err := l.tryRules()
+	if labeled == nil {
+		return work, 0, err
+	}
+	for fold := range folds {
+		rest, _ := dataset.Fold(labeled, fold, folds)
+		work.Add(l.plan(of, dataset.Pick(labeled, rest), folds))
+	}
+	whole := l.plan(of, labeled, 1)
+	work.Add(whole)
+	return work, whole.Settings.FreezeLayers, nil
+}
+
+// tryRules returns the sentences to learn from and the rules' cuts of them, or nil if no cutter is worth trying.
+func (l Learner) tryRules() (labeled []corpus.Sentence, byRules []corpus.Prediction, err error) {
+	labeled = l.Data.Labeled[:min(len(l.Data.Labeled), mostSentences)]
+	if len(corpus.LearnCuts(labeled)) == 1 || dataset.Different(labeled) < folds {
+		return nil, nil, nil
+	}
+	byRules, err = outOfFold(labeled, func(rest []corpus.Sentence, tokens [][]string) ([]corpus.Prediction, error) {
+		return corpus.CutterOf(corpus.LearnSplitting(rest))(tokens)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if rules := compare(corpus.AsTokens(labeled), byRules, byRules); worthTrying*(rules.tokens-rules.byRules) < rules.tokens {
+		return nil, nil, nil
+	}
+	return labeled, byRules, nil
 }
 
 // outOfFold has each part of the sentences cut by what is learnt from the rest.
@@ -92,14 +116,28 @@ func (l Learner) try(ctx context.Context, labeled []corpus.Sentence, tokens [][]
 	return said, errors.Join(err, reader.Close())
 }
 
-// train takes one in so many parts of the steps.
+// plan returns a run that lacks only its network. It takes one in so many parts of the steps.
+func (l Learner) plan(of *checkpoint.Checkpoint, labeled []corpus.Sentence, parts int) training.Run {
+	stage, steps := recipe.Cutting(l.Settings, of.Config.Layers, of.Config.Hidden, len(labeled), parts)
+	cuts, tokens := corpus.LearnCuts(labeled), corpus.AsTokens(labeled)
+	examples := network.Examples(dataset.Words(tokens), of)
+	for i, sentence := range tokens {
+		examples[i].Gold = network.GoldOf(sentence, cuts, nil)
+	}
+	run := training.Run{
+		Examples: training.Divide(examples), Stages: []recipe.Stage{stage}, Settings: steps,
+		Runtime: l.TrainedOn, Engine: l.Engine, Precision: l.TrainedIn(of.Config),
+	}
+	run.Steps = run.Plan()
+	return run
+}
+
 func (l Learner) train(ctx context.Context, labeled []corpus.Sentence, parts int) (Cutter, error) {
-	config := l.Model.Target.Config
-	stage, steps := recipe.Cutting(l.Settings, config.Layers, config.Hidden, len(labeled), parts)
+	config, run := l.Model.Target.Config, l.plan(l.Model.Encoder, labeled, parts)
 	c := Cutter{Cuts: corpus.LearnCuts(labeled)}
-	c.Weights = task.Cutter.New(config.Hidden, len(c.Cuts), steps.Seed)
+	c.Weights = task.Cutter.New(config.Hidden, len(c.Cuts), run.Settings.Seed)
 	for name := range config.Shapes() {
-		if encoder.IsFrozen(name, steps.FreezeLayers) {
+		if encoder.IsFrozen(name, run.Settings.FreezeLayers) {
 			continue
 		}
 		weight, err := l.Model.Target.Weights[name].Load()
@@ -108,16 +146,7 @@ func (l Learner) train(ctx context.Context, labeled []corpus.Sentence, parts int
 		}
 		c.Weights[name] = weight.Clone()
 	}
-	tokens := corpus.AsTokens(labeled)
-	examples := network.Examples(dataset.Words(tokens), l.Model.Encoder)
-	for i, sentence := range tokens {
-		examples[i].Gold = network.GoldOf(sentence, c.Cuts, nil)
-	}
-	run := training.Run{
-		Network: c.on(l.Model), Examples: training.Divide(examples), Stages: []recipe.Stage{stage}, Settings: steps,
-		Runtime: l.TrainedOn, Engine: l.Engine, Precision: l.TrainedIn(config),
-	}
-	run.Steps = run.Plan()
+	run.Network = c.on(l.Model)
 	advance := l.Host.StageFrom("learning to cut tokens", "steps", 0, len(run.Steps))
 	run.AfterStep = func(training.Record) error {
 		advance(1)

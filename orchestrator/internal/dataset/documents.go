@@ -15,6 +15,7 @@ import (
 // Documents are files that have been checked, and can be read again any number of times.
 type Documents struct {
 	Sentences, Words int
+	HasRawText       bool
 	// Unread has the error of each file that is left out.
 	Unread []error
 	all    []document
@@ -41,6 +42,7 @@ func Check(ctx context.Context, h host.Host, files []corpus.File) (d Documents, 
 			continue
 		}
 		d.Sentences, d.Words = d.Sentences+stream.Sentences(), d.Words+stream.WordCount()
+		d.HasRawText = d.HasRawText || stream.IsRawText()
 		if info, err := os.Stat(file.Path); len(files) > 1 && file.Path != "-" && err == nil && info.Mode().IsRegular() {
 			_ = stream.Close() // it was only read
 			stream = nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs"
+	"github.com/polyview/polyview/orchestrator/internal/cutter"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/internal/start"
 	"github.com/polyview/polyview/orchestrator/training"
@@ -25,6 +26,20 @@ func (j Job) learners(work training.Work) (all []learner) {
 		all = append(all, learner{j, j.StartOf(i), one, j.Recipe.Learners[i].Settings.FreezeLayers})
 	}
 	return all
+}
+
+// addCutters adds their steps, if the job will try any.
+func (j Job) addCutters(ctx context.Context, clock host.Clock, e *Estimate) error {
+	if !j.MayCut {
+		return nil
+	}
+	work, frozen, err := cutter.Learner{Inputs: j.Inputs, Settings: j.Recipe.Learners[0].Settings}.Work(j.Student.Encoder)
+	if err != nil {
+		return err
+	}
+	taken, _, err := learner{j, j.Student, work, frozen}.time(ctx, clock)
+	e.Steps, e.Training = e.Steps+work.Steps, e.Training+taken
+	return err
 }
 
 func (l learner) weightBytes() int64 { return floatBytes * elements(l.Encoder.Config.Shapes()) }
@@ -55,7 +70,8 @@ func (l learner) trainedBytes() int64 {
 func (l learner) time(ctx context.Context, clock host.Clock) (steps, reading time.Duration, err error) {
 	config := l.Encoder.Config
 	trainedShare := 1 - float64(l.frozen)/float64(config.Layers)
-	work := float64(l.work.Pieces)*(1+(trainedLayerCost-1)*trainedShare) + updateCost*trainedShare*float64(l.work.Steps)
+	inTrained := trainedLayerCost*float64(l.work.Pieces) + updateCost*float64(l.work.Steps)
+	work := trainedShare*inTrained + (1-trainedShare)*float64(l.work.Pieces-l.work.Remembered)
 	steps, stepsErr := clock.Forward(ctx, config, l.TrainedIn(config), int(work)+l.pieces(l.work.ReadsFast))
 	reading, err = clock.Forward(ctx, config, graphs.FP32, l.pieces(l.work.Reads))
 	return steps, reading, errors.Join(stepsErr, err)

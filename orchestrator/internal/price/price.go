@@ -64,6 +64,8 @@ type Job struct {
 	Language   *language.Stage
 	Out        folder.Out
 	ScoresOnly bool
+	// MayCut is set if the model is to get a cutter where that pays.
+	MayCut bool
 	// Folds is 0 if there are none.
 	Folds int
 }
@@ -89,6 +91,9 @@ func (j Job) Estimate(ctx context.Context) (*Estimate, error) {
 		e.Training, e.Scoring = e.Training+steps, e.Scoring+reading
 	}
 	e.Scoring += time.Duration(max(j.Folds-1, 0)) * e.Training // each has all but one part of the work
+	if err := j.addCutters(ctx, clock, e); err != nil {
+		return nil, err
+	}
 	e.OutBytes = j.trainingDisk(work, work.Runs > 1 || j.SaveEvery > 0 && e.Training+e.Scoring > j.SaveEvery)
 	if j.Language != nil {
 		own, err := Language(ctx, *j.Language)
