@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/polyview/polyview/corpus"
 )
@@ -79,4 +80,9 @@ func Different(sentences []corpus.Sentence) int {
 		keys[sentence.Key()] = true
 	}
 	return len(keys)
+}
+
+// Longest returns the sentence with the most words. There must be one.
+func Longest(sentences []corpus.Sentence) corpus.Sentence {
+	return slices.MaxFunc(sentences, func(a, b corpus.Sentence) int { return len(a.Words) - len(b.Words) })
 }

@@ -71,6 +71,13 @@ func (f Finder) Find(ctx context.Context, stage recipe.Stage, learners []network
 // Expect runs no model. It returns sentences like those of the lesson, and those that the sources and the learners read to find it.
 func (f Finder) Expect(text recipe.Text, learners int) (sentences, sourcesRead, learnersRead []corpus.Sentence) {
 	sentences = dataset.Pick(f.Data.Unlabeled, f.Data.Drawn(text.Count, f.Seed))
+	if len(sentences) > 0 && (text.Use == recipe.Informative || text.Use == recipe.Disputed) {
+		// Any of the pool may be taught, and its longest sentence sets the peak of memory.
+		pool := dataset.Pick(f.Data.Unlabeled, f.Data.Drawn(poolFactor*text.Count, f.Seed))
+		if longest := dataset.Longest(pool); len(longest.Words) > len(dataset.Longest(sentences).Words) {
+			sentences[0] = longest
+		}
+	}
 	for i := 0; i < len(sentences) && !text.Use.IsTaught(); i++ {
 		sentences[i].Tags = sentences[i].Words // which stand in for the labels
 	}

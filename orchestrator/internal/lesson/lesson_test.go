@@ -6,6 +6,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/orchestrator/internal/dataset"
+	"github.com/polyview/polyview/orchestrator/recipe"
 )
 
 func TestBootstrappingChoosesOnAWorkedExample(t *testing.T) {
@@ -20,5 +22,18 @@ func TestBootstrappingChoosesOnAWorkedExample(t *testing.T) {
 	}
 	if got := agreedBy(a, []corpus.Prediction{{Tags: []string{"A", "A"}}, a[1], {Tags: a[2].Tags, Heads: []int{0, 1, 1}}}); !cmp.Equal(got, want[:1]) {
 		t.Errorf("agreed: %v", got)
+	}
+}
+
+func TestTheExpectedLessonHasTheLongestSentenceThatMayBeTaught(t *testing.T) {
+	var f Finder
+	for words := range 20 {
+		f.Data.Unlabeled = append(f.Data.Unlabeled, corpus.Sentence{Words: make([]string, 1+words)})
+	}
+	for f.Seed = range 8 {
+		expected, _, _ := f.Expect(recipe.Text{Use: recipe.Informative, Count: 20 / poolFactor}, 1)
+		if longest := len(dataset.Longest(expected).Words); longest != 20 || len(expected) != 20/poolFactor {
+			t.Errorf("with seed %d, the longest of %d sentences has %d words", f.Seed, len(expected), longest)
+		}
 	}
 }

@@ -137,7 +137,7 @@ func (j Job) readingMemory(model *checkpoint.Checkpoint, sentences []corpus.Sent
 		return 0
 	}
 	config := model.Config
-	longest := slices.MaxFunc(sentences, func(a, b corpus.Sentence) int { return len(a.Words) - len(b.Words) })
+	longest := dataset.Longest(sentences)
 	windows, words := model.Encode(longest.Words), int64(len(longest.Words))
 	pieces := max(windows.Pieces(), frozenBatchPieces*j.Host.Runtime.Cores())
 	bytes := int64(pieces * frozenActivationBytes * config.Hidden)
