@@ -72,13 +72,9 @@ func (d *draft) competing(rivals []int) []Stage {
 
 // teaching holds the student to the aggregated view of the adapted soups, the sources outside them, and the word lists.
 func (d *draft) teaching(adapted []int) []Stage {
-	steps := d.effort.teachingSteps
-	if d.outgrowsTeachers(d.Student) {
-		steps = min(steps, briefTeaching)
-	}
 	teach := Stage{
 		Name: "teach", Loss: Teaching(d.given.MultiView), Mu: d.given.MultiView.Mu,
-		Text: Text{Use: Informative, Count: min(d.Unlabeled, steps*d.given.Settings.BatchSize)},
+		Text: Text{Use: Informative, Count: min(d.Unlabeled, d.effort.teachingSteps*d.given.Settings.BatchSize)},
 	}
 	if d.Student.Kind.IsTrained() {
 		teach.Text.Use = Disputed
@@ -86,19 +82,13 @@ func (d *draft) teaching(adapted []int) []Stage {
 	if d.given.Settings.Epochs > 0 {
 		teach.Text, teach.Epochs = Text{Use: Sampled, Count: d.Unlabeled}, d.given.Settings.Epochs
 	} else {
-		teach.Until, teach.Steps = Agrees, steps
+		teach.Until, teach.Steps = Agrees, d.effort.teachingSteps
 	}
 	if d.Labeled == 0 {
 		teach.Mu, teach.Loss.Target = 0, 0
 	}
 	teach.Loss.Teachers = d.teachers(adapted)
 	return []Stage{teach}
-}
-
-// outgrowsTeachers is for a large bare encoder that learns tags. It has the task within a few dozen steps, and from then
-// on, or at the usual rate, it learns its teachers' mistakes too.
-func (d *draft) outgrowsTeachers(student Candidate) bool {
-	return d.method.hasDefaultRun(d.given) && student.Kind == Fresh && student.Layers >= large.Layers && !d.Parser
 }
 
 // refining ends on gold labels alone. If the model is to be kept, its aggregator learns beside it.

@@ -30,8 +30,6 @@ const (
 	mostFitting = 400
 	// parserPace is for a parser that has few steps, and further to go in them than a tagger.
 	parserPace = 2.4
-	// A student that outgrows its teachers is taught for briefTeaching steps, and learns at gentlePace.
-	briefTeaching, gentlePace = 100, 0.5
 )
 
 // draft is a recipe in the making.
@@ -98,9 +96,6 @@ func (d *draft) steps(from Candidate) settings.Steps {
 	given, rate := d.given.Settings, baseRate(from.Hidden)
 	if d.Parser && (from.Kind != Bare || d.fitsFewSentences()) {
 		rate *= parserPace
-	}
-	if d.outgrowsTeachers(from) {
-		rate *= gentlePace
 	}
 	given.LearningRate = cmp.Or(given.LearningRate, rate)
 	if given.FreezeLayers == settings.Auto && (d.method.makesSource || from.Kind != Bare && !d.IsUnknown) {

@@ -175,7 +175,7 @@ func (m Method) Fingerprint(given settings.All, parser bool) string {
 	starts, parts := []Start{Bare}, []any{}
 	if m.StartOf(given) != settings.StartEncoder {
 		starts = []Start{Fresh, Soup}
-		parts = append(parts, UsefulShare, SoupShare, briefTeaching, m.Encoders(given)[0].Name)
+		parts = append(parts, UsefulShare, SoupShare, m.Encoders(given)[0].Name)
 	}
 	if m.MayLearnLanguage(given, true) {
 		parts = append(parts, Known, FewestWords, LanguageShare, Small.Name, LanguageFor(given.Teaching, base.Layers))

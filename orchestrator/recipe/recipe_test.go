@@ -46,30 +46,6 @@ func TestTheDefaultRunAdaptsTeachesAndRefines(t *testing.T) {
 	}
 }
 
-func TestOnlyALargeBareTaggerIsTaughtBrieflyAndGently(t *testing.T) {
-	given := settings.Defaults()
-	given.Effort = settings.Best
-	for name, c := range map[string]struct {
-		student recipe.Candidate
-		parser  bool
-		steps   int
-		rate    float64
-	}{
-		"a large tagger": {recipe.Candidate{Kind: recipe.Fresh, Hidden: 1024, Layers: 24}, false, 100, 1.875e-5},
-		"a large parser": {recipe.Candidate{Kind: recipe.Fresh, Hidden: 1024, Layers: 24}, true, 400, 9e-5},
-		"a large soup":   {recipe.Candidate{Kind: recipe.Soup, Hidden: 1024, Layers: 24}, false, 400, 3.75e-5},
-		"a base tagger":  {xlmr, false, 400, 5e-5},
-	} {
-		measured := usual
-		measured.Student, measured.Parser = c.student, c.parser
-		made := sub.Make(given, measured)
-		teach, rate := made.Stages[len(made.Stages)-2], made.Learners[0].Settings.LearningRate
-		if teach.Steps != c.steps || !cmp.Equal(rate, c.rate, cmpopts.EquateApprox(1e-9, 0)) {
-			t.Errorf("%s has %d steps at %g", name, teach.Steps, rate)
-		}
-	}
-}
-
 func TestTheDefaultRunLeavesOutWhatHasNothingToDo(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(*settings.All, *recipe.Measured)
