@@ -51,7 +51,9 @@ type hostRegion struct {
 }
 
 func (m *hostMemory) hold(content []byte) (region, error) { return hostRegion{m, content}, nil }
-func (m *hostMemory) zeros(size int) (region, error)      { return m.hold(graphs.Zeros(size / floatBytes).Bytes) }
+func (m *hostMemory) zeros(size int) (region, error) {
+	return m.hold(graphs.Zeros(size / floatBytes).Bytes)
+}
 
 func (m *hostMemory) close() error {
 	destroyAll(m.views)

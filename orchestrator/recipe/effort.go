@@ -22,8 +22,8 @@ type Encoder struct {
 }
 
 var (
-	base  = Encoder{DefaultEncoder, 12, 1120e6, 3.6e9}
-	large = Encoder{"FacebookAI/xlm-roberta-large", 24, 2240e6, 7e9}
+	base  = Encoder{DefaultEncoder, 12, 1120e6, 2.7e9}
+	large = Encoder{"FacebookAI/xlm-roberta-large", 24, 2240e6, 5.7e9}
 )
 
 // effort sets amounts of work, and never a time, so that a command gives the same recipe on every machine.
