@@ -158,7 +158,7 @@ func (o order) measure(c training.Course) recipe.Measured {
 	m := recipe.Measured{
 		Labeled: len(c.Data.Labeled), Unlabeled: len(c.Data.Unlabeled), Borrowed: len(c.Data.Pooled()), Sources: len(c.Sources), WordLists: len(c.WordLists),
 		Parser: c.Task == corpus.Dep, Dev: len(c.Data.Dev) > 0, Student: c.Student.Measure(),
-		Taggers: len(c.AllSources()) - len(c.Sources), IsUnknown: c.IsUnknown(), SoupKnowsAsMuch: c.SoupKnowsAsMuch,
+		Taggers: len(c.AllSources()) - len(c.Sources), IsUnknown: c.IsUnknown(), Competes: c.Competes,
 	}
 	if c.Learner != nil {
 		m.LearnerLayers = c.Learner.Config.Layers

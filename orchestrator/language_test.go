@@ -236,3 +236,14 @@ func TestBesideASoupThatKnowsAsMuchTheStudentIsJudgedByFoldsAndNotTaught(t *test
 		t.Errorf("%v\n%s", w.loggedStages(model), result.Table())
 	}
 }
+
+func TestBesideOtherTeachersASoupThatKnowsAsMuchIsTheStudent(t *testing.T) {
+	w := withDefaultEncoder(t, corpus.NER, nil)
+	w.pretrained(orchestrator.DefaultEncoder, 48)
+	job := w.withFewDates(w.standard(entity, w.descendant(1, withoutDates)))
+	job.Encoder, job.WordLists = "", []orchestrator.WordList{{Type: "DATE", File: w.file("w4\nw9\nw14\nw19\nw24\nw29\nw34\nw39")}}
+	result, model := w.run(job)
+	if !slices.Contains(w.loggedStages(model), "teach") || w.hiddenSize(model) != 32 || len(result.Start.Sources) != 1 || result.Target.Types["DATE"].F1 < 90 {
+		t.Errorf("%v\n%s", w.loggedStages(model), result.Table())
+	}
+}

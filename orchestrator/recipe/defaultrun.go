@@ -26,7 +26,7 @@ func (d *draft) defaultRun() []Stage {
 		learner := d.addLearner(soup + 1)
 		adapting, adapted = append(adapting, d.adapting(learner)...), append(adapted, learner)
 	}
-	if d.SoupKnowsAsMuch && d.WordLists+d.Sources == len(d.Soups[0].Members) && d.rivals(adapted) != nil && d.given.Settings.Epochs == 0 {
+	if d.Competes && d.given.Settings.Epochs == 0 {
 		return slices.Concat(adapting, d.competing(adapted))
 	}
 	stages := slices.Concat(adapting, d.teaching(adapted), d.refining(0, "refine"))

@@ -139,8 +139,8 @@ type Measured struct {
 	// encoder came with it, so that the lowest layers have something to learn.
 	LearnerLayers int
 	IsUnknown     bool
-	// SoupKnowsAsMuch is set if the best soup will know the language as well as the student.
-	SoupKnowsAsMuch bool
+	// Competes is set if the student's only teacher will know the language as well as it does, and may be the result.
+	Competes bool
 
 	// Student is the start of the model that is taught. Soups has one for each family of sources that can be trained, the best first.
 	Student Candidate
@@ -164,7 +164,7 @@ func (r Recipe) Hash() string { return HashOf(r) }
 var kindsOfJob = []Measured{
 	{Labeled: 50, Unlabeled: 300, Sources: 1, Student: Candidate{Hidden: 768, Layers: 12}},
 	{Labeled: 5000, Unlabeled: 20_000, Borrowed: 9000, Sources: 3, Student: Candidate{Hidden: 384, Layers: 6}, IsUnknown: true},
-	{Labeled: 40, Unlabeled: 5000, Sources: 1, Student: Candidate{Hidden: 768, Layers: 6}, LearnerLayers: 6, SoupKnowsAsMuch: true},
+	{Labeled: 40, Unlabeled: 5000, Sources: 1, Student: Candidate{Hidden: 768, Layers: 6}, LearnerLayers: 6, Competes: true},
 	{Labeled: 10, Sources: 2, Dev: true, Student: Candidate{Hidden: 1024, Layers: 24}},
 	{Unlabeled: 1000, Sources: 2, Student: Candidate{Hidden: 256, Layers: 4}},
 }

@@ -24,8 +24,8 @@ type Starts struct {
 	Soups []Start
 	// Learner is the encoder that is first to learn the language, if any.
 	Learner *checkpoint.Checkpoint
-	// SoupKnowsAsMuch is set if the best soup will know the language as well as a bare student.
-	SoupKnowsAsMuch bool
+	// Competes is set if the student's only teacher will know the language as well as it does, and may be the result.
+	Competes bool
 	// Choice is nil if the settings name the start.
 	Choice *Choice
 }
@@ -114,8 +114,14 @@ func (f finder) amongSources(ctx context.Context, choice *Choice) (found Starts,
 	if learns {
 		found.Learner = chosen
 	}
+	knowsAsMuch, err := f.soupKnowsAsMuch(found)
+	if knowsAsMuch && found.Soups[0].Eligible && len(f.Sources)+len(f.WordLists) > len(found.Soups[0].members) {
+		// The other teachers are to add to what the soup knows. A bare encoder would first have to learn all of that.
+		found.Student, choice.Family = found.Soups[0], choice.Families[0]
+	} else {
+		found.Competes = knowsAsMuch && found.Soups[0].Eligible
+	}
 	f.Host.Say("start: %s", found.Student.Name(found.Student.Encoder.Name, f.sourceName))
-	found.SoupKnowsAsMuch, err = f.soupKnowsAsMuch(found)
 	return found, err
 }
 
