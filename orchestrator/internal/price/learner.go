@@ -3,6 +3,7 @@ package price
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/polyview/polyview/corpus"
@@ -10,6 +11,7 @@ import (
 	"github.com/polyview/polyview/orchestrator/internal/cutter"
 	"github.com/polyview/polyview/orchestrator/internal/host"
 	"github.com/polyview/polyview/orchestrator/internal/start"
+	"github.com/polyview/polyview/orchestrator/recipe"
 	"github.com/polyview/polyview/orchestrator/training"
 )
 
@@ -19,11 +21,14 @@ type learner struct {
 	start.Start
 	work   training.LearnerWork
 	frozen int
+	// hasFolds is set if copies of it are trained while it waits.
+	hasFolds bool
 }
 
 func (j Job) learners(work training.Work) (all []learner) {
 	for i, one := range work.Learners {
-		all = append(all, learner{j, j.StartOf(i), one, j.Recipe.Learners[i].Settings.FreezeLayers})
+		hasFolds := slices.ContainsFunc(j.Recipe.Stages, func(stage recipe.Stage) bool { return stage.Learner == i && stage.Fold.Of > 0 })
+		all = append(all, learner{j, j.StartOf(i), one, j.Recipe.Learners[i].Settings.FreezeLayers, hasFolds})
 	}
 	return all
 }
@@ -37,7 +42,7 @@ func (j Job) addCutters(ctx context.Context, clock host.Clock, e *Estimate) erro
 	if err != nil {
 		return err
 	}
-	taken, _, err := learner{j, j.Student, work, frozen}.time(ctx, clock)
+	taken, _, err := learner{Job: j, Start: j.Student, work: work, frozen: frozen}.time(ctx, clock)
 	e.Steps, e.Training = e.Steps+work.Steps, e.Training+taken
 	return err
 }
@@ -64,6 +69,18 @@ func (l learner) storedBytes() int64 {
 // trainedBytes are those of the dense layers that are not frozen.
 func (l learner) trainedBytes() int64 {
 	return floatBytes * int64(training.TrainedWeights(l.Encoder.Config, l.frozen))
+}
+
+// foldBytes are a fold's own copy of the weights that are not frozen.
+func (l learner) foldBytes() int64 {
+	switch {
+	case !l.hasFolds:
+		return 0
+	case l.frozen == 0:
+		return l.weightBytes()
+	default:
+		return l.trainedBytes()
+	}
 }
 
 // time returns that of its steps, and of its reading of other sentences.

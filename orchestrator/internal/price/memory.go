@@ -41,7 +41,7 @@ func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 	_, scored := j.Data.Scored()
 	peak, weights := j.extractionMemory(sourceBytes, slices.Concat(scored, work.SourcesRead)), int64(0)
 	for _, l := range j.learners(work) {
-		steps := l.stepMemory() + j.readingMemory(l.Encoder, j.Data.Dev) // which is scored between two steps
+		steps := l.stepMemory() + l.foldBytes() + j.readingMemory(l.Encoder, j.Data.Dev) // which is scored between two steps
 		peak = max(peak, steps, l.storedBytes()+j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
 		if l.isBlended() { // the piece tables that are added in
 			peak = max(peak, 2*l.tableBytes())
