@@ -84,6 +84,10 @@ func TestAnUnknownLanguageIsLearntOnceByTheSmallEncoder(t *testing.T) {
 		t.Errorf("%+v\n%s", result.Adapted, w.read(model, "README.md"))
 	}
 
+	if !slices.Contains(w.loggedStages(model), "teach") {
+		t.Errorf("the student that learnt the language was not taught its tags: %v", w.loggedStages(model))
+	}
+
 	job.Labeled, job.Settings.Seed = []corpus.File{w.corpus(30, partOfSpeech)}, 2
 	if again, _, said := w.runSaying(job); strings.Contains(said, "on held-out text") || again.Estimate.Adapting > 0 || *again.Adapted != *result.Adapted {
 		t.Errorf("a second round:\n%s", said)

@@ -139,7 +139,7 @@ type Measured struct {
 	// encoder came with it, so that the lowest layers have something to learn.
 	LearnerLayers int
 	IsUnknown     bool
-	// Competes is set if the student's only teacher will know the language as well as it does, and may be the result.
+	// Competes is set if the student would gain nothing over its only teacher by being taught, and that may be the result.
 	Competes bool
 
 	// Student is the start of the model that is taught. Soups has one for each family of sources that can be trained, the best first.

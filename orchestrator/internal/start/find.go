@@ -24,7 +24,7 @@ type Starts struct {
 	Soups []Start
 	// Learner is the encoder that is first to learn the language, if any.
 	Learner *checkpoint.Checkpoint
-	// Competes is set if the student's only teacher will know the language as well as it does, and may be the result.
+	// Competes is set if the student would gain nothing over its only teacher by being taught, and that may be the result.
 	Competes bool
 	// Choice is nil if the settings name the start.
 	Choice *Choice

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/graphs/checkpoint"
 	"github.com/polyview/polyview/orchestrator/internal/dataset"
 	"github.com/polyview/polyview/orchestrator/network/masked"
@@ -117,9 +118,13 @@ func (s Starts) IsUnknown() bool {
 	return s.Choice != nil && s.Choice.Knowledge != nil && !s.Choice.Knowledge.Knows() || s.Student.Adapted != nil
 }
 
+// soupKnowsAsMuch reports whether teaching a bare student would gain nothing over the best soup.
 func (f finder) soupKnowsAsMuch(s Starts) (bool, error) {
 	switch {
 	case len(s.Soups) == 0 || s.Student.Kind != recipe.Fresh:
+		return false, nil
+	case (s.Learner != nil || f.adapted() != nil) && f.Task != corpus.NER:
+		// The student has all that was learnt of the language, and the soup only a share. That pays where every word has a label to teach.
 		return false, nil
 	case s.Learner != nil:
 		return s.Soups[0].Encoder.IsKin(s.Learner)
