@@ -3,16 +3,19 @@ package recipe
 import "slices"
 
 // ForFold returns the recipe by which a learner is made again without one of that many parts of every corpus. Its steps
-// are fewer in proportion. It compares nothing, and takes over from the job the steps after which the student agreed.
-func (r Recipe) ForFold(learner, folds, agreedAfter int) Recipe {
+// are fewer in proportion than those that the job took, which lengths has for the stages that end by themselves. It compares nothing.
+func (r Recipe) ForFold(learner, folds int, lengths map[int]int) Recipe {
 	share := func(whole int) int { return (whole*(folds-1) + folds - 1) / folds }
 	var stages []Stage
-	for _, stage := range r.Stages {
+	for index, stage := range r.Stages {
 		if !r.serves(stage, learner) {
 			continue
 		}
-		if stage.Until == Agrees && agreedAfter > 0 {
-			stage.Until, stage.Steps = "", agreedAfter
+		if length := lengths[index]; length > 0 {
+			stage.Steps = length
+			if stage.Until == Agrees {
+				stage.Until = ""
+			}
 		}
 		stage.Steps, stage.Least, stage.Text.Count, stage.Rivals = share(stage.Steps), share(stage.Least), share(stage.Text.Count), nil
 		stages = append(stages, stage)

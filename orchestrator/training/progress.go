@@ -27,10 +27,10 @@ type History struct {
 	// Kept is the learner that is the result, and KeptStep the step whose weights it has.
 	Kept     int `json:"kept,omitempty"`
 	KeptStep int `json:"kept_step"`
-	// AgreedAfter is the length of a stage that lasted until the model agreed with its teachers.
-	AgreedAfter int           `json:"agreed_after,omitempty"`
-	Contest     *Contest      `json:"contest,omitempty"`
-	Dev         []EpochScores `json:"dev,omitempty"`
+	// Lengths has the steps of each stage that ended by itself, by its index in the recipe.
+	Lengths map[int]int   `json:"lengths,omitempty"`
+	Contest *Contest      `json:"contest,omitempty"`
+	Dev     []EpochScores `json:"dev,omitempty"`
 	// Adapted is set if the result has what an encoder learnt from raw text.
 	Adapted *store.Adapted `json:"adapted,omitempty"`
 }
@@ -174,8 +174,11 @@ func (p *progress) train(ctx context.Context, state *State, knowsLesson bool, lo
 	case stage.Text.Use.IsTaught():
 		err = sayWeights(ctx, c.Inputs, model, unseen)
 	}
-	if stage.Until == recipe.Agrees {
-		p.history.AgreedAfter = p.history.Steps - p.at.StepsBefore
+	if stage.Until != "" {
+		if p.history.Lengths == nil {
+			p.history.Lengths = map[int]int{}
+		}
+		p.history.Lengths[len(slices.Concat(p.runs()[:p.at.Run]...))] = p.history.Steps - p.at.StepsBefore
 	}
 	p.at.Ended[stage.Learner] = p.history.Steps
 	return err

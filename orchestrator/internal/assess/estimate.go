@@ -3,7 +3,6 @@ package assess
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -18,54 +17,40 @@ const (
 )
 
 // Estimate takes the folds' score, and corrects it for the text and for the sentences that each fold lacked.
-// It works in log-odds, in which errors are about as large at 40 as at 90.
+// Its interval is even in log-odds, in which errors are about as large at 40 as at 90.
 func (e Evidence) Estimate() Expected {
-	folded, onText := e.tallies(e.Gold, e.Folded), sum(e.tallies(nil, slices.Concat(e.OnText...)))
-	all, random, drawn := sum(folded), rand.New(rand.NewPCG(1, 1)), make([]tally, resamples)
-	for resample := range drawn {
-		for range folded {
-			drawn[resample] = drawn[resample].plus(folded[random.IntN(len(folded))])
-		}
+	folded := tallies(e.Task, e.Gold, e.Folded, e.Before)
+	var readings []tally
+	for _, said := range e.OnText {
+		readings = append(readings, tallies(e.Task, nil, said, e.BeforeOnText)...)
 	}
-	// Chosen sentences are harder than the text, as far as the folds are less sure of them.
-	heeded := beyondChance(all, onText, drawn)
-	easing := func(folded tally) float64 { return heeded * (onText.confidence() - folded.confidence()) }
-	scores := make([]float64, resamples)
-	for resample, one := range drawn {
-		scores[resample] = one.score() + easing(one)
-	}
+	all, text := sum(folded), sum(readings)
+	ofFolds := all.scoreOn(text)
+	score := e.withAllSentences(ofFolds)
 
-	ofFolds := all.score() + easing(all)
-	score, before := logOdds(e.withAllSentences(percent(ofFolds)/100)), sum(e.tallies(e.Gold, e.Before))
-	// Folds also disagree where the labels do. But further sentences add no more than the first ones gained, or lost by overfitting.
-	if e.Before != nil {
-		score = min(score, ofFolds+math.Abs(all.score()-before.score()))
-	}
 	// Resamples of flawless sentences are all alike. What the other sentences add may be wrong by half of itself.
-	spread := max(stat.StdDev(scores, nil), all.binomialError())
-	belief := distuv.Normal{Mu: score, Sigma: math.Hypot(spread, (score-ofFolds)/2)}
+	spread := math.Hypot(max(bootstrapError(folded, text), all.binomialError()), (logOdds(score)-logOdds(ofFolds))/2)
+	belief := distuv.Normal{Mu: logOdds(score), Sigma: spread}
 	x := Expected{
-		Score: percent(score), Low: percent(belief.Quantile(0.05)), High: percent(belief.Quantile(0.95)),
-		LastGain: percent(score) - percent(ofFolds), Types: e.types(), Weakest: e.weakest(),
+		Score: 100 * score, Low: percent(belief.Quantile(0.05)), High: percent(belief.Quantile(0.95)),
+		LastGain: 100 * (score - ofFolds), Types: e.types(), Weakest: e.weakest(),
 	}
 	if e.Before != nil {
-		x.Gain = x.Score - percent(before.score()+easing(all))
+		x.Gain = x.Score - 100*sum(tallies(e.Task, e.Gold, e.Before, nil)).scoreOn(sum(tallies(e.Task, nil, e.BeforeOnText, nil)))
 	}
 	return x
 }
 
-// beyondChance is the share of a difference in confidence that two random samples of these sizes would not show.
-func beyondChance(labeled, onText tally, resampled []tally) float64 {
-	difference := onText.confidence() - labeled.confidence()
-	if onText.predicted < fewestOnText || difference == 0 {
-		return 0
+// bootstrapError is that of the log-odds of the sentences' score on the text.
+func bootstrapError(sentences []tally, text tally) float64 {
+	random, scores, drawn := rand.New(rand.NewPCG(1, 1)), make([]float64, resamples), make([]tally, len(sentences))
+	for resample := range scores {
+		for i := range drawn {
+			drawn[i] = sentences[random.IntN(len(sentences))]
+		}
+		scores[resample] = logOdds(sum(drawn).scoreOn(text))
 	}
-	confidences := make([]float64, len(resampled))
-	for i, one := range resampled {
-		confidences[i] = one.confidence()
-	}
-	byChance := stat.Variance(confidences, nil) * (1 + labeled.predicted/onText.predicted)
-	return max(1-byChance/(difference*difference), 0)
+	return stat.StdDev(scores, nil)
 }
 
 // withAllSentences returns the share that a model gets right if it has the sentences of all K folds.
@@ -75,16 +60,17 @@ func beyondChance(labeled, onText tally, resampled []tally) float64 {
 // Where folds are mostly wrong, so are both sides of most disagreements.
 func (e Evidence) withAllSentences(right float64) float64 {
 	folds := float64(len(e.OnText))
-	var agreed tally
+	var pairs []tally
 	for fold := 1; fold < len(e.OnText); fold++ {
 		var first []corpus.Sentence
 		for _, said := range e.OnText[fold-1] {
 			first = append(first, corpus.Sentence{Tags: said.Tags, Heads: said.Heads})
 		}
-		agreed = agreed.plus(sum(e.tallies(first, e.OnText[fold])))
+		pairs = append(pairs, tallies(e.Task, first, e.OnText[fold], nil)...)
 	}
-	disagreement := 1 - percent(agreed.score())/100
-	if agreed.predicted < fewestOnText { // two models differ about as often as one is wrong
+	agreed := sum(pairs)
+	disagreement := 1 - agreed.score()
+	if agreed.predicted() < fewestOnText { // two models differ about as often as one is wrong
 		disagreement = 1 - right
 	}
 	// Two models can differ only where one of them is wrong.

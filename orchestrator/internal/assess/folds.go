@@ -19,19 +19,22 @@ const textSentences = 128
 func CrossValidate(ctx context.Context, c training.Course, history training.History, folds int, seed uint64) (e Evidence, err error) {
 	e = Evidence{Task: c.Task, Gold: c.Data.Labeled}
 	text := dataset.Pick(c.Data.Unlabeled, c.Data.Drawn(textSentences, seed))
-	if !c.Trains() { // the model is a fixed combiner, which has seen none of them
-		said, err := c.Combine(ctx, c.Recipe.Level, slices.Concat(e.Gold, text))
-		if err == nil {
-			e.Before, e.Folded, e.OnText = said[:len(e.Gold)], said[:len(e.Gold)], [][]corpus.Prediction{said[len(e.Gold):]}
-		}
-		return e, err
-	}
 	if len(c.Sources) > 0 {
-		if e.Before, err = c.Combine(ctx, aggregation.Uniform, e.Gold); err != nil {
+		level := aggregation.Uniform
+		if !c.Trains() {
+			level = c.Recipe.Level
+		}
+		said, err := c.Combine(ctx, level, slices.Concat(e.Gold, text))
+		if err != nil {
 			return e, err
 		}
+		e.Before, e.BeforeOnText = said[:len(e.Gold)], said[len(e.Gold):]
 	}
-	e.Folded, c.Recipe = make([]corpus.Prediction, len(e.Gold)), c.Recipe.ForFold(history.Kept, folds, history.AgreedAfter)
+	if !c.Trains() { // the model is that combiner, which has seen none of them
+		e.Folded, e.OnText = e.Before, [][]corpus.Prediction{e.BeforeOnText}
+		return e, nil
+	}
+	e.Folded, c.Recipe = make([]corpus.Prediction, len(e.Gold)), c.Recipe.ForFold(history.Kept, folds, history.Lengths)
 	for fold := range folds {
 		lesser := c
 		var held []int

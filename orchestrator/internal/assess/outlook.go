@@ -20,8 +20,9 @@ type Evidence struct {
 	Gold []corpus.Sentence
 	// Before are the predictions of the sources together, if there are any. Folded are those of models that have seen the other folds.
 	Before, Folded []corpus.Prediction
-	// OnText has each fold's predictions for one sample of the unlabelled sentences.
-	OnText [][]corpus.Prediction
+	// OnText has each fold's predictions for one sample of the unlabelled sentences, and BeforeOnText the sources'.
+	OnText       [][]corpus.Prediction
+	BeforeOnText []corpus.Prediction
 }
 
 // Expected is a model's score on the unlabelled text, in percent, with a 90% interval.
@@ -81,9 +82,9 @@ func (e Evidence) types() map[string]eval.TypeScores {
 
 // weakest returns up to three labels that the folds get wrong more often than not, or far more often than the rest.
 func (e Evidence) weakest() []string {
-	byLabel, total := e.byLabel(), sum(e.tallies(e.Gold, e.Folded))
+	byLabel, total := e.byLabel(), sum(tallies(e.Task, e.Gold, e.Folded, nil))
 	missed := func(label string) int { return byLabel[label].Gold - byLabel[label].Correct }
-	bound := min(0.5, 1.5*(1-total.correct/total.gold))
+	bound := min(0.5, 1.5*(1-total.correct()/total.gold))
 	weak := slices.DeleteFunc(slices.Sorted(maps.Keys(byLabel)), func(label string) bool {
 		return missed(label) < 3 || float64(missed(label)) <= bound*float64(byLabel[label].Gold)
 	})

@@ -1,6 +1,7 @@
 package assess_test
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -8,10 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
 	"github.com/polyview/polyview/orchestrator/internal/assess"
 )
+
+// The property tests are seeded; -rapid.seed picks other cases.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // learner tags words that are nouns. It is right on 98% of those that are not hard, and knows how sure it can be.
 type learner struct {
@@ -67,6 +73,56 @@ func TestTheIntervalHoldsTheTextsScoreEvenForHarderSentences(t *testing.T) {
 			t.Errorf("with %g hard words, %d of %d intervals hold %.1f, and the mean is %.1f", share, held, runs, truth, mean)
 		}
 	}
+}
+
+// The folds are as sure of the hard words as of the others. Only the sources doubt them, which is why they were chosen.
+func TestTheSourcesDoubtUndoesAChoiceThatTheFoldsDoNotFeel(t *testing.T) {
+	const truth, runs = 100 * (0.2*0.5 + 0.8*0.98), 60
+	random := rand.New(rand.NewPCG(1, 1))
+	held, mean, model := 0, 0.0, learner{random, 0.5}
+	cocksure := func(hard [][]bool) []corpus.Prediction {
+		said := model.read(hard)
+		for i := range said {
+			said[i].Confidences = slices.Repeat([]float32{0.99}, len(hard[i]))
+		}
+		return said
+	}
+	for range runs {
+		gold, hard := simulate(random, 50, 0.5)
+		_, text := simulate(random, 300, 0.2)
+		e := assess.Evidence{Task: corpus.POS, Gold: gold, Before: model.read(hard), BeforeOnText: model.read(text)}
+		e.Folded, e.OnText = cocksure(hard), [][]corpus.Prediction{cocksure(text)}
+		x := e.Estimate()
+		mean += x.Score / runs
+		if x.Low <= truth && truth <= x.High {
+			held++
+		}
+	}
+	if held < 0.8*runs || math.Abs(mean-truth) > 0.5 {
+		t.Errorf("%d of %d intervals hold %.1f, and the mean is %.1f", held, runs, truth, mean)
+	}
+}
+
+func TestAnEstimateIsOrderedAndWithinBoundsWhateverTheFoldsSay(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const words = 8
+		tag := rapid.SampledFrom(strings.Fields("O B-PER I-PER B-LOC")[:rapid.IntRange(1, 4).Draw(t, "tags")])
+		say := func(sentences int) (said []corpus.Prediction) {
+			for range sentences {
+				confidences := rapid.SliceOfN(rapid.Float32Range(0, 1), words, words).Draw(t, "confidences")
+				said = append(said, corpus.Prediction{Tags: rapid.SliceOfN(tag, words, words).Draw(t, "said"), Confidences: confidences})
+			}
+			return said
+		}
+		text := rapid.IntRange(0, 12).Draw(t, "text")
+		e := assess.Evidence{Task: corpus.NER, Before: say(6), Folded: say(6), BeforeOnText: say(text), OnText: [][]corpus.Prediction{say(text), say(text)}}
+		for _, said := range say(6) {
+			e.Gold = append(e.Gold, corpus.Sentence{Words: make([]string, words), Tags: said.Tags})
+		}
+		if x := e.Estimate(); !(0 <= x.Low && x.Low < x.Score && x.Score < x.High && x.High <= 100) || math.IsNaN(x.Gain) {
+			t.Fatalf("%+v", x)
+		}
+	})
 }
 
 // A word's tag is the sign of a number of its own, which a model knows up to the mean of one error for each of its sentences.
@@ -134,12 +190,13 @@ func TestAdviceNamesATypeThatWasNotLearntAndNeverDiscourages(t *testing.T) {
 func TestOnlyAnotherTypeOrAWordsUsualLabelMakesASuspect(t *testing.T) {
 	e := assess.Evidence{
 		Task: corpus.NER,
-		Gold: []corpus.Sentence{{Words: strings.Fields("a b c d e f g g g g"), Tags: strings.Fields("B-LOC O B-ORG I-ORG B-PER B-PER B-LOC B-LOC B-LOC O")}},
+		Gold: []corpus.Sentence{{Words: strings.Fields("a b c d e f g g g g h h b b b"), Tags: strings.Fields("B-LOC O B-ORG I-ORG B-PER B-PER B-LOC B-LOC B-LOC O B-ORG B-ORG O O B-ORG")}},
 		Folded: []corpus.Prediction{{
-			Tags: strings.Fields("O B-PER B-LOC I-LOC B-LOC B-PER B-LOC B-LOC B-LOC B-LOC"), Confidences: []float32{1, 1, 0.5, 0.45, 0.3, 1, 1, 1, 1, 0.9},
+			Tags:        strings.Fields("O B-PER B-LOC I-LOC B-LOC B-PER B-LOC B-LOC B-LOC B-LOC B-LOC B-LOC O O O"),
+			Confidences: []float32{1, 1, 0.85, 0.45, 0.7, 1, 1, 1, 1, 0.9, 1, 1, 1, 1, 1},
 		}},
 	}
-	if got, want := e.Suspects(), []assess.Suspect{{Start: 9, End: 10, Confidence: 0.9}, {Start: 2, End: 4, Confidence: 0.5}}; !slices.Equal(got, want) {
+	if got, want := e.Suspects(), []assess.Suspect{{Start: 9, End: 10, Confidence: 0.9}, {Start: 2, End: 4, Confidence: 0.85}}; !slices.Equal(got, want) {
 		t.Error(got)
 	}
 }
