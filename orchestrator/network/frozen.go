@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,15 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyview/polyview/corpus/subword"
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/runtime"
 )
-
-// A batch is large enough for matrix products to run at full rate, and no larger.
-const corePieces, mostPieces, cudaPieces, frozenSentences = 256, 4096, 16384, 512
 
 // ErrNotANumber means that a network overflowed.
 var ErrNotANumber = errors.New("the model's output is not a number; its weights are damaged, or too large for the precision")
@@ -44,10 +39,11 @@ type Reading map[Part][]float32
 
 // Frozen runs a network without training it. It is safe for concurrent use.
 type Frozen struct {
-	network Network
-	session *runtime.Session
-	parts   []Part
-	budget  int // pieces in a batch
+	network  Network
+	sessions sessions
+	parts    []Part
+	budget   int // pieces in a batch that all cores share
+	lanes    int
 }
 
 // Compile returns the frozen graph of the given parts.
@@ -76,7 +72,11 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 	if n.Imported != nil && n.Imported.tagger.Quantized { // CUDA would send each of its products to the CPU and back
 		options.Device = runtime.Device{}
 	}
-	session, err := runtime.Open(ctx, n.Compile(options.Target(), parts...), options)
+	lanes := lanesOf(options)
+	if n.Imported != nil { // each session would hold its weights
+		lanes = 1
+	}
+	sessions, err := openSessions(ctx, n.Compile(options.Target(), parts...), options, lanes)
 	if err != nil && n.Imported != nil {
 		return nil, fmt.Errorf("ONNX Runtime can't load its graph; export it again with tools/export.py: %w", err)
 	} else if err != nil {
@@ -88,7 +88,7 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 	if n.Target != nil {
 		n.Target = &encoder.Encoder{Config: n.Target.Config} // weights that were rounded can now be freed
 	}
-	frozen := &Frozen{network: n, session: session, parts: parts, budget: min(corePieces*options.Cores(), mostPieces)}
+	frozen := &Frozen{network: n, sessions: sessions, parts: parts, lanes: lanes, budget: min(corePieces*options.Cores(), mostPieces)}
 	if options.Device.CUDA {
 		frozen.budget = cudaPieces
 	}
@@ -100,35 +100,20 @@ func (f *Frozen) Read(ctx context.Context, examples []Example, use func(index in
 	if f.network.Imported != nil {
 		return f.readImported(ctx, examples, use)
 	}
-	batches := f.batches(examples)
-	prepare := func(batch int) graphs.Tensors { return f.network.Feed(examples, batches[batch]) }
-	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
-		return f.readBatch(inputs, examples, batches[batch], use)
-	})
-}
-
-func (f *Frozen) batches(examples []Example) [][]int {
-	sizes := Sizes(examples)
-	order := make([]int, len(examples))
-	for i := range order {
-		order[i] = i
-	}
-	// Attention costs each piece the length of its batch's longest window.
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	return subword.Split(order, sizes, frozenSentences, f.budget)
-}
-
-func (f *Frozen) readBatch(inputs graphs.Tensors, examples []Example, batch []int, use func(index int, reading Reading) error) error {
-	outputs, err := f.session.Run(inputs)
-	if err != nil {
-		return err
-	}
-	for sentence, reading := range f.divide(outputs, examples, batch) {
-		if err := deliver(batch[sentence], reading, use); err != nil {
-			return err
-		}
-	}
-	return nil
+	return batchWork[graphs.Tensors]{
+		feed: func(batch []int) graphs.Tensors { return f.network.Feed(examples, batch) },
+		compute: func(_ []int, inputs graphs.Tensors, on reach) (graphs.Tensors, error) {
+			return f.sessions[on].Run(inputs)
+		},
+		deliver: func(batch []int, outputs graphs.Tensors) error {
+			for sentence, reading := range f.divide(outputs, examples, batch) {
+				if err := deliver(batch[sentence], reading, use); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}.run(ctx, f, examples)
 }
 
 func deliver(index int, reading Reading, use func(index int, reading Reading) error) error {
@@ -164,7 +149,7 @@ func (f *Frozen) divide(outputs graphs.Tensors, examples []Example, batch []int)
 }
 
 // Close frees the session.
-func (f *Frozen) Close() error { return f.session.Close() }
+func (f *Frozen) Close() error { return f.sessions.close() }
 
 func (v Views) part(part Part) graphs.Value {
 	switch part {

@@ -11,8 +11,8 @@ import (
 
 // Lower runs the lowest layers for frozen networks that have them in common, and skip them.
 type Lower struct {
-	session *runtime.Session
-	config  encoder.Config
+	sessions sessions
+	config   encoder.Config
 }
 
 // FreezeLower opens a graph for the layers that the target view skips.
@@ -20,11 +20,11 @@ func (n Network) FreezeLower(ctx context.Context, options runtime.Options) (*Low
 	whole := *n.Target
 	whole.Frozen, whole.Skipped = whole.Config.Layers, 0
 	program := options.Target().Compile(graphs.Output{Name: encoder.LowerStates, Value: whole.Lower(n.Target.Skipped)})
-	session, err := runtime.Open(ctx, program, options)
+	sessions, err := openSessions(ctx, program, options, lanesOf(options))
 	if err != nil {
 		return nil, err
 	}
-	return &Lower{session, whole.Config}, nil
+	return &Lower{sessions, whole.Config}, nil
 }
 
 // Read returns the states [pieces, hidden] of each example of one batch.
@@ -32,7 +32,7 @@ func (l *Lower) Read(examples []Example) (states [][]float32, err error) {
 	if len(examples) == 0 {
 		return nil, nil
 	}
-	outputs, err := l.session.Run(l.config.Feed(subword.NewBatch(Pieces(examples))))
+	outputs, err := l.sessions[allCores].Run(l.config.Feed(subword.NewBatch(Pieces(examples))))
 	if err != nil {
 		return nil, err
 	}
@@ -45,4 +45,4 @@ func (l *Lower) Read(examples []Example) (states [][]float32, err error) {
 }
 
 // Close frees the session.
-func (l *Lower) Close() error { return l.session.Close() }
+func (l *Lower) Close() error { return l.sessions.close() }

@@ -40,43 +40,49 @@ func ReadSoftLabels(ctx context.Context, lower *Lower, uppers []*Frozen, example
 			return nil
 		})
 	}
-	batches := first.batches(examples)
-	prepare := func(batch int) graphs.Tensors {
-		inputs := first.network.Feed(examples, batches[batch])
+	feed := func(batch []int) graphs.Tensors {
+		inputs := first.network.Feed(examples, batch)
 		for _, upper := range uppers[1:] { // their heads may differ
-			upper.network.Head().Table(Words(examples, batches[batch])).Feed(inputs)
+			upper.network.Head().Table(Words(examples, batch)).Feed(inputs)
 		}
 		return inputs
 	}
-	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
+	compute := func(batch []int, inputs graphs.Tensors, on reach) (byUpper [][]aggregation.SoftLabels, err error) {
 		if lower != nil {
-			states, err := lower.session.Run(inputs)
+			states, err := lower.sessions[on].Run(inputs)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			maps.Copy(inputs, states)
 		}
-		for k, upper := range uppers {
-			labels, err := upper.labelBatch(inputs, Words(examples, batches[batch]))
+		for _, upper := range uppers {
+			labels, err := upper.labelBatch(inputs, Words(examples, batch), on)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			for sentence, index := range batches[batch] {
+			byUpper = append(byUpper, labels)
+		}
+		return byUpper, nil
+	}
+	deliver := func(batch []int, byUpper [][]aggregation.SoftLabels) error {
+		for k, labels := range byUpper {
+			for sentence, index := range batch {
 				use(k, index, labels[sentence])
 			}
 		}
 		return nil
-	})
+	}
+	return batchWork[[][]aggregation.SoftLabels]{feed, compute, deliver}.run(ctx, first, examples)
 }
 
 // labelBatch takes the number of words in each sentence.
-func (f *Frozen) labelBatch(inputs graphs.Tensors, words []int) ([]aggregation.SoftLabels, error) {
+func (f *Frozen) labelBatch(inputs graphs.Tensors, words []int, on reach) ([]aggregation.SoftLabels, error) {
 	hidden, width, nodes := f.network.Target.Config.Hidden, f.network.Head().Roles(), len(words)
 	for _, count := range words {
 		nodes += count
 	}
 	states, roles := make([]float16.Float16, nodes*hidden), make([]float16.Float16, nodes*width)
-	outputs, err := f.session.RunInto(inputs, graphs.Tensors{
+	outputs, err := f.sessions[on].RunInto(inputs, graphs.Tensors{
 		string(storedStates): graphs.NewTensor(states, nodes, hidden),
 		string(storedRoles):  graphs.NewTensor(roles, nodes, width),
 	})
