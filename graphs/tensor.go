@@ -142,6 +142,9 @@ func typeOf[E Element]() Type {
 	}
 }
 
+// Count is the number of elements.
+func (t Tensor) Count() int { return count(t.Dims) }
+
 func count(dims []int) int {
 	product := 1
 	for _, size := range dims {

@@ -1,7 +1,9 @@
 package checkpoint
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/nlpodyssey/safetensors"
@@ -22,20 +24,17 @@ func ReadTensors(path string) (graphs.Tensors, error) {
 	return tensors, err
 }
 
-// WriteTensors writes float32 tensors as a safetensors file with a checksum, atomically.
+// WriteTensors writes float32 tensors as a safetensors file with a checksum, atomically. They may be stored in other files.
 func WriteTensors(path string, tensors graphs.Tensors) error {
-	views := map[string]safetensors.TensorView{}
-	for name, tensor := range tensors {
-		view, err := viewOf(tensor)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		views[name] = view
-	}
 	return WriteWith(path, func(file *os.File) error {
+		var copying error
+		views := map[string]outgoing{}
+		for name, tensor := range tensors {
+			views[name] = outgoing{tensor, file, &copying}
+		}
 		// transformers asks for the format.
 		err := safetensors.SerializeToWriter(views, map[string]string{"format": "pt", checksumKey: blankChecksum}, file)
-		if err == nil {
+		if err = cmp.Or(copying, err); err == nil {
 			err = seal(file)
 		}
 		if err != nil {
@@ -43,6 +42,32 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 		}
 		return nil
 	})
+}
+
+// outgoing is a tensor as the library writes it. That takes each one's bytes whole, and a frozen piece table
+// may have a gigabyte. So a stored tensor copies itself to the file when its turn comes, and hands over nothing.
+type outgoing struct {
+	graphs.Tensor
+	file io.Writer
+	err  *error
+}
+
+func (o outgoing) DType() safetensors.DType { return safetensors.F32 }
+func (o outgoing) Shape() []uint64          { return graphs.Convert[uint64](o.Dims) }
+func (o outgoing) DataLen() uint64          { return safetensors.F32.Size() * uint64(o.Count()) }
+
+func (o outgoing) Data() []byte {
+	if o.Stored == nil {
+		return o.Bytes
+	}
+	buffer := make([]float32, min(o.Count(), 1<<18))
+	for start := 0; start < o.Count() && *o.err == nil; start += len(buffer) {
+		stretch := buffer[:min(len(buffer), o.Count()-start)]
+		if *o.err = o.Stored.Read(stretch, start); *o.err == nil {
+			_, *o.err = o.file.Write(graphs.Vector(stretch...).Bytes)
+		}
+	}
+	return nil
 }
 
 // viewOf shows a float32 tensor as a stored one.

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -34,9 +33,6 @@ func (c *Checkpoint) Save(dir string, head task.Head, weights graphs.Tensors, la
 			name = family.Prefix + family.StoredName(name)
 		}
 		stored[name] = tensor
-	}
-	if err := stored.Load(runtime.GOMAXPROCS(0), all); err != nil {
-		return err
 	}
 	if err := WriteTensors(filepath.Join(dir, weightsFile), stored); err != nil {
 		return err

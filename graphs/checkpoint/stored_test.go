@@ -1,6 +1,7 @@
 package checkpoint_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,4 +79,28 @@ func TestAModelInUseMayBeDeletedButNotOverwritten(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAStoredTensorIsCopiedFromItsFileUnlessThatHasChanged(t *testing.T) {
+	table := graphs.Normal(rand.New(rand.NewPCG(1, 1)), 1, 700, 1000) // several stretches
+	stored := graphs.Tensor{Type: graphs.Float32, Dims: table.Dims, Stored: inMemory(table.Floats())}
+	path := filepath.Join(t.TempDir(), "copy.safetensors")
+	must(0, checkpoint.WriteTensors(path, graphs.Tensors{"a": graphs.Vector[float32](1), "b": stored, "c": graphs.Vector[float32](2)}))
+	if read := must(checkpoint.ReadTensors(path)); !slices.Equal(read["b"].Floats(), table.Floats()) || read["a"].Floats()[0] != 1 || read["c"].Floats()[0] != 2 {
+		t.Error("the copy differs")
+	}
+
+	model := tagger(t, unchanged)
+	weights := must(model.FrozenWeights())
+	must(0, os.WriteFile(filepath.Join(model.Snapshot.Dir, "model.safetensors"), []byte("another model"), 0o644))
+	if err := checkpoint.WriteTensors(path, weights); err == nil || !strings.Contains(err.Error(), "changed while") || len(must(checkpoint.ReadTensors(path))) != 3 {
+		t.Errorf("error %v", err)
+	}
+}
+
+type inMemory []float32
+
+func (m inMemory) Read(into []float32, starts ...int) error {
+	copy(into, m[starts[0]:][:len(into)])
+	return nil
 }

@@ -69,7 +69,6 @@ func (l linear) gradient(c *call) {
 		right: &packed{Set: c.Set, side: right, rows: x.width, depth: depth},
 	}
 	forAllX := c.output(x.dims...)
-	forX.result = forAllX.floats()
 	forWeight.result = c.output(weight.dims...).floats()
 	forBias := c.output(g.width).floats()
 	forWeight.norms = c.output(forWeight.tasks()).floats()
@@ -88,6 +87,7 @@ func (l linear) gradient(c *call) {
 	})
 	c.parallel(forWeight.tasks(), forWeight.multiply)
 
+	forX.result = x.floats() // which is no longer needed
 	forX.right.place(forX.left.place(work))
 	c.parallel(forX.right.strips()+parts(g.rows, c.Lanes), func(task int, s *scratch) {
 		if ofWeight := forX.right.strips(); task < ofWeight {
@@ -97,5 +97,5 @@ func (l linear) gradient(c *call) {
 		}
 	})
 	c.parallel(forX.tasks(), forX.multiply)
-	kept.spread(forAllX)
+	kept.spread(c, x, forAllX)
 }

@@ -58,13 +58,15 @@ func (t thinning) gather(c *call, g tensor, x rowSource, width int, memory []flo
 	return ofG, ofX
 }
 
-// spread moves a result's first rows to the places of the kept ones, and clears the others.
-func (t thinning) spread(result tensor) {
-	end := result.rows
-	for i, row := range slices.Backward(t.rows) {
-		copy(result.row(row), result.row(i))
-		clear(result.floats()[(row+1)*result.width : end*result.width])
-		end = row
-	}
-	clear(result.floats()[:end*result.width])
+// spread copies the kept rows' results to their places among all, and clears the others.
+func (t thinning) spread(c *call, ofKept, ofAll tensor) {
+	c.stretches(ofAll.rows, normRows, func(first, end int) {
+		for row := first; row < end; row++ {
+			if i, isKept := slices.BinarySearch(t.rows, row); isKept {
+				copy(ofAll.row(row), ofKept.row(i))
+			} else {
+				clear(ofAll.row(row))
+			}
+		}
+	})
 }

@@ -58,13 +58,16 @@ func (l learner) isBlended() bool {
 	return len(l.Sources()) > 1 || l.Kind.IsTrained() && (l.Language != nil || l.Adapted != nil)
 }
 
-// storedBytes are the weights that stay in their files until the model is saved.
+// storedBytes are the weights that stay in their files.
 func (l learner) storedBytes() int64 {
 	if l.frozen == 0 || l.isBlended() || l.TrainedOn.Device.CUDA {
 		return 0
 	}
 	return l.tableBytes() + floatBytes*int64(training.TrainedWeights(l.Encoder.Config, 0)) - l.trainedBytes()
 }
+
+// storedLayerBytes are those of them that a pass in float32 loads.
+func (l learner) storedLayerBytes() int64 { return max(l.storedBytes()-l.tableBytes(), 0) }
 
 // trainedBytes are those of the dense layers that are not frozen.
 func (l learner) trainedBytes() int64 {

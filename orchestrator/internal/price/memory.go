@@ -24,7 +24,7 @@ const (
 
 	// A step keeps activationBytes for each piece, trained layer and hidden unit. A frozen network holds one layer's at a time.
 	activationBytes, frozenActivationBytes = 74, 60
-	frozenBatchPieces                      = 256 // for each core
+	frozenBatchPieces                      = 512 // for each core
 	// The standard operators also hold a layer's attention: this much for each piece, head and piece of its window.
 	attentionBytes = 14
 
@@ -42,7 +42,7 @@ func (j Job) peakMemory(work training.Work, sourceBytes int64) int64 {
 	peak, weights := j.extractionMemory(sourceBytes, slices.Concat(scored, work.SourcesRead)), int64(0)
 	for _, l := range j.learners(work) {
 		steps := l.stepMemory() + l.foldBytes() + j.readingMemory(l.Encoder, j.Data.Dev) // which is scored between two steps
-		peak = max(peak, steps, l.storedBytes()+j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
+		peak = max(peak, steps, l.storedLayerBytes()+j.readingMemory(l.Encoder, slices.Concat(l.work.Reads, l.work.ReadsFast)))
 		if l.isBlended() { // the piece tables that are added in
 			peak = max(peak, 2*l.tableBytes())
 		}
@@ -110,7 +110,7 @@ func (l learner) stepMemory() int64 {
 	if j.TrainedIn(config) == graphs.INT8 {
 		bytes += floatBytes * int64(training.TrainedWeights(config, 0)) / 3 // rounded, for the frozen layers and for a check
 	} else {
-		bytes += max(l.storedBytes()-l.tableBytes(), 0)
+		bytes += l.storedLayerBytes()
 	}
 	perPiece := (config.Layers - frozen) * activationBytes * config.Hidden
 	if !j.TrainedOn.Target().Kernels || j.Engine == settings.ORTTraining {
