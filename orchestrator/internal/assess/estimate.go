@@ -28,8 +28,9 @@ func (e Evidence) Estimate() Expected {
 	ofFolds := all.scoreOn(text)
 	score := e.withAllSentences(ofFolds)
 
-	// Resamples of flawless sentences are all alike. What the other sentences add may be wrong by half of itself.
-	spread := math.Hypot(max(bootstrapError(folded, text), all.binomialError()), (logOdds(score)-logOdds(ofFolds))/2)
+	// Resamples of flawless sentences are all alike. Each correction may be wrong by half of itself.
+	corrections := math.Hypot(logOdds(ofFolds)-logOdds(all.score()), logOdds(score)-logOdds(ofFolds))
+	spread := math.Hypot(max(bootstrapError(folded, text), all.binomialError()), corrections/2)
 	belief := distuv.Normal{Mu: logOdds(score), Sigma: spread}
 	x := Expected{
 		Score: 100 * score, Low: percent(belief.Quantile(0.05)), High: percent(belief.Quantile(0.95)),
