@@ -16,7 +16,7 @@ func CollectEarly() {
 }
 
 // ballast is never touched, and so takes no memory. Without it a small heap is collected over and over while a vocabulary is read.
-var ballast []byte
+var ballast []byte //nolint:unused // Only its size counts.
 
 // collectAsUsual is for a GPU. It holds the weights, and would wait while the host scans its small heap over and over.
 func collectAsUsual() {
