@@ -26,7 +26,11 @@ func (e Evidence) Estimate() Expected {
 	}
 	all, text := sum(folded), sum(readings)
 	ofFolds := all.scoreOn(text)
-	score := e.withAllSentences(ofFolds)
+	score, before := e.withAllSentences(ofFolds), sum(tallies(e.Task, e.Gold, e.Before, nil))
+	// Folds also disagree where the labels do. But further sentences add no more than the first ones gained, or lost by overfitting.
+	if e.Before != nil {
+		score = min(score, percent(logOdds(ofFolds)+math.Abs(logOdds(all.score())-logOdds(before.score())))/100)
+	}
 
 	// Resamples of flawless sentences are all alike. Each correction may be wrong by half of itself.
 	corrections := math.Hypot(logOdds(ofFolds)-logOdds(all.score()), logOdds(score)-logOdds(ofFolds))
@@ -37,7 +41,7 @@ func (e Evidence) Estimate() Expected {
 		LastGain: 100 * (score - ofFolds), Types: e.types(), Weakest: e.weakest(),
 	}
 	if e.Before != nil {
-		x.Gain = x.Score - 100*sum(tallies(e.Task, e.Gold, e.Before, nil)).scoreOn(sum(tallies(e.Task, nil, e.BeforeOnText, nil)))
+		x.Gain = x.Score - 100*before.scoreOn(sum(tallies(e.Task, nil, e.BeforeOnText, nil)))
 	}
 	return x
 }
