@@ -30,6 +30,9 @@ func WriteTensors(path string, tensors graphs.Tensors) error {
 		var copying error
 		views := map[string]outgoing{}
 		for name, tensor := range tensors {
+			if _, err := viewOf(tensor); err != nil && tensor.Stored == nil { // its bytes must fit its shape
+				return fmt.Errorf("%s: %w", name, err)
+			}
 			views[name] = outgoing{tensor, file, &copying}
 		}
 		// transformers asks for the format.
