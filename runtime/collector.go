@@ -2,25 +2,40 @@ package runtime
 
 import (
 	"runtime/debug"
-	"sync/atomic"
+	"sync"
+	"time"
 )
 
-// usualPace is the collector's percentage before CollectEarly.
-var usualPace atomic.Pointer[int]
+// startUp is about how long a vocabulary takes to read. At the early pace, its small heap would be scanned thirty times.
+const startUp = 500 * time.Millisecond
 
-// CollectEarly keeps the whole program's garbage to a tenth of its heap, until a GPU is selected. On the CPU the heap
-// is mostly weights, which cost nothing to scan, and by default garbage could grow as large as they are.
-func CollectEarly() {
-	ballast = make([]byte, 256<<20)
-	usualPace.CompareAndSwap(nil, new(debug.SetGCPercent(10)))
+var collector struct {
+	sync.Mutex
+	early bool
+	usual *int // the percentage that the early one has replaced
 }
 
-// ballast is never touched, and so takes no memory. Without it a small heap is collected over and over while a vocabulary is read.
-var ballast []byte //nolint:unused // Only its size counts.
+// CollectEarly keeps the whole program's garbage to a tenth of its heap, from half a second on and until a GPU is selected.
+// On the CPU the heap is mostly weights, which cost nothing to scan, and by default garbage could grow as large as they are.
+func CollectEarly() {
+	collector.Lock()
+	defer collector.Unlock()
+	collector.early = true
+	time.AfterFunc(startUp, func() {
+		collector.Lock()
+		defer collector.Unlock()
+		if collector.early && collector.usual == nil {
+			collector.usual = new(debug.SetGCPercent(10))
+		}
+	})
+}
 
 // collectAsUsual is for a GPU. It holds the weights, and would wait while the host scans its small heap over and over.
 func collectAsUsual() {
-	if pace := usualPace.Swap(nil); pace != nil {
-		debug.SetGCPercent(*pace)
+	collector.Lock()
+	defer collector.Unlock()
+	if collector.usual != nil {
+		debug.SetGCPercent(*collector.usual)
 	}
+	collector.early, collector.usual = false, nil
 }
