@@ -15,13 +15,13 @@ const (
 // Dropout draws masks that depend only on a seed, the step and the site in the graph.
 // ONNX's own operator keeps a random state that can't be saved or set.
 //
-// Each row of a mask is a row of one resident pool of random numbers. A step is sent
+// Each row of a mask is a row of a resident pool of random factors. A step is sent
 // just the numbers of those rows. A nil *Dropout drops nothing.
 type Dropout struct {
 	seed   uint64
 	widest int
-	pool   Value // [patterns, widest + poolSlack], uniform in [0, 1)
-	shift  Value // [1]: the step's first column
+	pools  map[poolKind]Value // [patterns, widest + poolSlack], each element 0 or 1/(1 − rate)
+	shift  Value              // [1]: the step's first column
 	tables map[maskKind]Value
 	sites  []site
 }
@@ -31,6 +31,11 @@ type site struct {
 	rows Value
 	// lengths has the length of each axis of rows, given the other inputs.
 	lengths []func(inputs Tensors) int
+}
+
+type poolKind struct {
+	rate   float64
+	widest int
 }
 
 type maskKind struct {
@@ -43,19 +48,24 @@ func NewDropout(seed uint64, widest int) *Dropout {
 	return &Dropout{
 		seed:   seed,
 		widest: widest,
-		pool:   newPool("dropout.pool", seed, widest),
+		pools:  map[poolKind]Value{},
 		shift:  Input(dropoutShift, Int64, one),
 		tables: map[maskKind]Value{},
 	}
 }
 
-func newPool(name string, seed uint64, widest int) Value {
-	pool := Zeros(patterns, widest+poolSlack)
-	random := rand.New(rand.NewPCG(seed, 0))
-	for i, numbers := 0, pool.Floats(); i < len(numbers); i++ {
-		numbers[i] = random.Float32()
+// pool draws the same numbers for every rate.
+func (d *Dropout) pool(kind poolKind) Value {
+	if _, made := d.pools[kind]; !made {
+		pool, random := Zeros(patterns, kind.widest+poolSlack), rand.New(rand.NewPCG(d.seed, 0))
+		for i, factors := 0, pool.Floats(); i < len(factors); i++ {
+			if random.Float32() >= float32(kind.rate) {
+				factors[i] = float32(1 / (1 - kind.rate))
+			}
+		}
+		d.pools[kind] = resident("dropout.pool."+strconv.Itoa(len(d.pools)), pool)
 	}
-	return resident(name, pool)
+	return d.pools[kind]
 }
 
 // Apply zeroes each element of x with the given probability, and scales the rest to keep the mean.
@@ -119,13 +129,8 @@ func (d *Dropout) Feed(inputs Tensors, step int) {
 func (d *Dropout) table(x Value, rate float64) Value {
 	kind := maskKind{rate, x.Shape().Last()}
 	if _, made := d.tables[kind]; !made {
-		rank, pool := len(x.Shape()), d.pool
-		if kind.width.size > d.widest { // as embeddings may be wider than the layers
-			pool = newPool("dropout.pool."+strconv.Itoa(len(d.tables)), d.seed, kind.width.size)
-		}
-		numbers := pool.columns(d.shift, d.shift.Add(x.lengths(rank-1, rank)), kind.width)
-		kept := numbers.binary("GreaterOrEqual", scalar(float32(rate))).typed(Bool)
-		d.tables[kind] = kept.Float().Scale(1 / (1 - rate))
+		rank, pool := len(x.Shape()), d.pool(poolKind{rate, max(d.widest, kind.width.size)}) // embeddings may be wider than the layers
+		d.tables[kind] = pool.columns(d.shift, d.shift.Add(x.lengths(rank-1, rank)), kind.width)
 	}
 	return d.tables[kind]
 }

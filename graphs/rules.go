@@ -51,6 +51,9 @@ func softmaxRule(g, y, _ Value) Value { return g.Sub(g.Dot(y)).Mul(y) }
 
 // geluRule: the slope of x·Φ(x) is Φ(x) + x·φ(x). With u = x/√2, the second term is u·exp(−u²)/√π.
 func geluRule(g, _, x Value) Value {
+	if g.node.beforeGelu.exists() {
+		return g.node.beforeGelu
+	}
 	u := x.Scale(1 / math.Sqrt2)
 	// Within erf's range, this hard sigmoid is (erf + 1) / 2 in one pass.
 	cumulative := u.unary("Erf").unary("HardSigmoid").with("alpha", float32(0.5)).with("beta", float32(0.5))
@@ -78,7 +81,13 @@ func linearRule(g, _ Value, x []Value) []Value {
 
 func int8LinearRule(g, y Value, x []Value) []Value {
 	fused := x[0].denseKernel("Int8LinearGradient", x[1], g)
-	gradients := fused.replaces(linearRule(g, y, x)...)
+	gradients := linearRule(g, y, x)
+	if fused.node.inputs[0] == x[0] {
+		fused.replaces(gradients...)
+	} else { // the kernel reads a GELU's input, and gives the gradient of that
+		gradients[0].node.beforeGelu = composite("BeforeGelu", geluRule(gradients[0], x[0], fused.node.inputs[0]))
+		fused.replaces(gradients[0].node.beforeGelu, gradients[1], gradients[2])
+	}
 	// The norms of its parts save clipping a pass over the weight's gradient.
 	gradients[1].node.norms = composite("Norms", gradients[1])
 	gradients[1].node.norms.node.fused = fused.extra()

@@ -24,6 +24,8 @@ type node struct {
 	norms  Value      // if set: a value with the same norm, which a kernel makes short
 	plain  Value      // of ONNX Runtime's own operator: the same in standard ones
 
+	beforeGelu Value // of the gradient of a GELU's result, if set: that of its input
+
 	half   Value // if set: the same in float16
 	onGPU  Value // what is emitted in its place for a GPU
 	onCUDA Value // the same, where that takes an operator which only CUDA has

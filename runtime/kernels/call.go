@@ -29,12 +29,16 @@ func tensorOf[E any](elements []E, dims ...int) tensor {
 	return newTensor(unsafe.Pointer(unsafe.SliceData(elements)), dims...)
 }
 
-func (t tensor) size() int           { return t.rows * t.width }
-func (t tensor) floats() []float32   { return unsafe.Slice((*float32)(t.data), t.size()) }
-func (t tensor) integers() []int64   { return unsafe.Slice((*int64)(t.data), t.size()) }
-func (t tensor) bytes() []byte       { return unsafe.Slice((*byte)(t.data), t.size()) }
-func (t tensor) scalar() float32     { return t.floats()[0] }
-func (t tensor) row(i int) []float32 { return t.floats()[i*t.width:][:t.width] }
+func (t tensor) size() int         { return t.rows * t.width }
+func (t tensor) floats() []float32 { return unsafe.Slice((*float32)(t.data), t.size()) }
+func (t tensor) integers() []int64 { return unsafe.Slice((*int64)(t.data), t.size()) }
+func (t tensor) bytes() []byte     { return unsafe.Slice((*byte)(t.data), t.size()) }
+func (t tensor) scalar() float32   { return t.floats()[0] }
+
+// row calls no other method, since each would copy the tensor.
+func (t tensor) row(i int) []float32 {
+	return unsafe.Slice((*float32)(t.data), t.rows*t.width)[i*t.width:][:t.width]
+}
 
 // host gives an operator memory and threads.
 type host interface {

@@ -40,7 +40,7 @@ func TestAnOperatorThatDiffersStepsDownAlone(t *testing.T) {
 	slow.AdamW = fast.AdamW
 
 	choice := choose([]*loops.Set{fast, slow})
-	if got := choice.String(); got != "fast, AdamW off, GeluGradient slow" {
+	if got := choice.String(); got != "fast, AdamW off, GeluGradient slow, GeluInt8LinearGradient slow" {
 		t.Errorf("the choice is %q", got)
 	}
 	if target := choice.Target(); !target.Lacks("AdamW") || target.Lacks("GeluGradient") {

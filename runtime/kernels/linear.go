@@ -59,6 +59,7 @@ func (l linear) run(c *call) {
 
 // gradient gives g · weight for x, gᵀ · x for the weight, and the sums of g's columns for the bias, all from the
 // rows that thinning keeps. Scales run across the axis that is summed, so g is packed both ways.
+// With gelu, the first goes on back through the GELU.
 func (l linear) gradient(c *call) {
 	x, weight, g := c.in[0], c.in[1], c.in[2]
 	kept := thin(c, g)
@@ -97,5 +98,11 @@ func (l linear) gradient(c *call) {
 		}
 	})
 	c.parallel(forX.tasks(), forX.multiply)
-	kept.spread(c, x, forAllX)
+	kept.spread(c, forAllX, func(i, row int) {
+		if l.gelu {
+			c.GeluGradient(forAllX.row(row), c.in[0].row(row), x.row(i))
+		} else {
+			copy(forAllX.row(row), x.row(i))
+		}
+	})
 }

@@ -20,7 +20,7 @@ var operators = map[string]operator{
 	packedLinear:         {linear{packed: true}.run, "fbf", "f", (*examples).packedLinear},
 	"PackedLinearTriple": {linear{packed: true}.run, "fbfbfbf", "fff", thrice((*examples).packedLinear)},
 	"GeluPackedLinear":   {linear{packed: true, gelu: true}.run, "fbf", "f", (*examples).packedLinear},
-	// x, weight, g → the gradients of the layer's input, weight and bias, the norms of the second's parts
+	// x, weight, g → the gradients of x, weight and bias, the norms of the second's parts
 	"Int8LinearGradient":     {linear{}.gradient, "fff", "ffff", (*examples).linearGradient},
 	"GeluInt8LinearGradient": {linear{gelu: true}.gradient, "fff", "ffff", (*examples).linearGradient},
 	// query, key, value, windows, places, [mask table, mask rows], [g] → context, or the three gradients

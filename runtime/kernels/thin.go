@@ -58,12 +58,12 @@ func (t thinning) gather(c *call, g tensor, x rowSource, width int, memory []flo
 	return ofG, ofX
 }
 
-// spread copies the kept rows' results to their places among all, and clears the others.
-func (t thinning) spread(c *call, ofKept, ofAll tensor) {
+// spread has each kept row's result written to its place among all, and clears the others.
+func (t thinning) spread(c *call, ofAll tensor, write func(kept, row int)) {
 	c.stretches(ofAll.rows, normRows, func(first, end int) {
 		for row := first; row < end; row++ {
 			if i, isKept := slices.BinarySearch(t.rows, row); isKept {
-				copy(ofAll.row(row), ofKept.row(i))
+				write(i, row)
 			} else {
 				clear(ofAll.row(row))
 			}
