@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -41,6 +42,7 @@ func (j job) makeModel(ctx context.Context) (model network.Network, history trai
 
 // save writes the model folder. The manifest comes last, so a folder that has one is whole.
 func (j job) save(model network.Network, history training.History) error {
+	debug.FreeOSMemory() // the optimizer's, so that the system's cache of the new file can have it
 	dir := string(j.out)
 	m := folder.Manifest{FormatVersion: folder.Version, Task: j.Task, Method: string(j.name), Labels: j.Labels, Splitting: j.Data.Splitting}
 	if model.Target != nil {
