@@ -161,3 +161,23 @@ func TestPredictRoundsOnlyALargeInputOfAModelThatPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFinalScoreIsThatOfEvalInTheSamePrecision(t *testing.T) {
+	w := newWorld(t, corpus.NER)
+	fragile, labeled, test := w.fragileSource(entity), w.corpus(4, entity), w.corpus(300, entity)
+	scores := map[graphs.Precision]float64{}
+	for _, precision := range []graphs.Precision{graphs.AutoPrecision, graphs.INT8} {
+		job := w.finetune(labeled)
+		job.Encoder, job.Start, job.Precision, job.Test = "", fragile, precision, test
+		job.Settings.Epochs, job.Settings.LearningRate, job.Settings.HeadRate = 1, 1e-12, 1e-12
+		result, err := job.Run(t.Context())
+		w.check(err)
+		scores[precision] = result.Target.Headline()
+		if want := w.f1(job.Out, test, precision); scores[precision] != want {
+			t.Errorf("in %s the job has %.2f F1, and eval %.2f", precision, scores[precision], want)
+		}
+	}
+	if scores[graphs.INT8] == scores[graphs.AutoPrecision] {
+		t.Errorf("the precisions can't be told apart: %v", scores)
+	}
+}

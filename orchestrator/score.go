@@ -6,6 +6,7 @@ import (
 
 	"github.com/polyview/polyview/corpus"
 	"github.com/polyview/polyview/eval"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/orchestrator/internal/assess"
 	"github.com/polyview/polyview/orchestrator/internal/infer"
 	"github.com/polyview/polyview/orchestrator/network"
@@ -65,6 +66,9 @@ func (j job) readViews(ctx context.Context, model network.Network, heldOut []cor
 		said, err := assess.Oracle(ctx, j.Runner, j.name, heldOut, alone)
 		return infer.Readout{Aggregated: said}, err
 	case len(heldOut) > 0:
+		if model.Target != nil && j.Host.Precision == graphs.INT8 { // as eval would have it
+			model.Target = model.TargetIn(graphs.INT8).Target
+		}
 		return j.Read(ctx, model, heldOut, "scoring")
 	case model.Sources != nil && model.Target != nil:
 		trained := slices.Concat(j.Data.Labeled, j.Data.Unlabeled)

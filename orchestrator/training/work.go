@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyview/polyview/corpus"
+	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/task"
 	"github.com/polyview/polyview/orchestrator/network"
 )
@@ -55,7 +56,13 @@ func (c Course) Work(ctx context.Context) Work {
 	}
 	_, scored := c.Data.Scored()
 	scorings := min(max(c.Recipe.Learners[0].Settings.Epochs, 1), w.Steps/devInterval) + 1
-	w.Learners[0].Reads = slices.Concat(w.Learners[0].Reads, slices.Repeat(c.Data.Dev, scorings), scored)
+	student := &w.Learners[0]
+	student.Reads = append(student.Reads, slices.Repeat(c.Data.Dev, scorings)...)
+	if c.Host.Precision == graphs.INT8 {
+		student.ReadsFast = append(student.ReadsFast, scored...)
+	} else {
+		student.Reads = append(student.Reads, scored...)
+	}
 	return w
 }
 
