@@ -51,6 +51,7 @@ func TestEveryCommittedPlanIsValid(t *testing.T) {
 		"paper/table1-ner": 4 * 18 * 5, "paper/table1-pos": 6 * 18 * 5, "paper/table2": 6 * 18 * 5, "paper/table3": 4 * 5 * 25,
 		"paper/table4": 20 * 5, "paper/table5": 4 * 5, "paper/table6": 5, "paper/table7": 4 * 6 * 25, "paper/table8": 4 * 20 * 5, "paper/turkish": 4 * 5,
 		"small/ner": 16 + 2*5, "small/ner-ablations": 5, "small/ner-sizes": 6, "small/ner-headline": 2 * 2 * 3, "small/pos": 5 + 2*5, "small/dep": 5 + 2*5,
+		"claims/ner": 5 * 3, "claims/pos": 5 * 3, "claims/dep": 5 * 3, "claims/ner-departures": 2 * 3, "claims/pos-departures": 2 * 3, "claims/dep-departures": 2 * 3,
 		"suite/ner": 3 * 2 * 3, "suite/pos": 2 * 3, "suite/dep": 2 * 2 * 3, "suite/sparse": 2 * 3, "suite/unlike": 2 * 3, "suite/small-student": 3,
 	}
 	if diff := cmp.Diff(want, places); diff != "" {

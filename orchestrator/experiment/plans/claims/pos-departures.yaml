@@ -1,0 +1,6 @@
+extends: pos.yaml
+title: The departures from the paper, Catalan parts of speech
+methods: [sub]
+variants:
+  our attention: {aggregator-warmup: 1, aggregator-entropy: 0.1}
+  our attention and refining: {aggregator-warmup: 1, aggregator-entropy: 0.1, refine-steps: 60}
