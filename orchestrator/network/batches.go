@@ -13,8 +13,10 @@ import (
 	"github.com/polyview/polyview/runtime"
 )
 
-// A batch is large enough for matrix products to run at full rate, and no larger.
-const corePieces, mostPieces, cudaPieces, frozenSentences = 512, 4096, 16384, 512
+// CorePieces is the size of one core's batch: large enough for matrix products to run at full rate, and no larger.
+const CorePieces = 512
+
+const mostPieces, cudaPieces, frozenSentences = 4096, 16384, 512
 
 // reach is the cores that a batch runs on. Cores that share one wait for each other at every operator, and read from each other's caches.
 type reach int
@@ -64,8 +66,8 @@ func (w batchWork[Result]) run(ctx context.Context, f *Frozen, examples []Exampl
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
 	var apart [][]int
-	if short := slices.IndexFunc(order, func(i int) bool { return sizes[i] <= corePieces }); short >= 0 && f.lanes > 1 {
-		batches := subword.Split(order[short:], sizes, frozenSentences, corePieces)
+	if short := slices.IndexFunc(order, func(i int) bool { return sizes[i] <= CorePieces }); short >= 0 && f.lanes > 1 {
+		batches := subword.Split(order[short:], sizes, frozenSentences, CorePieces)
 		whole := (len(batches) - 1) / f.lanes * f.lanes // the last is seldom full
 		order, apart = slices.Concat(order[:short], slices.Concat(batches[whole:]...)), batches[:whole]
 	}

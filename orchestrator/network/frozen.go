@@ -88,7 +88,7 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 	if n.Target != nil {
 		n.Target = &encoder.Encoder{Config: n.Target.Config} // weights that were rounded can now be freed
 	}
-	frozen := &Frozen{network: n, sessions: sessions, parts: parts, lanes: lanes, budget: min(corePieces*options.Cores(), mostPieces)}
+	frozen := &Frozen{network: n, sessions: sessions, parts: parts, lanes: lanes, budget: min(CorePieces*options.Cores(), mostPieces)}
 	if options.Device.CUDA {
 		frozen.budget = cudaPieces
 	}

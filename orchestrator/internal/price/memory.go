@@ -24,7 +24,6 @@ const (
 
 	// A step keeps activationBytes for each piece, trained layer and hidden unit. A frozen network holds one layer's at a time.
 	activationBytes, frozenActivationBytes = 74, 60
-	frozenBatchPieces                      = 512 // for each core
 	// The standard operators also hold a layer's attention: this much for each piece, head and piece of its window.
 	attentionBytes = 14
 
@@ -139,7 +138,7 @@ func (j Job) readingMemory(model *checkpoint.Checkpoint, sentences []corpus.Sent
 	config := model.Config
 	longest := dataset.Longest(sentences)
 	windows, words := model.Encode(longest.Words), int64(len(longest.Words))
-	pieces := max(windows.Pieces(), frozenBatchPieces*j.Host.Runtime.Cores())
+	pieces := max(windows.Pieces(), network.CorePieces*j.Host.Runtime.Cores())
 	bytes := int64(pieces * frozenActivationBytes * config.Hidden)
 	if !j.Host.Runtime.Target().Kernels {
 		bytes += int64(pieces * attentionBytes * config.Heads * len(windows[0].Pieces))

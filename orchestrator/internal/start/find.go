@@ -115,11 +115,10 @@ func (f finder) amongSources(ctx context.Context, choice *Choice) (found Starts,
 		found.Learner = chosen
 	}
 	knowsAsMuch, err := f.soupKnowsAsMuch(found)
-	if knowsAsMuch && found.Soups[0].Eligible && len(f.Sources)+len(f.WordLists) > len(found.Soups[0].members) {
+	found.Competes = knowsAsMuch && found.Soups[0].Eligible
+	if found.Competes && len(f.Sources)+len(f.WordLists) > len(found.Soups[0].members) {
 		// The other teachers are to add to what the soup knows. A bare encoder would first have to learn all of that.
-		found.Student, choice.Family = found.Soups[0], choice.Families[0]
-	} else {
-		found.Competes = knowsAsMuch && found.Soups[0].Eligible
+		found.Student, choice.Family, found.Competes = found.Soups[0], choice.Families[0], false
 	}
 	f.Host.Say("start: %s", found.Student.Name(found.Student.Encoder.Name, f.sourceName))
 	return found, err
