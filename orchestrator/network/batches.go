@@ -55,6 +55,20 @@ type batchWork[Result any] struct {
 	feed    func(batch []int) graphs.Tensors
 	compute func(batch []int, inputs graphs.Tensors, on reach) (Result, error)
 	deliver func(batch []int, result Result) error
+	// streamed says that other work will use the cores that the last batches leave idle.
+	streamed bool
+}
+
+// occupy waits for the cores of a reach, so that concurrent readers take turns. A GPU has its own queue.
+func occupy[Result any](ctx context.Context, f *Frozen, on reach, compute func() (Result, error)) (none Result, _ error) {
+	if f.freeLanes != nil {
+		lanes := [...]int64{allCores: int64(f.lanes), oneCore: 1}[on]
+		if err := f.freeLanes.Acquire(ctx, lanes); err != nil {
+			return none, err
+		}
+		defer f.freeLanes.Release(lanes)
+	}
+	return compute()
 }
 
 // run takes the longest examples first, since attention costs each piece the length of its batch's longest window.
@@ -69,18 +83,21 @@ func (w batchWork[Result]) run(ctx context.Context, f *Frozen, examples []Exampl
 	if short := slices.IndexFunc(order, func(i int) bool { return sizes[i] <= CorePieces }); short >= 0 && f.lanes > 1 {
 		batches := subword.Split(order[short:], sizes, frozenSentences, CorePieces)
 		whole := (len(batches) - 1) / f.lanes * f.lanes // the last is seldom full
+		if w.streamed {
+			whole = len(batches)
+		}
 		order, apart = slices.Concat(order[:short], slices.Concat(batches[whole:]...)), batches[:whole]
 	}
-	if err := w.together(ctx, subword.Split(order, sizes, frozenSentences, f.budget)); err != nil {
+	if err := w.together(ctx, f, subword.Split(order, sizes, frozenSentences, f.budget)); err != nil {
 		return err
 	}
-	return w.apart(ctx, apart, f.lanes)
+	return w.apart(ctx, f, apart)
 }
 
-func (w batchWork[Result]) together(ctx context.Context, batches [][]int) error {
+func (w batchWork[Result]) together(ctx context.Context, f *Frozen, batches [][]int) error {
 	prepare := func(batch int) graphs.Tensors { return w.feed(batches[batch]) }
 	return Pipeline(ctx, len(batches), prepare, func(batch int, inputs graphs.Tensors) error {
-		result, err := w.compute(batches[batch], inputs, allCores)
+		result, err := occupy(ctx, f, allCores, func() (Result, error) { return w.compute(batches[batch], inputs, allCores) })
 		if err != nil {
 			return err
 		}
@@ -89,9 +106,9 @@ func (w batchWork[Result]) together(ctx context.Context, batches [][]int) error 
 }
 
 // apart delivers in the batches' order, so that a caller's sums don't depend on which core was faster.
-func (w batchWork[Result]) apart(ctx context.Context, batches [][]int, lanes int) error {
+func (w batchWork[Result]) apart(ctx context.Context, f *Frozen, batches [][]int) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(lanes)
+	group.SetLimit(2 * f.lanes) // so that no core waits for a delivery
 	last := make(chan struct{})
 	close(last)
 	for _, batch := range batches {
@@ -102,14 +119,13 @@ func (w batchWork[Result]) apart(ctx context.Context, batches [][]int, lanes int
 				<-before
 				close(delivered)
 			}()
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			result, err := w.compute(batch, w.feed(batch), oneCore)
+			result, err := occupy(ctx, f, oneCore, func() (Result, error) { return w.compute(batch, w.feed(batch), oneCore) })
 			if err != nil {
 				return err
 			}
-			<-before
+			if <-before; ctx.Err() != nil {
+				return ctx.Err()
+			}
 			return w.deliver(batch, result)
 		})
 	}

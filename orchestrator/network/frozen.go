@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/encoder"
 	"github.com/polyview/polyview/graphs/task"
@@ -39,11 +41,12 @@ type Reading map[Part][]float32
 
 // Frozen runs a network without training it. It is safe for concurrent use.
 type Frozen struct {
-	network  Network
-	sessions sessions
-	parts    []Part
-	budget   int // pieces in a batch that all cores share
-	lanes    int
+	network   Network
+	sessions  sessions
+	parts     []Part
+	budget    int // pieces in a batch that all cores share
+	lanes     int
+	freeLanes *semaphore.Weighted // nil on CUDA
 }
 
 // Compile returns the frozen graph of the given parts.
@@ -91,6 +94,8 @@ func (n Network) Freeze(ctx context.Context, options runtime.Options, parts ...P
 	frozen := &Frozen{network: n, sessions: sessions, parts: parts, lanes: lanes, budget: min(CorePieces*options.Cores(), mostPieces)}
 	if options.Device.CUDA {
 		frozen.budget = cudaPieces
+	} else {
+		frozen.freeLanes = semaphore.NewWeighted(int64(lanes))
 	}
 	return frozen, nil
 }

@@ -55,7 +55,7 @@ func (f *Frozen) readImported(ctx context.Context, examples []Example, use func(
 	readings, done := map[int]Reading{}, make([]int, len(examples))
 	prepare := func(batch int) graphs.Tensors { return tagger.Feed(windows[bounds[batch]:bounds[batch+1]]) }
 	return Pipeline(ctx, len(bounds)-1, prepare, func(batch int, inputs graphs.Tensors) error {
-		outputs, err := f.sessions[allCores].Run(inputs)
+		outputs, err := occupy(ctx, f, allCores, func() (graphs.Tensors, error) { return f.sessions[allCores].Run(inputs) })
 		if err != nil {
 			return fmt.Errorf("its ONNX graph failed on a batch; if the export fixed a shape, export it again with tools/export.py: %w", err)
 		}

@@ -16,6 +16,9 @@ import (
 // the host would take longer to round and arrange them than the network takes to compute them.
 const storedStates, storedRoles Part = "stored_states", "stored_roles"
 
+// ChunkSentences is how many sentences an extraction reads at a time. After a full chunk, another is likely to follow.
+const ChunkSentences = 256
+
 // FreezeSource opens a graph for [ReadSoftLabels].
 func (n Network) FreezeSource(ctx context.Context, options runtime.Options) (*Frozen, error) {
 	n.Heads, n.Scheme = n.Heads[:1], nil
@@ -72,7 +75,8 @@ func ReadSoftLabels(ctx context.Context, lower *Lower, uppers []*Frozen, example
 		}
 		return nil
 	}
-	return batchWork[[][]aggregation.SoftLabels]{feed, compute, deliver}.run(ctx, first, examples)
+	streamed := len(examples) >= ChunkSentences
+	return batchWork[[][]aggregation.SoftLabels]{feed, compute, deliver, streamed}.run(ctx, first, examples)
 }
 
 // labelBatch takes the number of words in each sentence.

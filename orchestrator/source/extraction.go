@@ -18,7 +18,7 @@ import (
 )
 
 // A chunk bounds an extraction's memory, and the work that it loses if it is interrupted.
-const chunkSentences, chunkWords = 256, 16 << 10
+const chunkSentences, chunkWords = network.ChunkSentences, 16 << 10
 
 // Extract runs each source on the shard's sentences that the store lacks.
 // It holds one source at a time, or those that share layers, and a few chunks.
@@ -103,6 +103,9 @@ type chunk struct {
 	sentences [][]string
 }
 
+// On a CPU, the next chunk fills the cores that one's last batches leave idle.
+const cpuReaders = 2
+
 // A GPU computes one chunk while the results of others are copied and checked. It is about as fast as
 // the text can be parsed, so the parsing runs ahead while the weights load.
 const gpuReaders, gpuLookAhead = 6, 64
@@ -111,7 +114,7 @@ const gpuReaders, gpuLookAhead = 6, 64
 func (t team) extract(ctx context.Context, text dataset.Text, missing keySet) error {
 	first, arithmetic := t[0], t[0].arithmetic()
 	advance := first.host.Stage("extracting "+t.String(), len(missing))
-	readers, lookAhead := 1, 0
+	readers, lookAhead := cpuReaders, 0
 	if first.host.Runtime.Device.CUDA {
 		readers, lookAhead = gpuReaders, gpuLookAhead
 	}
