@@ -50,8 +50,8 @@ def measure(space: Workspace) -> None:
     earlier = sentences.write(space.scratch / "earlier.tsv", chosen[options.sentences :])
 
     def polyview(title: str, sources: list[Path], files: list[Path], program: Path | None = None) -> Row:
-        names = space.baseline_sets() if program else options.sets
-        return {s: Contestant(f"{title} {s}", partial(extract, space, sources, files, s, program)) for s in names}
+        run = partial(extract, space, sources, files, program=program)
+        return {s: Contestant(f"{title} {s}", partial(run, s)) for s in options.sets}
 
     first, later = polyview("first job", [source], [file]), polyview("later job", [source], [earlier, file])
     sharing = {}

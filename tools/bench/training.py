@@ -56,7 +56,8 @@ class Training:
 
     def hold(self, theirs: Row, ends_by_itself: bool = False) -> None:
         """After a run that ends by itself, the baseline makes as many whole passes."""
-        options, earlier = self.space.options, self.space.baseline_sets()
+        options = self.space.options
+        earlier = options.sets if options.baseline else []
         if options.prepare:
             return
         ours = {s: Contestant(f"polyview {s}", partial(self.finetune, s, None, ends_by_itself)) for s in options.sets}

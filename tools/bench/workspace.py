@@ -4,7 +4,6 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from bench import sets
 from bench.process import Finished, run
 from common import build, data_folder
 
@@ -26,10 +25,6 @@ class Workspace:
         flags = f"--threads={self.options.threads}", "--device=cpu"
         environment = {"POLYVIEW_KERNELS": kernels} if kernels else {}
         return run(program or self.program("cmd/polyview"), command, *flags, *arguments, environment=environment)
-
-    def baseline_sets(self) -> list[str]:
-        """An earlier build may know no setting that holds it to a slower set."""
-        return [name for name in self.options.sets if self.options.baseline and sets.is_native(name)]
 
     def probe(self, name: str, *arguments: object) -> Finished:
         return run(self.program(f"tools/probe/{name}"), f"-threads={self.options.threads}", *arguments)
