@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/polyview/polyview/graphs"
 	"github.com/polyview/polyview/graphs/checkpoint"
@@ -64,6 +67,29 @@ func TestAnErrorOrAnInterruptionStopsAllCores(t *testing.T) {
 		})
 		if cancel(); !errors.Is(err, want) || read == len(examples) {
 			t.Errorf("%d sentences were read, with the error %v", read, err)
+		}
+	}
+}
+
+func TestReadersThatShareTheCoresEachGetAllTheirReadings(t *testing.T) {
+	frozen, examples := manyBatches(t)
+	var readings [4]map[int]network.Reading
+	read := func(reader int) error {
+		readings[reader] = map[int]network.Reading{}
+		return frozen.Read(t.Context(), examples, func(i int, reading network.Reading) error {
+			readings[reader][i] = reading
+			return nil
+		})
+	}
+	must(0, read(0))
+	var others errgroup.Group
+	for reader := 1; reader < len(readings); reader++ {
+		others.Go(func() error { return read(reader) })
+	}
+	must(0, others.Wait())
+	for reader, own := range readings {
+		if !reflect.DeepEqual(own, readings[0]) || len(own) != len(examples) {
+			t.Errorf("reader %d got other readings than one alone", reader)
 		}
 	}
 }
