@@ -25,7 +25,7 @@ def measure(space: Workspace) -> None:
 
     def torch_masked(name: str) -> Finished:
         given = {"model": ENCODER, "file": file, "threads": options.threads, "steps": options.steps}
-        return run_worker("torch_masked", sets.LIMITS[name], dtype=sets.float_type(name), **given)
+        return run_worker("torch_masked", sets.for_training(name), dtype=sets.float_type(name), **given)
 
     ours: Row = {s: Contestant(f"polyview {s}", partial(adapt, s)) for s in options.sets}
     theirs: Row = {

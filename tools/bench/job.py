@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from bench import models, sentences
+from bench import models, sentences, sets
 from bench.output import gigabytes, note, paragraph, table, times
 from bench.paper import MU
 from bench.process import Finished, run_worker
@@ -31,6 +31,7 @@ def run_peer(space: Workspace, sources: list[Path], labeled: Path, unlabeled: Pa
     with space.empty_folder() as out:
         finished = run_worker(
             "torch_job",
+            sets.KEPT_MEMORY,
             encoder=space.options.model,
             sources=sources,
             labeled=labeled,

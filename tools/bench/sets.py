@@ -23,6 +23,16 @@ LIMITS: dict[str, Environment] = {
     "avx2": AVX2,
     STANDARD: {},
 }
+# PyTorch frees its gradients at each step. These make the C library keep that memory, in huge pages.
+KEPT_MEMORY = {
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**40),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
+
+
+def for_training(name: str) -> Environment:
+    return LIMITS[name] | KEPT_MEMORY
 
 
 def available() -> list[str]:

@@ -45,7 +45,7 @@ class Training:
     def torch_finetune(self, name: str) -> Finished:
         with self.space.empty_folder() as out:
             given = {"model": self.encoder, "file": self.file, "threads": self.space.options.threads, "out": out}
-            finished = run_worker("torch_finetune", sets.LIMITS[name], dtype=sets.float_type(name), **given)
+            finished = run_worker("torch_finetune", sets.for_training(name), dtype=sets.float_type(name), **given)
         self.pieces[f"torch {name}"] = finished.result()["pieces"]
         return finished
 
